@@ -1,0 +1,49 @@
+import { programName } from '../processes/shells';
+import type { Catalog } from './catalog';
+import type { AgentDefinition } from './definition';
+
+const INTERPRETER = /^(node|nodejs|bun|deno|python[\d.]*)$/;
+const INFORMATION_FLAGS = ['--help', '-h', '--version'];
+
+/** The script or binary that a command line runs, and its arguments, without any interpreter's. */
+function programOf(commandLine: readonly string[]): { file: string; args: readonly string[] } {
+  const interpreted = INTERPRETER.test(programName(commandLine[0] ?? ''));
+  const index = interpreted ? commandLine.findIndex((word, at) => at > 0 && !word.startsWith('-')) : 0;
+  return { file: commandLine[index] ?? '', args: commandLine.slice(index + 1) };
+}
+
+export function agentOfCommandLine(
+  catalog: Catalog,
+  commandLine: readonly string[],
+): AgentDefinition | undefined {
+  const file = programOf(commandLine).file.replaceAll('\\', '/');
+  const name = programName(file);
+  return catalog.find(
+    ({ command, npmPackage }) =>
+      name === programName(command) ||
+      // A package also ships helpers such as ripgrep, so only its entry files count.
+      (npmPackage !== undefined &&
+        file.includes(`/node_modules/${npmPackage}/`) &&
+        /^(cli|index|main|npm-loader)$/.test(name)),
+  );
+}
+
+export function agentOfClientName(catalog: Catalog, clientName: string): AgentDefinition | undefined {
+  return catalog.find(({ mcpClientNames }) => mcpClientNames.includes(clientName));
+}
+
+/** The argument that makes this run headless, if there is one. Errs towards headless: nothing is typed there. */
+export function headlessArgument(agent: AgentDefinition, commandLine: readonly string[]): string | undefined {
+  const { args } = programOf(commandLine);
+  const options = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+  const flags = [...agent.headless.flags, ...INFORMATION_FLAGS];
+  const flag = flags.find((name) => options.some((arg) => arg === name || arg.startsWith(`${name}=`)));
+  if (flag !== undefined) return flag;
+  for (const [index, arg] of options.entries()) {
+    if (arg.startsWith('-')) continue;
+    if (agent.headless.subcommands.includes(arg)) return arg;
+    // A word after an option may be that option's value, with the subcommand still to come.
+    if (!options[index - 1]?.startsWith('-')) break;
+  }
+  return undefined;
+}

@@ -1,0 +1,37 @@
+import type { ReportedState } from '../protocol/status';
+
+/** What one hook event, title or status file says. Text is as the agent gave it, and untrusted. */
+export interface AgentReport {
+  /** Absent when the event says nothing of the state. */
+  readonly state?: ReportedState;
+  /** With `idle`, how the turn ended. Absent when the signal cannot tell, or no turn has run. */
+  readonly ending?: 'normal' | 'interrupted';
+  /** With `idle`: the agent has background tasks, and will go on by itself. */
+  readonly backgroundWork?: boolean;
+  /** The prompt that began a turn. */
+  readonly prompt?: string;
+  /** One line on the current tool call, dialog or error, such as "Running npm test". */
+  readonly activity?: string;
+  /** The turn's last reply. */
+  readonly reply?: string;
+  readonly folder?: string;
+  readonly transcript?: string;
+}
+
+/** How an agent says what it is doing. The readers are pure, and never throw whatever they are given. */
+export interface AgentSignals {
+  /** The hook event that fires when a prompt is submitted, and whose output joins the turn. */
+  readonly promptEvent: string;
+  /** What the prompt hook prints to add `text` to the turn. */
+  addToTurn(text: string): string;
+  /** Undefined for an event that means nothing here. `payload` may be cut short, or not an object. */
+  readHook(event: string, payload: unknown): AgentReport | undefined;
+  readTitle?(title: string): ReportedState | undefined;
+  /** Reads the state number of an OSC 9;4 progress sequence. */
+  readProgress?(progress: number): ReportedState | undefined;
+  readonly statusFile?: {
+    /** `environment` is the agent's own, where it can be read. */
+    path(pid: number, home: string, environment: NodeJS.ProcessEnv): string;
+    read(content: unknown): AgentReport | undefined;
+  };
+}

@@ -1,0 +1,84 @@
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import type { ProcessInfo, ProcessTable } from './process-table';
+
+const PSEUDO_TERMINAL_MAJOR = 136;
+
+/** Parses /proc/<pid>/stat. The name may hold spaces and brackets, so fields count from the last ")". */
+export function parseStat(line: string): ProcessInfo | undefined {
+  const match = /^(\d+) \((.*)\) ([A-Za-z]) (-?\d+(?: -?\d+){18})(?:\s|$)[^)]*$/s.exec(line);
+  if (!match) return undefined;
+  const [, pid, name = '', state, rest = ''] = match;
+  if (state === 'Z' || state === 'X') return undefined;
+  const fields = rest.split(' ');
+  const device = Number(fields[3]);
+  return {
+    pid: Number(pid),
+    parentPid: Number(fields[0]),
+    name,
+    startTime: fields[18] ?? '0',
+    suspended: state === 'T' || state === 't',
+    ...(device !== 0 && {
+      terminal: {
+        device: devicePath(device),
+        processGroup: Number(fields[1]),
+        foregroundGroup: Number(fields[4]),
+      },
+    }),
+  };
+}
+
+function devicePath(device: number): string {
+  const major = (device >>> 8) & 0xfff;
+  const minor = (device & 0xff) | ((device >>> 12) & 0xfff00);
+  return major === PSEUDO_TERMINAL_MAJOR ? `/dev/pts/${minor}` : `/dev/char/${major}:${minor}`;
+}
+
+/** A process can end, or belong to another user, at any read. */
+function attempt<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+const readProc = (file: string): string | undefined => attempt(() => readFileSync(`/proc/${file}`, 'utf8'));
+const listProc = (folder: string): string[] => attempt(() => readdirSync(`/proc/${folder}`)) ?? [];
+const followProc = (link: string): string | undefined => attempt(() => readlinkSync(`/proc/${link}`));
+const readProcess = (pid: number | string): ProcessInfo | undefined =>
+  parseStat(readProc(`${pid}/stat`) ?? '');
+
+export function isProcReadable(): boolean {
+  return readProcess(process.pid) !== undefined;
+}
+
+let kernelListsChildren: boolean | undefined;
+
+/** Reads are synchronous: /proc answers from memory, faster than a hop through the thread pool. */
+export function openProcTable(): ProcessTable {
+  let everyProcess: ProcessInfo[] | undefined;
+  const readAll = (pids: string[]): ProcessInfo[] => pids.flatMap((pid) => readProcess(pid) ?? []);
+
+  function children(pid: number): ProcessInfo[] {
+    kernelListsChildren ??= readProc(`${process.pid}/task/${process.pid}/children`) !== undefined;
+    if (kernelListsChildren) {
+      const lists = listProc(`${pid}/task`).map((thread) => readProc(`${pid}/task/${thread}/children`));
+      return readAll(lists.join(' ').match(/\d+/g) ?? []);
+    }
+    everyProcess ??= readAll(listProc('').filter((entry) => /^\d+$/.test(entry)));
+    return everyProcess.filter((candidate) => candidate.parentPid === pid);
+  }
+
+  return {
+    knowsForeground: true,
+    get: (pid) => Promise.resolve(readProcess(pid)),
+    children: (pid) => Promise.resolve(children(pid)),
+    commandLine(pid) {
+      // A program that sets its title pads the rest of its arguments with NULs.
+      const text = readProc(`${pid}/cmdline`)?.replace(/\0+$/, '');
+      return Promise.resolve(text ? text.split('\0') : []);
+    },
+    workingFolder: (pid) => Promise.resolve(followProc(`${pid}/cwd`)?.replace(/ \(deleted\)$/, '')),
+    standardInput: (pid) => Promise.resolve(followProc(`${pid}/fd/0`)),
+  };
+}
