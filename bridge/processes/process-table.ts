@@ -46,3 +46,12 @@ export async function findAlive(
 export function isInForeground({ terminal }: ProcessInfo): boolean {
   return terminal !== undefined && terminal.processGroup === terminal.foregroundGroup;
 }
+
+/** A quick check that needs no table, and cannot tell who holds the PID. */
+export function isPidInUse(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return error instanceof Error && 'code' in error && error.code === 'EPERM';
+  }
+}

@@ -1,0 +1,13 @@
+const MEBIBYTE = 1024 * 1024;
+
+export const MAX_SELECTION_BYTES = MEBIBYTE;
+export const MAX_MESSAGE_BYTES = 8 * MEBIBYTE;
+export const MAX_MESSAGE_DEPTH = 32;
+/** Messages that one connection may have waiting, to be handled or to be read by the peer. */
+export const MAX_BACKLOG = 2048;
+export const MAX_CONNECTIONS = 256;
+export const MAX_ATTACHMENTS = 128;
+/** How long a window has to answer a one-off command. */
+export const ANSWER_TIMEOUT_MS = 500;
+/** How long a connection may stay open without greeting. */
+export const GREETING_TIMEOUT_MS = 3000;

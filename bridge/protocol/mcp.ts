@@ -1,0 +1,37 @@
+import { parseArgs } from 'node:util';
+import { describeOrigin } from '../link/origin';
+import { WindowLinks } from '../link/window-links';
+import { findAlive } from '../processes/process-table';
+import { openProcessTable } from '../processes/system-table';
+import { systemLocations } from '../protocol/socket-folders';
+import { EXIT, type Subcommand } from './subcommand';
+
+export const mcp: Subcommand = {
+  help: `Usage: socratic-shell mcp
+
+Serves MCP on stdin and stdout, and links the agent that started it to the editor window that has its
+terminal. It runs until the agent ends.
+
+Exit codes: 0 the agent ended; 2 wrong usage.`,
+
+  async run(args) {
+    parseArgs({ args, options: {} });
+    const origin = await describeOrigin(openProcessTable());
+    const end = (): never => process.exit(EXIT.ok);
+    const links = new WindowLinks(systemLocations(), origin);
+    // A killed agent's children can hold stdin open, so a window's release prompts a look as well.
+    links.onRelease(() => {
+      const { agent } = origin.hello;
+      if (agent)
+        void findAlive(openProcessTable(), agent).then(
+          (alive) => alive ?? end(),
+          () => undefined,
+        );
+    });
+    await links.start();
+
+    const { serve } = await import('../mcp/server');
+    await serve(links);
+    return end();
+  },
+};

@@ -1,0 +1,175 @@
+import type { Socket } from 'node:net';
+import { PassThrough } from 'node:stream';
+import {
+  createMessageConnection,
+  ErrorCodes,
+  ResponseError,
+  StreamMessageReader,
+  StreamMessageWriter,
+  type Message,
+  type MessageConnection,
+} from 'vscode-jsonrpc/node';
+import * as z from 'zod/mini';
+import { messageOf } from './errors';
+import { checkDepth, FrameGuard } from './frame-guard';
+import { MAX_BACKLOG, MAX_MESSAGE_BYTES } from './limits';
+import { refused, type Notification, type Request } from './messages';
+import { parseJson } from './stored-files';
+
+const LAST_WORDS_TIMEOUT_MS = 1000;
+
+const envelope = z.looseObject({
+  jsonrpc: z.literal('2.0'),
+  id: z.optional(z.union([z.number(), z.string(), z.null()])),
+  method: z.optional(z.string()),
+});
+
+function validate<T>(schema: z.ZodMiniType<T>, value: unknown, what: string): T {
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  const fields = parsed.error.issues
+    .slice(0, 3)
+    .map(({ path, code }) => `${path.join('.') || 'all'}: ${code}`);
+  throw new ResponseError(ErrorCodes.InvalidParams, `Invalid ${what} (${fields.join(', ')}).`);
+}
+
+/** One end of a socket: JSON-RPC with every message bounded and checked against its schema. */
+export class Peer {
+  /** Settles when the socket has closed, with the reason if either end refused the other. */
+  readonly closed: Promise<string | undefined>;
+  private readonly connection: MessageConnection;
+  private refusal?: string;
+  private backlog = 0;
+
+  constructor(private readonly socket: Socket) {
+    const reader = new StreamMessageReader(this.guardedInput(), {
+      contentTypeDecoder: { name: 'application/json', decode: (body) => Promise.resolve(this.decode(body)) },
+    });
+    reader.partialMessageTimeout = 0;
+    reader.onError((error) => this.refuse(error.message));
+    const writer = new StreamMessageWriter(this.boundedOutput());
+    this.connection = createMessageConnection(reader, writer, undefined, {
+      messageStrategy: {
+        handleMessage: (message, next) => {
+          this.backlog--;
+          return this.refusal === undefined ? next(message) : undefined;
+        },
+      },
+    });
+    this.closed = new Promise((resolve) => {
+      // An error is always followed by the close.
+      socket.on('error', () => undefined);
+      socket.once('close', () => {
+        // What has arrived is still handled, so that an answer just before the close counts.
+        setImmediate(() => {
+          resolve(this.refusal);
+          this.connection.dispose();
+        });
+      });
+    });
+    this.connection.listen();
+  }
+
+  get isOpen(): boolean {
+    return !this.socket.destroyed && this.refusal === undefined;
+  }
+
+  async request<Params, Result>(type: Request<Params, Result>, params: Params): Promise<Result> {
+    try {
+      const result: unknown = await this.connection.sendRequest(type.method, params);
+      return validate(type.result, result, `answer to ${type.method}`);
+    } catch (error) {
+      if (!this.isOpen) throw new Error(this.refusal ?? 'The connection closed.', { cause: error });
+      if (error instanceof ResponseError && error.code === ErrorCodes.MethodNotFound) {
+        throw new Error('The editor window runs an older Socratic Shell. Reload it.', { cause: error });
+      }
+      throw error;
+    }
+  }
+
+  notify<Params>(type: Notification<Params>, params: Params): void {
+    if (!this.isOpen) return;
+    this.connection.sendNotification(type.method, params).catch(() => this.close());
+  }
+
+  /** What `handler` throws reaches the caller as the error's message. */
+  onRequest<Params, Result>(
+    type: Request<Params, Result>,
+    handler: (params: Params) => Result | Promise<Result>,
+  ): void {
+    this.connection.onRequest(type.method, async (params: unknown) => {
+      const checked = validate(type.params, params, type.method);
+      try {
+        return await handler(checked);
+      } catch (error) {
+        throw new ResponseError(ErrorCodes.InvalidRequest, messageOf(error));
+      }
+    });
+  }
+
+  onNotification<Params>(type: Notification<Params>, handler: (params: Params) => void): void {
+    this.connection.onNotification(type.method, (params: unknown) => {
+      try {
+        handler(validate(type.params, params, type.method));
+      } catch (error) {
+        this.refuse(messageOf(error));
+      }
+    });
+  }
+
+  /** Answers every request that has no handler of its own. */
+  onOtherRequest(handler: (method: string, params: unknown) => unknown): void {
+    this.connection.onRequest((method, params) => handler(method, params));
+  }
+
+  /** Tells the other end why, and closes. */
+  refuse(reason: string): void {
+    if (!this.isOpen) return;
+    this.refusal = reason;
+    const body = JSON.stringify({ jsonrpc: '2.0', method: refused.method, params: { reason } });
+    this.socket.end(`Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`);
+    setTimeout(() => this.close(), LAST_WORDS_TIMEOUT_MS).unref();
+  }
+
+  close(): void {
+    this.socket.destroy();
+  }
+
+  private guardedInput(): PassThrough {
+    const input = new PassThrough();
+    const guard = new FrameGuard();
+    this.socket.on('data', (chunk: Buffer) => {
+      if (!this.isOpen) return;
+      try {
+        guard.inspect(chunk);
+        input.write(chunk);
+      } catch (error) {
+        this.refuse(messageOf(error));
+      }
+    });
+    return input;
+  }
+
+  /** Takes writes at once, so that what a peer leaves unread gathers in the socket, where it is counted. */
+  private boundedOutput(): PassThrough {
+    return new PassThrough().on('data', (chunk: Buffer) => {
+      if (!this.isOpen) return;
+      this.socket.write(chunk);
+      if (this.socket.writableLength > 2 * MAX_MESSAGE_BYTES) this.refuse('Answers are not being read.');
+    });
+  }
+
+  private decode(body: Uint8Array): Message {
+    if (!this.isOpen && this.backlog > MAX_BACKLOG) throw new Error('The connection is closing.');
+    checkDepth(body);
+    const content = parseJson(Buffer.from(body).toString());
+    if (content === undefined) throw new Error('A message is not valid JSON.');
+    const message = validate(envelope, content, 'JSON-RPC message');
+    if (message.method === refused.method) {
+      this.refusal = validate(refused.params, message.params, refused.method).reason;
+      this.close();
+    }
+    if (++this.backlog > MAX_BACKLOG) throw new Error(`More than ${MAX_BACKLOG} messages are waiting.`);
+    return message;
+  }
+}

@@ -1,0 +1,16 @@
+import type { CallToolResult } from '@modelcontextprotocol/server';
+import type { WindowLinks } from '../link/window-links';
+import { dataFolder } from '../protocol/data-folder';
+import { sessionFolder } from '../protocol/session-folder';
+
+export const READ_ONLY = { readOnlyHint: true, openWorldHint: false } as const;
+
+export function textResult(text: string): CallToolResult {
+  return { content: [{ type: 'text', text }] };
+}
+
+/** The folder of this bridge's own session. What a tool throws reaches the model as the tool's error. */
+export function ownSessionFolder(links: WindowLinks): string {
+  if (links.sessionId === undefined) throw new Error(links.whyNoEditor());
+  return sessionFolder(dataFolder(), links.sessionId);
+}
