@@ -1,14 +1,14 @@
-import { cp, rm } from 'node:fs/promises';
+import { cp, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { build } from 'esbuild';
-
-export const projectRoot = path.resolve(import.meta.dirname, '..');
+import { thirdPartyNotices } from './notices';
+import { projectRoot } from './project';
 
 /** Writes everything that the VSIX runs into dist/. */
 export async function bundle(): Promise<void> {
   const outdir = path.join(projectRoot, 'dist');
   await rm(outdir, { recursive: true, force: true });
-  await build({
+  const { metafile } = await build({
     absWorkingDir: projectRoot,
     entryPoints: { extension: 'extension/extension.ts', bridge: 'bridge/cli/main.ts' },
     outdir,
@@ -24,8 +24,10 @@ export async function bundle(): Promise<void> {
     // ps-list finds its Windows helper in vendor/, beside import.meta.url.
     define: { 'import.meta.url': 'bundleUrl' },
     banner: { js: `"use strict";const bundleUrl=require("node:url").pathToFileURL(__filename).href;` },
+    metafile: true,
     logLevel: 'warning',
   });
+  await writeFile(path.join(outdir, 'THIRD-PARTY-NOTICES.txt'), await thirdPartyNotices(metafile));
   await cp(path.join(projectRoot, 'node_modules/ps-list/vendor'), path.join(outdir, 'vendor'), {
     recursive: true,
   });

@@ -1,0 +1,3 @@
+import { packageExtension } from './vsix';
+
+await packageExtension();

@@ -1,0 +1,8 @@
+import { mkdtempSync, realpathSync } from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+
+/** A new private folder. Editors put sockets in it, for which macOS's own temporary folder is too long. */
+export function makeTemporaryFolder(prefix: string): string {
+  return realpathSync(mkdtempSync(path.join(process.platform === 'win32' ? os.tmpdir() : '/tmp', prefix)));
+}
