@@ -1,0 +1,188 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import type { Page } from 'playwright-core';
+import type * as VSCode from 'vscode';
+import type { MessageConnection } from 'vscode-jsonrpc/node';
+import type { Editor } from './editor';
+import type { FakeAgentOptions } from './fake-agent/fake-agent';
+import { Notifications } from './notifications';
+import { QuickInput } from './quick-input';
+import { Terminal, type TerminalOptions } from './terminal';
+import { eventually, waitFor } from './wait';
+
+const EXTENSION_ID = 'socratic-shell.socratic-shell';
+
+/** Lasts as long as the extension host. It starts with the driver's `context` and Node's `require`. */
+// eslint-disable-next-line @typescript-eslint/no-explicit-any
+type HostState = Record<string, any>;
+
+/** Lines and columns count from 1. `[2, 4]` is the whole of lines 2 to 4, and `[2]` a cursor on line 2. */
+export type Selection = [number] | [number, number] | [number, number, number, number];
+
+export class EditorWindow {
+  readonly quickInput: QuickInput;
+  readonly notifications: Notifications;
+  extensionHostPid = 0;
+  private driver!: MessageConnection;
+
+  constructor(
+    readonly editor: Editor,
+    readonly page: Page,
+    readonly folder: string,
+  ) {
+    this.quickInput = new QuickInput(page);
+    this.notifications = new Notifications(page);
+  }
+
+  /** Navigates, and waits until Socratic Shell is active in the new extension host. */
+  async load(navigate: () => Promise<unknown>) {
+    const { peers } = this.editor.drivers;
+    const known = peers.length;
+    await navigate();
+    this.driver = await waitFor('the extension host', () => peers[known], 90_000);
+    this.extensionHostPid = await this.evaluate(() => process.pid);
+    await waitFor('Socratic Shell to activate', () =>
+      this.evaluate((vscode, id) => vscode.extensions.getExtension(id)?.isActive, EXTENSION_ID),
+    );
+  }
+
+  reload() {
+    return this.load(() => this.page.reload());
+  }
+
+  async close() {
+    // Leaving the page lets the workbench shut down, as closing a tab does.
+    await this.page.goto('about:blank');
+    await this.page.close();
+  }
+
+  /** Runs a function in the extension host. It sees none of the test's variables, and data travels as JSON. */
+  async evaluate<Result, Argument = undefined>(
+    action: (vscode: typeof VSCode, argument: Argument, state: HostState) => Result,
+    argument?: Argument,
+  ): Promise<Awaited<Result>> {
+    const request = { source: action.toString(), argument };
+    return (await this.driver.sendRequest<{ value: Awaited<Result> }>('evaluate', request)).value;
+  }
+
+  /** Resolves when the command does, so await it only after answering any input that it asks for. */
+  executeCommand<Result>(command: string, ...args: unknown[]) {
+    return this.evaluate(
+      (vscode, call) => vscode.commands.executeCommand<Result>(call.command, ...call.args),
+      { command, args },
+    );
+  }
+
+  ask(question: string) {
+    type Outcome = { outcome: string; session?: string; reason?: string };
+    return this.executeCommand<Outcome>('socraticShell.ask', { question });
+  }
+
+  press(key: string) {
+    return this.page.keyboard.press(key);
+  }
+
+  async runFromPalette(title: string) {
+    await this.press('F1');
+    await this.quickInput.type(`>${title}`);
+    await this.quickInput.pick(title);
+  }
+
+  /** Opens the text editor's context menu at the cursor, which keeps the selection. */
+  async runFromContextMenu(title: string) {
+    await this.press('Shift+F10');
+    const item = this.page.getByRole('menuitem', { name: title });
+    // A menu ignores the mouse button for its first moments, but not the keyboard.
+    await item.hover();
+    await this.press('Enter');
+    await item.waitFor({ state: 'hidden' });
+  }
+
+  /** Shows a file, named from the window's folder, and focuses it. */
+  async openFile(file: string, selection: Selection = [1]) {
+    await this.evaluate(
+      async (vscode, name) => void (await vscode.window.showTextDocument(vscode.Uri.file(name))),
+      path.resolve(this.folder, file),
+    );
+    await this.select(selection);
+  }
+
+  async select(selection: Selection) {
+    await this.evaluate(async (vscode, numbers) => {
+      const editor = vscode.window.activeTextEditor!;
+      const [first, second, third, fourth] = numbers.map((number) => number - 1);
+      if (numbers.length === 4) editor.selection = new vscode.Selection(first, second, third, fourth);
+      else if (numbers.length === 1) editor.selection = new vscode.Selection(first, 0, first, 0);
+      else
+        editor.selection = new vscode.Selection(first, 0, second, editor.document.lineAt(second).text.length);
+      await vscode.commands.executeCommand('workbench.action.focusActiveEditorGroup');
+    }, selection);
+    await waitFor('the text editor to have focus', () => this.textEditorHasFocus());
+  }
+
+  async textEditorHasFocus() {
+    return (await this.page.locator('.editor-instance .monaco-editor:focus-within').count()) > 0;
+  }
+
+  /** The name of the terminal that has the keyboard, if one has. */
+  async focusedTerminal() {
+    if ((await this.page.locator('.xterm:focus-within').count()) === 0) return undefined;
+    return this.evaluate((vscode) => vscode.window.activeTerminal?.name);
+  }
+
+  createTerminal(options: TerminalOptions) {
+    return Terminal.create(this, options);
+  }
+
+  /** Starts a fake agent in a new terminal, and waits until it is a session unless `listed` is false. */
+  async startAgent(options: FakeAgentOptions & { name: string; cwd?: string; listed?: boolean }) {
+    const { name, cwd, listed = true, ...agentOptions } = options;
+    const terminal = await this.createTerminal({ name, cwd });
+    const agent = this.editor.prepareAgent(agentOptions);
+    await terminal.run(agent.commandLine);
+    await agent.started();
+    if (listed) await this.editor.waitForSession(terminal);
+    return Object.assign(agent, { terminal });
+  }
+
+  /** Closes all input, notifications, editors and terminals, so that the next test can use the window. */
+  async reset() {
+    await this.evaluate(async (vscode) => {
+      const run = vscode.commands.executeCommand;
+      await run('workbench.action.closeQuickOpen');
+      for (const document of vscode.workspace.textDocuments.filter(({ isDirty }) => isDirty)) {
+        await vscode.window.showTextDocument(document);
+        await run('workbench.action.revertAndCloseActiveEditor');
+      }
+      await run('workbench.action.closeAllEditors');
+      for (const terminal of vscode.window.terminals) terminal.dispose();
+    });
+    await waitFor('the terminals to close', () => this.evaluate(({ window }) => !window.terminals.length));
+    await this.executeCommand('notifications.clearAll');
+  }
+
+  /** Socratic Shell's log channel, as far as this extension host has written it to disk. */
+  async log() {
+    const driverLogs = await this.evaluate((_vscode, _argument, state) => state.context.logUri.fsPath);
+    const folder = path.join(path.dirname(driverLogs), EXTENSION_ID);
+    return readdirSync(folder)
+      .map((name) => readFileSync(path.join(folder, name), 'utf8'))
+      .join('');
+  }
+
+  waitForLog(pattern: RegExp) {
+    return eventually(async () => {
+      const log = await this.log();
+      if (!pattern.test(log)) throw new Error(`The log has no ${pattern}:\n${log}`);
+      return log;
+    });
+  }
+
+  clipboard() {
+    return this.evaluate((vscode) => vscode.env.clipboard.readText());
+  }
+
+  screenshot(file: string) {
+    return this.page.screenshot({ path: file });
+  }
+}

@@ -1,0 +1,203 @@
+import { execFile } from 'node:child_process';
+import { cpSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import type { BrowserContext } from 'playwright-core';
+import manifest from '../../package.json';
+import { installExtension, startCodeServer, type CodeServer } from '../../scripts/editors/code-server';
+import {
+  obtainCodeServer,
+  type CodeServerProgram,
+  type Release,
+} from '../../scripts/editors/code-server-cache';
+import {
+  addHelperExtension,
+  bundleProgram,
+  writeSettings,
+  type Profile,
+} from '../../scripts/editors/profile';
+import { cacheFolder, projectRoot } from '../../scripts/project';
+import { makeTemporaryFolder } from '../../scripts/temporary-folder';
+import { openBrowser } from './browser';
+import { ControlServer } from './control-channel';
+import { EditorWindow } from './editor-window';
+import { FakeAgent, shellQuote, type FakeAgentOptions } from './fake-agent/fake-agent';
+import { waitFor } from './wait';
+
+export interface EditorOptions {
+  release?: Release;
+  /** By default, the one that `npm run package` wrote. */
+  vsix?: string;
+  /** The home folder's path within the temporary folder. */
+  homeName?: string;
+  settings?: Record<string, unknown>;
+  environment?: Record<string, string>;
+}
+
+export interface ListedSession {
+  id: string;
+  agent: string;
+  shellPid: number;
+  terminal: string;
+  cwd: string;
+  status: string;
+  summary?: string;
+}
+
+const TEST_SETTINGS = {
+  'files.autoSave': 'off',
+  'git.enabled': false,
+  'terminal.integrated.confirmOnKill': 'never',
+  'terminal.integrated.defaultProfile.linux': 'bash',
+  'terminal.integrated.defaultProfile.osx': 'bash',
+  // The DOM renderer, whose text the tests can read.
+  'terminal.integrated.gpuAcceleration': 'off',
+  'terminal.integrated.localEchoEnabled': 'off',
+  'typescript.disableAutomaticTypeAcquisition': true,
+  'workbench.reduceMotion': 'on',
+};
+
+export const packagedVsix = path.join(projectRoot, `${manifest.name}-${manifest.version}.vsix`);
+
+/** A code-server with the VSIX installed, a temporary home and profile, and a browser logged in to it. */
+export class Editor {
+  root!: string;
+  home!: string;
+  launcher!: string;
+  profile!: Profile;
+  server!: CodeServer;
+  browser!: BrowserContext;
+  drivers!: ControlServer;
+  readonly windows: EditorWindow[] = [];
+  /** The shells of the terminals that the tests made. */
+  readonly shellPids = new Set<number>();
+  private readonly agents: FakeAgent[] = [];
+  private program!: CodeServerProgram;
+
+  async start({ release, vsix = packagedVsix, homeName = 'home', ...options }: EditorOptions = {}) {
+    this.program = await obtainCodeServer(release);
+    this.root = makeTemporaryFolder('socratic-test-');
+    this.home = this.path(homeName);
+    this.launcher = path.join(this.home, '.socratic-shell/bin/socratic-shell');
+    this.drivers = new ControlServer(this.path('driver.sock'));
+    const environment = {
+      HOME: this.home,
+      PATH: `${path.dirname(process.execPath)}:/usr/bin:/bin`,
+      SHELL: '/bin/bash',
+      LANG: 'C.UTF-8',
+      SOCRATIC_SHELL_TEST_DRIVER: this.drivers.socketPath,
+      ...options.environment,
+    };
+    this.profile = { folder: this.path('profile'), environment };
+    // The system's profile resets PATH, and may put the machine's own agents on it.
+    this.writeFiles({
+      [`${homeName}/.bashrc`]: `PATH=${shellQuote(environment.PATH)}\nPS1='$ '\n`,
+      [`${homeName}/.bash_profile`]: '. ~/.bashrc\n',
+    });
+    await Promise.all([
+      writeSettings(this.profile, { ...TEST_SETTINGS, ...options.settings }),
+      addHelperExtension(this.profile, 'test-driver', path.join(__dirname, 'driver-extension/extension.ts')),
+      bundleProgram(path.join(__dirname, 'fake-agent/program.ts'), this.path('fake-agent.js')),
+    ]);
+    await this.install(vsix);
+    this.server = await startCodeServer(this.program, this.profile);
+    this.browser = await openBrowser(this.server);
+    return this;
+  }
+
+  install(vsix: string) {
+    return installExtension(this.program, this.profile, vsix);
+  }
+
+  /** Resolves a path against the temporary folder. */
+  path(...segments: string[]) {
+    return path.resolve(this.root, ...segments);
+  }
+
+  writeFiles(files: Record<string, string>) {
+    for (const [name, content] of Object.entries(files)) {
+      mkdirSync(path.dirname(this.path(name)), { recursive: true });
+      writeFileSync(this.path(name), content);
+    }
+  }
+
+  /** Opens one window at a time: the next extension host to call in is taken to be this window's. */
+  async openWindow(folder: string) {
+    mkdirSync(this.path(folder), { recursive: true });
+    const window = new EditorWindow(this, await this.browser.newPage(), this.path(folder));
+    this.windows.push(window);
+    await window.load(() =>
+      window.page.goto(`${this.server.url}/?folder=${encodeURIComponent(window.folder)}`),
+    );
+    return window;
+  }
+
+  /** A fake agent that is not started yet. `EditorWindow.startAgent` covers the usual case. */
+  prepareAgent(options?: FakeAgentOptions) {
+    const paths = { folder: this.root, program: this.path('fake-agent.js'), launcher: this.launcher };
+    const agent = new FakeAgent({ ...paths, node: process.execPath }, options);
+    this.agents.push(agent);
+    return agent;
+  }
+
+  /** Runs the launcher from outside the editor. It rejects, with `code` and `stderr`, if that fails. */
+  runLauncher(args: string[], env: Record<string, string> = {}) {
+    return promisify(execFile)(this.launcher, args, { env: { HOME: this.home, PATH: '', ...env } });
+  }
+
+  /** `sessions --json`, less the sessions of the user's other editors. */
+  async sessions(): Promise<ListedSession[]> {
+    const all: ListedSession[] = JSON.parse((await this.runLauncher(['sessions', '--json'])).stdout);
+    return all.filter(({ shellPid, cwd }) => this.shellPids.has(shellPid) || cwd?.startsWith(this.root));
+  }
+
+  waitForSession({ shellPid }: { shellPid: number }) {
+    return waitFor(`a session in the terminal of process ${shellPid}`, async () =>
+      (await this.sessions()).find((session) => session.shellPid === shellPid),
+    );
+  }
+
+  /** Keeps a screenshot of each window, the logs, and what the fake agents read. */
+  async keepEvidence(title: string) {
+    if (!this.profile) return;
+    const folder = path.join(cacheFolder, 'test-failures', title.replace(/\W+/g, '-').slice(0, 120));
+    rmSync(folder, { recursive: true, force: true });
+    mkdirSync(folder, { recursive: true });
+    for (const name of readdirSync(this.root, { recursive: true, encoding: 'utf8' })) {
+      if (/(\.log|\/received)$/.test(name)) cpSync(this.path(name), path.join(folder, name));
+    }
+    await Promise.allSettled(
+      this.windows.map((window, index) => window.screenshot(path.join(folder, `window-${index + 1}.png`))),
+    );
+    console.log(`      Screenshots and logs: ${folder}`);
+  }
+
+  async stop() {
+    for (const agent of this.agents) agent.dispose();
+    await this.browser?.browser()?.close();
+    await this.server?.stop();
+    this.drivers?.close();
+    if (this.root) rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+/** One editor for the enclosing `describe`. It keeps evidence when `setUp` or a test fails. */
+export function useEditor(options: EditorOptions = {}, setUp?: (editor: Editor) => Promise<unknown>) {
+  const editor = new Editor();
+  before('start the editor', async function () {
+    // The first run may have to download the editor.
+    this.timeout(600_000);
+    try {
+      await editor.start(options);
+      await setUp?.(editor);
+    } catch (error) {
+      await editor.keepEvidence(this.test!.fullTitle());
+      throw error;
+    }
+  });
+  afterEach(async function () {
+    if (this.currentTest?.state === 'failed') await editor.keepEvidence(this.currentTest.fullTitle());
+  });
+  after('stop the editor', () => editor.stop());
+  return editor;
+}

@@ -1,0 +1,177 @@
+import assert from 'node:assert/strict';
+import { copyFileSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { ControlServer } from '../control-channel';
+import { waitFor } from '../wait';
+
+export interface FakeAgentOptions {
+  /** Its MCP client name. The default, `claude-code`, is in the catalog; an unknown name gets single lines. */
+  clientName?: string;
+  /** The name of its program file. `claude` makes it known by its process. */
+  programName?: string;
+  args?: string[];
+  /** False: it leaves its terminal in line mode, as a starting or headless agent does. */
+  raw?: boolean;
+  /** False: it leaves its input unread. */
+  reads?: boolean;
+  /** False: no bridge until `startBridge()`. */
+  bridge?: boolean;
+  /** The bridge's whole environment. By default it is the agent's. */
+  bridgeEnvironment?: Record<string, string>;
+}
+
+export interface FakeAgentPaths {
+  /** A folder with a short path, since a socket goes under it. */
+  folder: string;
+  /** The bundle of program.ts. */
+  program: string;
+  node: string;
+  launcher: string;
+}
+
+export const shellQuote = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
+
+/** The test's handle on one fake agent. Start `commandLine` (or `argv` with `env`), then await `started()`. */
+export class FakeAgent {
+  readonly argv: string[];
+  readonly env: Record<string, string>;
+  pid = 0;
+  bridgePid: number | undefined;
+  private readonly control: ControlServer;
+  private readonly record: string;
+  private taken = 0;
+
+  constructor(
+    private readonly paths: FakeAgentPaths,
+    { programName = 'fake-agent', args = [], ...options }: FakeAgentOptions = {},
+  ) {
+    const folder = mkdtempSync(path.join(paths.folder, 'agent-'));
+    const program = path.join(folder, programName);
+    const configFile = path.join(folder, 'config.json');
+    const socket = path.join(process.platform === 'win32' ? '\\\\.\\pipe' : '', folder, 'control');
+    this.record = path.join(folder, 'received');
+    this.control = new ControlServer(socket);
+    this.argv = [paths.node, program, ...args];
+    this.env = { FAKE_AGENT_CONFIG: configFile };
+    const defaults = { clientName: 'claude-code', raw: true, reads: true, bridge: true };
+    const files = { socket, record: this.record, bridgeLog: path.join(folder, 'bridge.log') };
+    copyFileSync(paths.program, program);
+    writeFileSync(this.record, '');
+    writeFileSync(
+      configFile,
+      JSON.stringify({ ...defaults, ...options, ...files, launcher: paths.launcher }),
+    );
+  }
+
+  get commandLine() {
+    return `FAKE_AGENT_CONFIG=${[this.env.FAKE_AGENT_CONFIG, ...this.argv].map(shellQuote).join(' ')}`;
+  }
+
+  /** Resolves once it runs and its bridge has answered. A window may not have claimed it yet. */
+  async started() {
+    await waitFor('the fake agent to start', () => this.control.peers[0]);
+    ({ pid: this.pid, bridgePid: this.bridgePid } = await this.request('identify'));
+    return this;
+  }
+
+  /** Every byte that it has read from its terminal. */
+  received() {
+    return readFileSync(this.record, 'utf8');
+  }
+
+  /** What it has read that no `next…` call has returned. */
+  unread() {
+    return this.received().slice(this.taken);
+  }
+
+  /** Waits for unread input to match, and returns it up to the end of the match. */
+  async nextInput(pattern: RegExp) {
+    const match = await waitFor(`the agent to read ${pattern}`, () => pattern.exec(this.unread()));
+    const input = match.input.slice(0, match.index + match[0].length);
+    this.taken += input.length;
+    return input;
+  }
+
+  /** The text of the next bracketed paste, with line breaks as LF. Fails if anything came before it. */
+  async nextPaste() {
+    const [start, end] = ['\x1b[200~', '\x1b[201~'];
+    const input = await this.nextInput(new RegExp(end.replace('[', '\\[')));
+    assert.ok(input.startsWith(start), `Input came outside the paste: ${JSON.stringify(input)}`);
+    return input.slice(start.length, -end.length).replaceAll('\r', '\n');
+  }
+
+  /** An MCP tool's result, with its text parts joined as `text`. */
+  async callTool(name: string, args: object = {}) {
+    const result = await this.request('callTool', { name, arguments: args });
+    return { ...result, text: result.content.map((part) => part.text ?? '').join('') };
+  }
+
+  async listTools() {
+    return (await this.request('listTools')).tools;
+  }
+
+  async readResource(uri: string): Promise<string> {
+    return (await this.request('readResource', { uri })).contents[0].text;
+  }
+
+  chdir(folder: string) {
+    return this.request('chdir', { folder });
+  }
+
+  print(output: string) {
+    return this.request('print', { output });
+  }
+
+  setRaw(raw: boolean) {
+    return this.request('setRaw', { raw });
+  }
+
+  async startBridge() {
+    await this.request('startBridge');
+    await this.started();
+  }
+
+  stopBridge() {
+    return this.request('stopBridge');
+  }
+
+  /** Runs a child to its end, for `{ code, stdout, stderr }`. */
+  run(command: string, args: string[] = [], { input = '', env = {} } = {}) {
+    return this.request('run', { command, args, input, env });
+  }
+
+  hook(agent: string, event: string, payload: object = {}) {
+    return this.run(this.paths.launcher, ['hook', agent, event], { input: JSON.stringify(payload) });
+  }
+
+  /** Starts a child and returns its PID. `detached` takes it off the terminal, as a daemon is. */
+  spawn(
+    [command, ...args]: string[],
+    { env = {}, detached = false, stdio = 'ignore' } = {},
+  ): Promise<number> {
+    return this.request('spawn', { command, args, env, detached, stdio });
+  }
+
+  async exit() {
+    await this.control.peers[0].sendNotification('exit');
+    await waitFor('the fake agent to end', () => !isRunning(this.pid));
+  }
+
+  /** The program ends when its control socket closes. */
+  dispose() {
+    this.control.close();
+  }
+
+  // eslint-disable-next-line @typescript-eslint/no-explicit-any
+  private request(method: string, params: object = {}): Promise<any> {
+    return this.control.peers[0].sendRequest(method, params);
+  }
+}
+
+export function isRunning(pid: number) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
