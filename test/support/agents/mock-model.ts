@@ -1,0 +1,100 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { text as readText } from 'node:stream/consumers';
+import { geminiResponse, type RequestBody, WIRE_FORMATS, type WireFormat } from './wire-formats';
+
+export type Reply =
+  | { text: string }
+  /** A shell command. One that writes, such as `touch x`, raises a permission dialog. */
+  | { shell: string }
+  | { bridgeTool: string; input?: object }
+  /** One of the agent's own tools, by the name it has there. */
+  | { tool: string; input: object }
+  | { httpError: number };
+
+export interface ModelRequest {
+  url: string;
+  body: RequestBody;
+  /** False for side requests, such as for a title. They take nothing from the script. */
+  main: boolean;
+  /** Every string in the body, so that a test can look for text whatever the API. */
+  text: string;
+}
+
+export const DEFAULT_REPLY = 'The mock model has answered.';
+
+function stringsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [value];
+  return value && typeof value === 'object' ? Object.values(value).flatMap(stringsIn) : [];
+}
+
+function answerOf(reply: Exclude<Reply, { httpError: number }>, format: WireFormat, body: RequestBody) {
+  if ('text' in reply) return reply.text;
+  if ('shell' in reply) return format.shellCall(reply.shell);
+  if ('tool' in reply) return { name: reply.tool, input: reply.input };
+  return { ...format.bridgeCall(reply.bridgeTool, body), input: reply.input ?? {} };
+}
+
+/** A model on loopback. Each main request takes the next scripted reply, or DEFAULT_REPLY. */
+export class MockModel {
+  readonly requests: ModelRequest[] = [];
+  private readonly replies: (Reply | Promise<Reply>)[] = [];
+  private readonly server = createServer((request, response) => {
+    this.answer(request, response).catch((error) => refuse(response, 400, String(error)));
+  });
+
+  static async start() {
+    const model = new MockModel();
+    await once(model.server.listen(0, '127.0.0.1'), 'listening');
+    return model;
+  }
+
+  get url() {
+    return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`;
+  }
+
+  get mainRequests() {
+    return this.requests.filter(({ main }) => main);
+  }
+
+  script(...replies: Reply[]) {
+    this.replies.push(...replies);
+  }
+
+  /** Scripts a reply that hangs until the returned function is called. */
+  hang() {
+    let release: (reply: Reply) => void;
+    this.replies.push(new Promise((resolve) => (release = resolve)));
+    return (reply: Reply = { text: DEFAULT_REPLY }) => release(reply);
+  }
+
+  async close() {
+    this.server.close();
+    this.server.closeAllConnections();
+    await once(this.server, 'close');
+  }
+
+  private async answer(request: IncomingMessage, response: ServerResponse) {
+    const url = request.url ?? '';
+    const body: RequestBody = JSON.parse((await readText(request)) || '{}');
+    const format = WIRE_FORMATS.find(({ route }) => route.test(url));
+    const main = format !== undefined && Boolean(body.tools?.length) && !body.text?.format;
+    const id = `mock${this.requests.push({ url, body, main, text: stringsIn(body).join('\n') })}`;
+
+    if (url.includes(':generateContent')) return sendJson(response, 200, geminiResponse('{}'));
+    if (!format) return refuse(response, 404, `The mock model has no route ${url}`);
+    const reply = main ? ((await this.replies.shift()) ?? { text: DEFAULT_REPLY }) : { text: 'Mock topic' };
+    if ('httpError' in reply) return refuse(response, reply.httpError, 'The mock model refuses.');
+    const stream = format.stream(answerOf(reply, format, body), id);
+    response.writeHead(200, { 'content-type': 'text/event-stream' }).end(stream);
+  }
+}
+
+function sendJson(response: ServerResponse, status: number, body: object) {
+  response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
+}
+
+function refuse(response: ServerResponse, code: number, message: string) {
+  sendJson(response, code, { type: 'error', error: { type: 'invalid_request_error', code, message } });
+}

@@ -1,0 +1,146 @@
+/** The four model APIs that the agents speak, as far as a reply or one tool call needs. */
+
+export interface RequestBody {
+  tools?: OfferedTool[];
+  text?: { format?: unknown };
+}
+
+interface OfferedTool {
+  name?: string;
+  function?: { name: string };
+  functionDeclarations?: { name: string }[];
+  tools?: { name: string }[];
+}
+
+export interface ToolCall {
+  name: string;
+  namespace?: string;
+  input: object;
+}
+
+export interface WireFormat {
+  route: RegExp;
+  shellCall(command: string): ToolCall;
+  bridgeCall(tool: string, body: RequestBody): Omit<ToolCall, 'input'>;
+  /** The server-sent events of one answer. `id` is unique to it. */
+  stream(answer: string | ToolCall, id: string): string;
+}
+
+const data = (...chunks: object[]) => chunks.map((chunk) => `data: ${JSON.stringify(chunk)}\n\n`).join('');
+const events = (...chunks: ({ type: string } & Record<string, unknown>)[]) =>
+  chunks.map((chunk) => `event: ${chunk.type}\n${data(chunk)}`).join('');
+
+function offered(names: (string | undefined)[], tool: string) {
+  const name = names.find((name) => name?.includes('socratic') && name.endsWith(tool));
+  if (!name) throw new Error(`The agent did not offer the model the bridge's tool ${tool}.`);
+  return { name };
+}
+
+const anthropic: WireFormat = {
+  route: /\/v1\/messages(\?|$)/,
+  shellCall: (command) => ({ name: 'Bash', input: { command } }),
+  // Claude Code defers MCP tools, so they are not in the request.
+  bridgeCall: (tool) => ({ name: `mcp__socratic-shell__${tool}` }),
+  stream(answer, id) {
+    const usage = { input_tokens: 1, output_tokens: 1 };
+    const [block, delta, stop] =
+      typeof answer === 'string'
+        ? [{ type: 'text', text: '' }, { type: 'text_delta', text: answer }, 'end_turn']
+        : [
+            { type: 'tool_use', id: `toolu_${id}`, name: answer.name, input: {} },
+            { type: 'input_json_delta', partial_json: JSON.stringify(answer.input) },
+            'tool_use',
+          ];
+    const message = {
+      id: `msg_${id}`,
+      type: 'message',
+      role: 'assistant',
+      model: 'mock',
+      content: [],
+      usage,
+    };
+    return events(
+      { type: 'message_start', message },
+      { type: 'content_block_start', index: 0, content_block: block },
+      { type: 'content_block_delta', index: 0, delta },
+      { type: 'content_block_stop', index: 0 },
+      { type: 'message_delta', delta: { stop_reason: stop }, usage },
+      { type: 'message_stop' },
+    );
+  },
+};
+
+const responses: WireFormat = {
+  route: /\/v1\/responses$/,
+  shellCall: (cmd) => ({
+    name: 'exec_command',
+    input: { cmd, sandbox_permissions: 'require_escalated', justification: 'The test needs it.' },
+  }),
+  bridgeCall(tool, { tools = [] }) {
+    const namespace = tools.find((group) => group.tools?.some(({ name }) => name === tool))?.name;
+    if (!namespace) throw new Error(`The agent did not offer the model the bridge's tool ${tool}.`);
+    return { name: tool, namespace };
+  },
+  stream(answer, id) {
+    const item =
+      typeof answer === 'string'
+        ? { type: 'message', role: 'assistant', id, content: [{ type: 'output_text', text: answer }] }
+        : {
+            type: 'function_call',
+            call_id: id,
+            name: answer.name,
+            namespace: answer.namespace,
+            arguments: JSON.stringify(answer.input),
+          };
+    const usage = { input_tokens: 1, output_tokens: 1, total_tokens: 2 };
+    return events(
+      { type: 'response.created', response: { id } },
+      { type: 'response.output_item.done', item },
+      { type: 'response.completed', response: { id, usage } },
+    );
+  },
+};
+
+export function geminiResponse(answer: string | ToolCall) {
+  const part =
+    typeof answer === 'string'
+      ? { text: answer }
+      : { functionCall: { name: answer.name, args: answer.input } };
+  return { candidates: [{ content: { role: 'model', parts: [part] }, finishReason: 'STOP' }] };
+}
+
+const gemini: WireFormat = {
+  route: /:streamGenerateContent/,
+  shellCall: (command) => ({ name: 'run_shell_command', input: { command } }),
+  bridgeCall: (tool, { tools = [] }) =>
+    offered(
+      tools.flatMap((group) => group.functionDeclarations ?? []).map(({ name }) => name),
+      tool,
+    ),
+  stream: (answer) => data(geminiResponse(answer)),
+};
+
+const chat: WireFormat = {
+  route: /\/v1\/chat\/completions$/,
+  shellCall: (command) => ({ name: 'bash', input: { command, description: 'Run the command' } }),
+  bridgeCall: (tool, { tools = [] }) =>
+    offered(
+      tools.map((entry) => entry.function?.name),
+      tool,
+    ),
+  stream(answer, id) {
+    const chunk = (delta: object, reason: string | null) => ({
+      id,
+      object: 'chat.completion.chunk',
+      model: 'mock',
+      choices: [{ index: 0, delta, finish_reason: reason }],
+    });
+    if (typeof answer === 'string')
+      return `${data(chunk({ role: 'assistant', content: answer }, null), chunk({}, 'stop'))}data: [DONE]\n\n`;
+    const call = { name: answer.name, arguments: JSON.stringify(answer.input) };
+    const delta = { role: 'assistant', tool_calls: [{ index: 0, id, type: 'function', function: call }] };
+    return `${data(chunk(delta, null), chunk({}, 'tool_calls'))}data: [DONE]\n\n`;
+  },
+};
+
+export const WIRE_FORMATS = [anthropic, responses, gemini, chat];
