@@ -1,4 +1,58 @@
-import type { AgentDefinition } from './definition';
+import { join } from 'node:path';
+import {
+  additionalContext,
+  hookReader,
+  type HookReaders,
+  patchedFile,
+  sharedReaders,
+  toolActivity,
+  type ToolPhrases,
+} from './activity';
+import {
+  bridgeCommand,
+  bridgeEntries,
+  type ConfigEntry,
+  folderFrom,
+  hookEntries,
+  hookGroup,
+  type Json,
+  PRE_ALLOWED_TOOLS,
+  SERVER_NAME,
+  type UserPlace,
+} from './connection';
+import { type AgentDefinition, PROMPT_PLACEHOLDER } from './definition';
+import { inlineToml, textAt, tomlKey } from './values';
+
+const TOOLS: ToolPhrases = { Bash: ['Running', 'command'], apply_patch: ['Editing', 'file'] };
+
+const HOOKS: HookReaders = {
+  ...sharedReaders((payload) => {
+    const command = textAt(payload, 'tool_input', 'command');
+    const input = { command, file: patchedFile(command) };
+    return toolActivity(TOOLS, textAt(payload, 'tool_name'), input, textAt(payload, 'cwd'));
+  }),
+  UserPromptSubmit: (payload) => ({ state: 'working', prompt: textAt(payload, 'prompt') }),
+  Stop: (payload) => ({ state: 'idle', ending: 'normal', reply: textAt(payload, 'last_assistant_message') }),
+  Interrupt: () => ({ state: 'idle', ending: 'interrupted' }),
+};
+
+const EVENTS = Object.keys(HOOKS);
+const configFolder = ({ home, environment }: UserPlace) =>
+  folderFrom(environment.CODEX_HOME, join(home, '.codex'));
+
+function serverEntries(launcher: string): ConfigEntry[] {
+  const allowed = PRE_ALLOWED_TOOLS.map((tool) => [
+    'mcp_servers',
+    SERVER_NAME,
+    'tools',
+    tool,
+    'approval_mode',
+  ]);
+  return [
+    ...bridgeEntries('mcp_servers', bridgeCommand(launcher)),
+    ...allowed.map((path) => ({ purpose: 'tools', path, value: 'approve' }) as const),
+  ];
+}
 
 export const codex: AgentDefinition = {
   id: 'codex',
@@ -7,20 +61,85 @@ export const codex: AgentDefinition = {
   npmPackage: '@openai/codex',
   mcpClientNames: ['codex-mcp-client'],
   headless: {
-    flags: [],
+    flags: ['-V', '--managed-daemon'],
     subcommands: [
-      'exec',
-      'e',
-      'review',
-      'mcp',
-      'mcp-server',
-      'app-server',
-      'login',
-      'logout',
-      'queue',
-      'apply',
-      'sandbox',
+      ...['agents', 'app-server', 'apply', 'archive', 'completion', 'debug', 'delete', 'doctor', 'e', 'exec'],
+      ...['exec-server', 'features', 'help', 'login', 'logout', 'mcp', 'mcp-server', 'migrate-nfs-db'],
+      ...[
+        'migrate-rollouts',
+        'plugin',
+        'queue',
+        'remote-control',
+        'review',
+        'sandbox',
+        'unarchive',
+        'update',
+      ],
     ],
   },
   paste: { keepsTabs: true, expandsMentions: false },
+  promptArgs: ['--', PROMPT_PLACEHOLDER],
+
+  signals: {
+    promptEvent: 'UserPromptSubmit',
+    addToTurn: (text) => additionalContext('UserPromptSubmit', text),
+    readHook: hookReader(HOOKS, (payload) => textAt(payload, 'agent_id') !== undefined),
+    readTitle(title) {
+      if (/^\[ [!.] \] Action Required/.test(title)) return 'waiting';
+      if (/^[\u2800-\u28ff] /.test(title)) return 'working';
+      // Before the first prompt the title is the bare folder, which any program might have set.
+      return title.includes(' | ') ? 'idle' : undefined;
+    },
+  },
+
+  probe: {
+    async signedIn(tools) {
+      const output = await tools.run(['login', 'status']);
+      if (output?.exitCode === 0) return 'yes';
+      if (!output || !(output.stdout + output.stderr).includes('Not logged in')) return 'unknown';
+      // Another provider works with no login.
+      const config = await tools.read(join(configFolder(tools), 'config.toml'));
+      return config?.includes('model_provider') ? 'unknown' : 'no';
+    },
+  },
+
+  connection: {
+    files: (context) => [
+      {
+        path: join(configFolder(context), 'config.toml'),
+        format: 'toml',
+        entries: [
+          { purpose: 'daemon', path: ['features', 'daemon_auto_start'], value: false },
+          ...serverEntries(context.launcher),
+        ],
+      },
+      {
+        path: join(configFolder(context), 'hooks.json'),
+        format: 'json',
+        entries: hookEntries(context.launcher, 'codex', EVENTS),
+      },
+    ],
+    notices: {
+      daemon:
+        'Under its shared background server, Codex cannot be tied to a terminal, so that server is switched off. ' +
+        'If one is running, stop it with "codex app-server daemon stop", or start Codex with --no-daemon.',
+      hooks:
+        'Codex will show "Hooks need review" once. Trust the socratic-shell hooks there, or they will not run.',
+    },
+    launch({ launcher, needs }) {
+      const override = (path: readonly string[], value: Json) => [
+        '-c',
+        `${tomlKey(path)}=${inlineToml(value)}`,
+      ];
+      const server = serverEntries(launcher).filter(({ purpose }) => needs.has(purpose));
+      const events = needs.has('hooks') ? EVENTS : [];
+      return {
+        args: [
+          '--no-daemon',
+          ...server.flatMap(({ path, value }) => override(path, value)),
+          ...events.flatMap((event) => override(['hooks', event], [hookGroup(launcher, 'codex', event)])),
+        ],
+      };
+    },
+  },
 };

@@ -1,4 +1,75 @@
-import type { AgentDefinition } from './definition';
+import { join } from 'node:path';
+import { additionalContext, hookReader, type HookReaders, toolActivity, type ToolPhrases } from './activity';
+import {
+  bridgeCommand,
+  bridgeEntries,
+  folderFrom,
+  hookEntries,
+  OWN_FILE_MARK,
+  PRE_ALLOWED_TOOLS,
+  SERVER_NAME,
+  type UserPlace,
+} from './connection';
+import { type AgentDefinition, PROMPT_PLACEHOLDER } from './definition';
+import { textAt, valueAt } from './values';
+
+const TOOLS: ToolPhrases = {
+  run_shell_command: ['Running', 'command'],
+  write_file: ['Editing', 'file_path'],
+  replace: ['Editing', 'file_path'],
+  read_file: ['Reading', 'file_path'],
+  grep_search: ['Searching for', 'pattern'],
+  glob: ['Searching for', 'pattern'],
+  google_web_search: ['Searching for', 'query'],
+  invoke_agent: ['Delegating to', 'agent_name'],
+};
+const DIALOGS: ToolPhrases = { exec: ['Running', 'command'], edit: ['Editing', 'filePath'] };
+
+const HOOKS: HookReaders = {
+  SessionStart: () => ({ state: 'idle' }),
+  BeforeAgent: (payload) => ({ state: 'working', prompt: textAt(payload, 'prompt') }),
+  BeforeTool: (payload) => ({
+    state: 'working',
+    activity: toolActivity(
+      TOOLS,
+      textAt(payload, 'tool_name'),
+      valueAt(payload, ['tool_input']),
+      textAt(payload, 'cwd'),
+    ),
+  }),
+  // It has no other type of notification, so one whose payload was cut short is a dialog too.
+  Notification(payload) {
+    if ((textAt(payload, 'notification_type') ?? 'ToolPermission') !== 'ToolPermission') return undefined;
+    const details = valueAt(payload, ['details']);
+    const type = textAt(details, 'type') ?? '';
+    const tool = Object.hasOwn(DIALOGS, type) ? type : textAt(details, 'toolName');
+    return { state: 'waiting', activity: toolActivity(DIALOGS, tool, details, textAt(payload, 'cwd')) };
+  },
+  AfterTool: () => ({ state: 'working' }),
+  AfterAgent(payload) {
+    const reply = textAt(payload, 'prompt_response');
+    // An API error ends the turn with this same event, and only the missing reply hints at it.
+    return reply === '[no response text]' ? { state: 'idle' } : { state: 'idle', ending: 'normal', reply };
+  },
+};
+
+const TITLE_STATES = [
+  ['◇  Ready', 'idle'],
+  ['✦ ', 'working'],
+  ['✋ ', 'waiting'],
+] as const;
+
+const configFolder = ({ home, environment }: UserPlace) =>
+  join(folderFrom(environment.GEMINI_CLI_HOME, home), '.gemini');
+
+/** The lowest priority, so that any rule of the user's own wins. */
+const POLICY = [
+  `# ${OWN_FILE_MARK}\n`,
+  ...PRE_ALLOWED_TOOLS.map(
+    (tool) =>
+      `[[rule]]\nmcpName = "${SERVER_NAME}"\ntoolName = "${tool}"\ndecision = "allow"\npriority = 0\n`,
+  ),
+].join('\n');
 
 export const gemini: AgentDefinition = {
   id: 'gemini',
@@ -7,8 +78,46 @@ export const gemini: AgentDefinition = {
   npmPackage: '@google/gemini-cli',
   mcpClientNames: ['gemini-cli-mcp-client'],
   headless: {
-    flags: ['-p', '--prompt', '--acp', '--experimental-acp', '--list-sessions'],
-    subcommands: ['mcp', 'extensions', 'skills', 'hooks'],
+    flags: [
+      ...['-p', '--prompt', '-v', '--acp', '--experimental-acp', '-l', '--list-extensions', '--list-models'],
+      ...['--list-sessions', '--delete-session'],
+    ],
+    subcommands: ['extension', 'extensions', 'gemma', 'hook', 'hooks', 'mcp', 'models', 'skill', 'skills'],
   },
   paste: { keepsTabs: true, expandsMentions: true },
+  promptArgs: [`--prompt-interactive=${PROMPT_PLACEHOLDER}`],
+
+  signals: {
+    promptEvent: 'BeforeAgent',
+    addToTurn: (text) => additionalContext('BeforeAgent', text),
+    readHook: hookReader(HOOKS),
+    readTitle: (title) => TITLE_STATES.find(([start]) => title.startsWith(start))?.[1],
+  },
+
+  probe: {
+    // No command tells without calling a model, and a credential may be in the system's keychain.
+    async signedIn(tools) {
+      const hasKey = [tools.environment.GEMINI_API_KEY, tools.environment.GOOGLE_API_KEY].some(Boolean);
+      return hasKey || (await tools.read(join(configFolder(tools), 'oauth_creds.json'))) ? 'yes' : 'unknown';
+    },
+  },
+
+  connection: {
+    files: (context) => [
+      {
+        path: join(configFolder(context), 'settings.json'),
+        format: 'json',
+        entries: [
+          ...bridgeEntries('mcpServers', bridgeCommand(context.launcher)),
+          ...hookEntries(context.launcher, 'gemini', Object.keys(HOOKS)),
+        ],
+      },
+      {
+        path: join(configFolder(context), 'policies', `${SERVER_NAME}.toml`),
+        purpose: 'tools',
+        text: POLICY,
+      },
+    ],
+    notices: { bridge: 'Gemini CLI starts MCP servers only in folders that you have told it to trust.' },
+  },
 };

@@ -1,8 +1,9 @@
-import { programName } from '../processes/shells';
+import { isShell, programName } from '../processes/shells';
 import type { Catalog } from './catalog';
 import type { AgentDefinition } from './definition';
 
 const INTERPRETER = /^(node|nodejs|bun|deno|python[\d.]*)$/;
+const ENTRY_FILE = /^(cli|index|main|npm-loader)$/;
 const INFORMATION_FLAGS = ['--help', '-h', '--version'];
 
 /** The script or binary that a command line runs, and its arguments, without any interpreter's. */
@@ -16,16 +17,20 @@ export function agentOfCommandLine(
   catalog: Catalog,
   commandLine: readonly string[],
 ): AgentDefinition | undefined {
-  const file = programOf(commandLine).file.replaceAll('\\', '/');
+  const running = programOf(commandLine);
+  const file = running.file.replaceAll('\\', '/');
   const name = programName(file);
-  return catalog.find(
-    ({ command, npmPackage }) =>
-      name === programName(command) ||
-      // A package also ships helpers such as ripgrep, so only its entry files count.
-      (npmPackage !== undefined &&
-        file.includes(`/node_modules/${npmPackage}/`) &&
-        /^(cli|index|main|npm-loader)$/.test(name)),
-  );
+  if (name === '' || isShell(name)) return undefined;
+  return catalog.find(({ command, args = [], npmPackage }) => {
+    // A package also ships helpers such as ripgrep, so only its entry files count.
+    if (npmPackage !== undefined && file.includes(`/node_modules/${npmPackage}/`) && ENTRY_FILE.test(name))
+      return true;
+    // The words before its first option tell `goose session` from any other use of `goose`.
+    const own = programOf([command, ...args]);
+    const firstOption = own.args.findIndex((arg) => arg.startsWith('-'));
+    const words = firstOption < 0 ? own.args : own.args.slice(0, firstOption);
+    return name === programName(own.file) && words.every((word) => running.args.includes(word));
+  });
 }
 
 export function agentOfClientName(catalog: Catalog, clientName: string): AgentDefinition | undefined {

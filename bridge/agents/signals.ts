@@ -27,7 +27,7 @@ export interface AgentSignals {
   /** Undefined for an event that means nothing here. `payload` may be cut short, or not an object. */
   readHook(event: string, payload: unknown): AgentReport | undefined;
   readTitle?(title: string): ReportedState | undefined;
-  /** Reads the state number of an OSC 9;4 progress sequence. */
+  /** Reads the state number of an OSC 9;4 sequence. Its `working` holds through a dialog, so it never clears one. */
   readProgress?(progress: number): ReportedState | undefined;
   readonly statusFile?: {
     /** `environment` is the agent's own, where it can be read. */

@@ -11,6 +11,18 @@ export const subcommands: Readonly<Record<string, Entry>> = {
     summary: 'List the agent sessions in all your editor windows',
     load: async () => (await import('./sessions')).sessions,
   },
+  agents: {
+    summary: 'Show which agents are installed, signed in and connected',
+    load: async () => (await import('./agents')).agents,
+  },
+  connect: {
+    summary: "Add the bridge and its hooks to an agent's settings",
+    load: async () => (await import('./connect')).connect,
+  },
+  disconnect: {
+    summary: 'Take them out again',
+    load: async () => (await import('./disconnect')).disconnect,
+  },
   mcp: {
     summary: 'Serve MCP on stdin and stdout; agents start this',
     load: async () => (await import('./mcp')).mcp,

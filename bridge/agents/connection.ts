@@ -1,0 +1,121 @@
+/** The terms in which an agent's file says how to connect it. The engines that act on them are in setup/. */
+
+export const SERVER_NAME = 'socratic-shell';
+export const OWN_FILE_MARK = 'Written by Socratic Shell, and removed by its Disconnect command.';
+
+/** `send_message` reaches another agent, so the user always gets the agent's dialog for it. */
+export const PRE_ALLOWED_TOOLS = [
+  'get_attachment',
+  'get_selection',
+  'get_diagnostics',
+  'show_code',
+  'report_status',
+  'read_inbox',
+] as const;
+
+export type Json = string | number | boolean | null | readonly Json[] | { readonly [key: string]: Json };
+
+export interface UserPlace {
+  readonly home: string;
+  readonly environment: NodeJS.ProcessEnv;
+}
+
+export interface ConnectionContext extends UserPlace {
+  /** The absolute path of the `socratic-shell` launcher. */
+  readonly launcher: string;
+}
+
+export type Purpose = 'bridge' | 'hooks' | 'tools' | 'daemon';
+
+/** Sets the value at `path`, or with `append` adds it to the list there. */
+export interface ConfigEntry {
+  readonly purpose: Purpose;
+  readonly path: readonly string[];
+  readonly value: Json;
+  readonly append?: boolean;
+}
+
+/** A file that the user and other tools also write. */
+export interface SharedFile {
+  readonly path: string;
+  /** Other names that the agent reads. The first that exists is edited instead of `path`. */
+  readonly alternatives?: readonly string[];
+  readonly format: 'json' | 'toml';
+  readonly entries: readonly ConfigEntry[];
+}
+
+/** A file that is wholly ours. */
+export interface OwnFile {
+  readonly path: string;
+  readonly purpose: Purpose;
+  readonly text: string;
+}
+
+export interface LaunchContext extends ConnectionContext {
+  /** What this launch has to bring, because the user's own configuration lacks it. */
+  readonly needs: ReadonlySet<Purpose>;
+  /** Adds a private folder of files to the launch, and gives its path. What is not text is written as JSON. */
+  readonly addFiles: (contents: Readonly<Record<string, Json>>) => string;
+}
+
+export interface LaunchAdditions {
+  readonly args: readonly string[];
+  readonly environment?: Readonly<Record<string, string>>;
+}
+
+export interface AgentConnection {
+  files(context: ConnectionContext): readonly (SharedFile | OwnFile)[];
+  /** What the user should know before agreeing to each part. */
+  readonly notices?: Readonly<Partial<Record<Purpose, string>>>;
+  /** Connects one launch. Absent, or undefined, when there is no way to. */
+  launch?(context: LaunchContext): LaunchAdditions | undefined;
+}
+
+/** An empty variable counts as unset. */
+export function folderFrom(variable: string | undefined, fallback: string): string {
+  return variable === undefined || variable === '' ? fallback : variable;
+}
+
+export function isWindowsLauncher(launcher: string): boolean {
+  return /\.cmd$/i.test(launcher);
+}
+
+export function bridgeCommand(launcher: string): { command: string; args: string[] } {
+  return isWindowsLauncher(launcher)
+    ? { command: 'cmd', args: ['/c', launcher, 'mcp'] }
+    : { command: launcher, args: ['mcp'] };
+}
+
+/** Quotes for sh and fish alike. `$` is set apart because some agents expand variables before the shell does. */
+export function shellQuote(word: string): string {
+  return /^[\w./-]+$/.test(word) ? word : `'${word.replace(/['\\$]/g, (sign) => `'\\${sign}'`)}'`;
+}
+
+/** Always succeeds, even once the launcher is deleted: a failing hook can block the agent's turn. */
+export function hookCommand(launcher: string, agent: string, event: string): string {
+  const program = shellQuote(launcher);
+  return `test -x ${program} && ${program} hook ${agent} ${event} || true`;
+}
+
+/** A hook in the shape that Claude Code, Codex and Gemini CLI share. */
+export function hookGroup(launcher: string, agent: string, event: string): Json {
+  return { hooks: [{ type: 'command', command: hookCommand(launcher, agent, event) }] };
+}
+
+export function hookEntries(launcher: string, agent: string, events: readonly string[]): ConfigEntry[] {
+  return events.map((event) => ({
+    purpose: 'hooks',
+    path: ['hooks', event],
+    value: hookGroup(launcher, agent, event),
+    append: true,
+  }));
+}
+
+/** One entry for each field, so that fields which the user adds beside them are left alone. */
+export function bridgeEntries(parent: string, server: Readonly<Record<string, Json>>): ConfigEntry[] {
+  return Object.entries(server).map(([key, value]) => ({
+    purpose: 'bridge',
+    path: [parent, SERVER_NAME, key],
+    value,
+  }));
+}
