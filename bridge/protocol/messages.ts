@@ -37,7 +37,7 @@ const greeting = { protocol: z.int(), secret: z.optional(textUpTo(128)) };
 const welcome = z.object({ protocol: z.int(), version: z.string() });
 
 /** The part of a greeting that every version of the protocol shares. */
-export const anyGreeting = z.object({ ...greeting, bridge: z.catch(z.optional(identity), undefined) });
+export const anyGreeting = z.looseObject(greeting);
 
 /** Bridge to window, first on a connection. */
 export const hello = request(

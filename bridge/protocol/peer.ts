@@ -24,7 +24,7 @@ const envelope = z.looseObject({
   method: z.optional(z.string()),
 });
 
-function validate<T>(schema: z.ZodMiniType<T>, value: unknown, what: string): T {
+export function validate<T>(schema: z.ZodMiniType<T>, value: unknown, what: string): T {
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
   const fields = parsed.error.issues
@@ -117,9 +117,12 @@ export class Peer {
     });
   }
 
-  /** Answers every request that has no handler of its own. */
-  onOtherRequest(handler: (method: string, params: unknown) => unknown): void {
-    this.connection.onRequest((method, params) => handler(method, params));
+  /** Reports each request that has no handler. The caller is told that the method is unknown. */
+  onUnknownRequest(listener: () => void): void {
+    this.connection.onRequest(() => {
+      listener();
+      return new ResponseError(ErrorCodes.MethodNotFound, 'There is no such method on this connection.');
+    });
   }
 
   /** Tells the other end why, and closes. */

@@ -1,0 +1,64 @@
+import * as z from 'zod/mini';
+import { MAX_SELECTION_BYTES } from '../../bridge/protocol/limits';
+
+const excerptSchema = z.object({
+  /** The absolute path of the file or folder, or a name such as "Untitled-1" for text that has no path. */
+  source: z.string(),
+  /** One-based and inclusive. */
+  lines: z.optional(z.object({ from: z.number(), to: z.number() })),
+  /** A few words that follow the location, such as "unsaved". */
+  note: z.optional(z.string()),
+  language: z.optional(z.string()),
+  /** Absent when the ask only points at a file or folder. */
+  text: z.optional(z.string()),
+  /** Whether an agent that reads `source` at `lines` gets this text. */
+  onDisk: z.boolean(),
+});
+export type Excerpt = z.infer<typeof excerptSchema>;
+
+export const askSchema = z.object({
+  id: z.string().check(z.regex(/^[0-9a-z]+$/)),
+  question: z.string(),
+  excerpts: z.array(excerptSchema),
+  /** The folder that the ask is routed from. */
+  folder: z.optional(z.string()),
+  /** What came over the socket is never submitted for the user. */
+  origin: z.enum(['editor', 'socket']),
+});
+export type Ask = z.infer<typeof askSchema>;
+
+/** What an ask is about. */
+export type Subject = Pick<Ask, 'excerpts' | 'folder'>;
+
+export const OUTCOMES = ['submitted', 'typed', 'held', 'cancelled', 'failed'] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+export interface AskResult {
+  readonly outcome: Outcome;
+  /** A sentence for the user on why the ask failed, is held or was not submitted. */
+  readonly reason?: string;
+}
+
+let lastStampTime = 0;
+
+/** An id that sorts by time, and differs between windows. */
+export function newStamp(): string {
+  lastStampTime = Math.max(Date.now(), lastStampTime + 1);
+  return lastStampTime.toString(36) + (process.pid % 36 ** 2).toString(36).padStart(2, '0');
+}
+
+export function createAsk(
+  { excerpts, folder }: Subject,
+  question: string,
+  origin: Ask['origin'] = 'editor',
+): Ask {
+  return { id: newStamp(), question, excerpts, folder, origin };
+}
+
+/** The sentence that refuses text past the limit, or undefined if it fits. */
+export function whyTooLarge(texts: readonly (string | undefined)[], what = 'selection'): string | undefined {
+  const bytes = texts.reduce((sum, text = '') => sum + Buffer.byteLength(text), 0);
+  if (bytes <= MAX_SELECTION_BYTES) return undefined;
+  const [size, limit] = [bytes, MAX_SELECTION_BYTES].map((count) => count.toLocaleString('en'));
+  return `The ${what} has ${size ?? ''} bytes, and the limit is 1 MiB (${limit ?? ''} bytes). Send less, or name the file.`;
+}

@@ -1,0 +1,98 @@
+import type { PasteBehaviour } from '../../bridge/agents/definition';
+import { mentionAttachment, type Attachment } from '../../bridge/protocol/attachments';
+import type { Ask, Excerpt } from './ask';
+import { fidelityOf, printable, printableLine, safeName } from './paste-safety';
+
+/** A leading "!" or "/" would make an agent run a command, so a message never starts with the user's text. */
+export const OPENING_WORDS = 'From the editor';
+/** Past this many excerpts, their texts share one attachment. */
+const MAX_SEPARATE_EXCERPTS = 16;
+
+export interface Recipient {
+  /** Absent for an agent that gets a single line. */
+  readonly paste?: PasteBehaviour;
+  /** Whether a bridge can hand it attachments. */
+  readonly connected: boolean;
+  /** The size past which code stays out of the paste. */
+  readonly maxPasteBytes: number;
+  /** How the agent should be told of a source. */
+  readonly nameOf: (source: string) => string;
+  /** Where an attachment will be on disk. */
+  readonly copyPathOf: (attachmentId: string) => string;
+}
+
+export interface Message {
+  readonly text: string;
+  /** These must be stored before the text is typed. */
+  readonly attachments: readonly Attachment[];
+}
+
+/** Turns an ask into text that is safe to paste. `stamp` makes its attachments' ids unique. */
+export function compose(ask: Ask, recipient: Recipient, stamp: string): Message {
+  const excerpts =
+    ask.excerpts.length > MAX_SEPARATE_EXCERPTS ? [merge(ask.excerpts, recipient)] : ask.excerpts;
+  const { paste } = recipient;
+  const attachments: Attachment[] = [];
+  const attach = (text: string): string => {
+    const id = `${stamp}-${String(attachments.length + 1).padStart(2, '0')}`;
+    attachments.push({ id, text });
+    return recipient.connected
+      ? `The exact text is ${mentionAttachment(id)}; call get_attachment if you do not have it.`
+      : `The exact text is in the file ${safeName(recipient.copyPathOf(id), paste)}`;
+  };
+  const question = (paste ? printable : printableLine)(ask.question).trim();
+  const locations = excerpts.map((excerpt) => locationOf(excerpt, recipient));
+  let room = recipient.maxPasteBytes - Buffer.byteLength(OPENING_WORDS + question + locations.join(''));
+
+  const parts = excerpts.map(({ text, language, onDisk }, index) => {
+    const location = locations[index] ?? '';
+    if (text === undefined) return `${location}.`;
+    const fidelity = paste && text.length <= room ? fidelityOf(text, language, paste) : 'lossy';
+    if (fidelity === 'exact' || (fidelity === 'equivalent' && !recipient.connected)) {
+      const block = fenced(printable(text), language);
+      if (Buffer.byteLength(block) <= room) {
+        room -= Buffer.byteLength(block);
+        return `${location}:\n${block}`;
+      }
+    }
+    return `${location}. ${onDisk && !recipient.connected ? 'Read it there.' : attach(text)}`;
+  });
+
+  const separator = paste ? '\n' : ' ';
+  const about = parts.length > 0 ? `, about ${parts.join(`${separator}And about `)}` : ':';
+  // The last space keeps a final "@x", "$x" or backslash from opening a menu or escaping Enter.
+  const ending = question === '' && !paste ? ' ' : `${separator}${question} `;
+  return { text: `${OPENING_WORDS}${about}${ending}`, attachments };
+}
+
+/** The ask with nothing left out or changed, for the clipboard. It is not safe to type. */
+export function wholeText({ excerpts, question }: Ask): string {
+  const parts = excerpts.map(({ source, lines, text, language }) =>
+    [source + rangeSuffix(lines), text === undefined ? [] : fenced(text, language)].flat().join('\n'),
+  );
+  return [...parts, question].join('\n');
+}
+
+export function rangeSuffix(lines: Excerpt['lines']): string {
+  if (!lines) return '';
+  return lines.from === lines.to ? `:${lines.from}` : `:${lines.from}-${lines.to}`;
+}
+
+function locationOf({ source, lines, note }: Excerpt, { nameOf, paste }: Recipient): string {
+  const range = rangeSuffix(lines);
+  return `${safeName(nameOf(source), paste)}${range}${note === undefined ? '' : ` (${safeName(note, paste)})`}`;
+}
+
+function fenced(text: string, language = ''): string {
+  const longestRun = (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
+  const fence = '`'.repeat(longestRun + 1);
+  const tag = /^[\w+#-]+$/.test(language) && language !== 'plaintext' ? language : '';
+  return `${fence}${tag}\n${text}${text.endsWith('\n') ? '' : '\n'}${fence}`;
+}
+
+function merge(excerpts: readonly Excerpt[], recipient: Recipient): Excerpt {
+  const sections = excerpts.map((excerpt) =>
+    [locationOf(excerpt, recipient), excerpt.text ?? []].flat().join('\n'),
+  );
+  return { source: `${excerpts.length} places`, text: sections.join('\n\n'), onDisk: false };
+}

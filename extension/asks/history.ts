@@ -1,0 +1,50 @@
+import { rmSync } from 'node:fs';
+import path from 'node:path';
+import * as z from 'zod/mini';
+import { listFolder, StoredFormat } from '../../bridge/protocol/stored-files';
+import { askSchema, OUTCOMES, type Ask, type AskResult } from './ask';
+
+const MAX_RECORDS = 50;
+
+const recordSchema = z.object({
+  ask: askSchema,
+  outcome: z.enum(OUTCOMES),
+  reason: z.optional(z.string()),
+  session: z.optional(z.object({ id: z.string(), agentName: z.string() })),
+  at: z.number(),
+});
+export type AskRecord = z.infer<typeof recordSchema>;
+const recordFormat = new StoredFormat(1, recordSchema);
+
+/** The workspace's latest asks and how each ended, one file each, so that no question is lost. */
+export class AskHistory {
+  constructor(private readonly folder: string) {}
+
+  /** Newest first. */
+  list(): AskRecord[] {
+    return listFolder(this.folder)
+      .reverse()
+      .flatMap((name) => recordFormat.read(path.join(this.folder, name)) ?? []);
+  }
+
+  record(ask: Ask, { outcome, reason }: AskResult, target?: AskRecord['session']): void {
+    const session = target && { id: target.id, agentName: target.agentName };
+    recordFormat.write(path.join(this.folder, `${ask.id}.json`), {
+      ask,
+      outcome,
+      reason,
+      session,
+      at: Date.now(),
+    });
+  }
+
+  trim(): void {
+    for (const name of listFolder(this.folder).slice(0, -MAX_RECORDS)) {
+      rmSync(path.join(this.folder, name), { force: true });
+    }
+  }
+
+  clear(): void {
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+}

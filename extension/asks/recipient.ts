@@ -1,0 +1,33 @@
+import { statSync } from 'node:fs';
+import path from 'node:path';
+import type { PasteBehaviour } from '../../bridge/agents/definition';
+import type { Attachments } from '../../bridge/protocol/attachments';
+import { unlessMissing } from '../../bridge/protocol/errors';
+import { pathForAgent } from '../routing/place';
+import { placeOf, realPathOf } from '../sessions/places';
+import type { Recipient } from './compose';
+
+/** Terminals on macOS are reported to corrupt multi-line input past about 1 KB. */
+const MAX_PASTE_BYTES = process.platform === 'darwin' ? 900 : 8000;
+
+/** How an agent that works in `folder` should be told of a source. */
+export function nameForAgent(folder: string, source: string): string {
+  if (!path.isAbsolute(source)) return source;
+  const file = realPathOf(source);
+  if (folder === '') return file;
+  const isFolder = unlessMissing(() => statSync(file))?.isDirectory() === true;
+  return pathForAgent(placeOf(folder), file, placeOf(isFolder ? file : path.dirname(file)));
+}
+
+export function recipientIn(
+  folder: string,
+  agent: { paste?: PasteBehaviour; connected: boolean },
+  attachments: Attachments,
+): Recipient {
+  return {
+    ...agent,
+    maxPasteBytes: MAX_PASTE_BYTES,
+    nameOf: (source) => nameForAgent(folder, source),
+    copyPathOf: (id) => attachments.pathOf(id),
+  };
+}

@@ -1,0 +1,83 @@
+import path from 'node:path';
+import type { Catalog } from '../bridge/agents/catalog';
+import { isTableCheap, openProcessTable } from '../bridge/processes/system-table';
+import { isInRawMode } from '../bridge/processes/terminal-mode';
+import type { SocketLocations } from '../bridge/protocol/socket-folders';
+import { Asks } from './asks/asks';
+import { Delivery } from './asks/delivery';
+import { AskHistory } from './asks/history';
+import { Router } from './asks/router';
+import type { Log } from './log';
+import { Connections } from './server/connections';
+import { Listener } from './server/listener';
+import { serveListings } from './sessions/listing';
+import { seatOfTerminal, type EditorTerminal } from './sessions/seat';
+import { Sessions } from './sessions/sessions';
+
+/** No event says that an agent has started in a terminal without shell integration, or changed folder. */
+const DETECTION_INTERVAL_MS = { cheap: 2000, costly: 15_000 };
+
+/** What the logic needs from the editor and the machine. */
+export interface Surroundings {
+  readonly windowPid: number;
+  readonly locations: SocketLocations;
+  readonly dataFolder: string;
+  /** A folder for what belongs to this workspace. */
+  readonly workspaceStorage: string;
+  readonly log: Log;
+  readonly catalog: () => Catalog;
+  readonly terminals: () => readonly EditorTerminal[];
+  readonly workspaceFolders: () => readonly string[];
+}
+
+export interface Core {
+  readonly listener: Listener;
+  readonly connections: Connections;
+  readonly sessions: Sessions;
+  readonly router: Router;
+  readonly asks: Asks;
+  dispose(): void;
+}
+
+/** Joins the parts of one window that need no editor. Nothing listens until `listener.ensure()`. */
+export function createCore(surroundings: Surroundings): Core {
+  const { windowPid, locations, dataFolder, workspaceStorage, log, catalog, terminals } = surroundings;
+  const openTable = openProcessTable;
+
+  const connections = new Connections(log);
+  const listener = new Listener({
+    locations,
+    pid: windowPid,
+    log,
+    onConnection: (socket, secret) => connections.accept(socket, secret),
+  });
+  const seats = () => Promise.resolve(terminals().map(seatOfTerminal));
+  const sessions = new Sessions({ windowPid, dataFolder, log, catalog, openTable, seats });
+  const choicesFile = path.join(workspaceStorage, 'choices.json');
+  const router = new Router({ sessions, choicesFile, workspaceFolders: surroundings.workspaceFolders, log });
+  const delivery = new Delivery(sessions, { catalog, openTable, isInRawMode });
+  const asks = new Asks(delivery, new AskHistory(path.join(workspaceStorage, 'asks')), log);
+
+  connections.onBridge((bridge) => sessions.addBridge(bridge));
+  connections.onCommand((peer) => serveListings(peer, sessions, terminals));
+  const detection = setInterval(
+    () => {
+      if (terminals().length > 0) sessions.refreshSoon();
+    },
+    isTableCheap() ? DETECTION_INTERVAL_MS.cheap : DETECTION_INTERVAL_MS.costly,
+  );
+
+  return {
+    listener,
+    connections,
+    sessions,
+    router,
+    asks,
+    dispose() {
+      clearInterval(detection);
+      sessions.dispose();
+      listener.dispose();
+      connections.dispose();
+    },
+  };
+}

@@ -1,0 +1,1 @@
+export { Emitter, type Disposable, type Event } from 'vscode-jsonrpc/node';

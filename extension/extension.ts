@@ -1,0 +1,36 @@
+import * as vscode from 'vscode';
+import { builtInAgents } from '../bridge/agents/catalog';
+import { dataFolder } from '../bridge/protocol/data-folder';
+import { systemLocations } from '../bridge/protocol/socket-folders';
+import { createCore } from './core';
+import { registerAskCommands } from './ui/ask-commands';
+import { AskFlow } from './ui/ask-flow';
+import { startServing } from './ui/start-up';
+import { Terminals } from './ui/terminals';
+import { workspaceFolders, workspaceStorage } from './ui/workspace';
+
+export async function activate(context: vscode.ExtensionContext): Promise<void> {
+  const log = vscode.window.createOutputChannel('Socratic Shell', { log: true });
+  const terminals = new Terminals();
+  const core = createCore({
+    windowPid: process.pid,
+    locations: systemLocations(),
+    dataFolder: dataFolder(),
+    workspaceStorage: workspaceStorage(context),
+    log,
+    catalog: () => builtInAgents,
+    terminals: () => terminals.all(),
+    workspaceFolders,
+  });
+  const flow = new AskFlow(core);
+
+  context.subscriptions.push(
+    core,
+    terminals,
+    terminals.onChange(() => core.sessions.refreshSoon()),
+    registerAskCommands(core, flow),
+    vscode.commands.registerCommand('socraticShell.showLog', () => log.show()),
+    log,
+  );
+  await startServing(context, core, log);
+}

@@ -1,0 +1,113 @@
+import type { Socket } from 'node:net';
+import { messageOf } from '../../bridge/protocol/errors';
+import { GREETING_TIMEOUT_MS, MAX_CONNECTIONS } from '../../bridge/protocol/limits';
+import {
+  anyGreeting,
+  hello,
+  open,
+  type Hello,
+  type Request,
+  type ResultOf,
+} from '../../bridge/protocol/messages';
+import { Peer, validate } from '../../bridge/protocol/peer';
+import { PRODUCT_VERSION, PROTOCOL_VERSION } from '../../bridge/protocol/version';
+import { Emitter } from '../events';
+import type { Log } from '../log';
+
+export interface Bridge {
+  readonly peer: Peer;
+  readonly hello: Hello;
+}
+
+/** Takes sockets through their greeting, and hands them on as bridges or as one-off commands. */
+export class Connections {
+  private readonly bridgeGreeted = new Emitter<Bridge>();
+  private readonly commandGreeted = new Emitter<Peer>();
+  private readonly versionRefused = new Emitter<string>();
+  readonly onBridge = this.bridgeGreeted.event;
+  readonly onCommand = this.commandGreeted.event;
+  /** Gives a sentence that tells the user what to restart. */
+  readonly onWrongVersion = this.versionRefused.event;
+  private readonly peers = new Set<Peer>();
+  /** The peers that have not greeted yet, oldest first. */
+  private readonly strangers = new Map<Peer, NodeJS.Timeout>();
+
+  constructor(private readonly log: Log) {}
+
+  accept(socket: Socket, secret?: string): void {
+    const peer = new Peer(socket);
+    this.peers.add(peer);
+    const silent = `No greeting came within ${GREETING_TIMEOUT_MS} ms.`;
+    // After a stall of this process, the greeting may be waiting to be read when the timer fires.
+    const refuseIfSilent = (): void => {
+      this.strangers.set(
+        peer,
+        setTimeout(() => peer.refuse(silent), 100),
+      );
+    };
+    this.strangers.set(peer, setTimeout(refuseIfSilent, GREETING_TIMEOUT_MS));
+    void peer.closed.then((refusal) => {
+      if (this.peers.has(peer) && refusal !== undefined) this.log.warn(`Closed a connection. ${refusal}`);
+      this.forget(peer);
+    });
+    peer.onUnknownRequest(() => {
+      if (this.strangers.has(peer)) peer.refuse('The first request must be hello or open.');
+    });
+    this.onGreeting(peer, hello, secret, (greeting) => this.bridgeGreeted.fire({ peer, hello: greeting }));
+    this.onGreeting(peer, open, secret, () => this.commandGreeted.fire(peer));
+    if (this.peers.size > MAX_CONNECTIONS) this.makeRoom();
+  }
+
+  dispose(): void {
+    for (const peer of this.peers) {
+      this.forget(peer);
+      peer.close();
+    }
+  }
+
+  /** The peer that has been silent longest goes, so that a flood cannot keep real bridges out. */
+  private makeRoom(): void {
+    const [oldest] = this.strangers.keys();
+    if (!oldest) return;
+    oldest.refuse(`This window has ${MAX_CONNECTIONS} connections already.`);
+    this.forget(oldest);
+  }
+
+  private forget(peer: Peer): void {
+    this.admit(peer);
+    this.peers.delete(peer);
+  }
+
+  private admit(peer: Peer): boolean {
+    clearTimeout(this.strangers.get(peer));
+    return this.strangers.delete(peer);
+  }
+
+  private onGreeting<Params>(
+    peer: Peer,
+    type: Request<Params, ResultOf<typeof open>>,
+    secret: string | undefined,
+    greeted: (params: Params) => void,
+  ): void {
+    peer.onRequest({ ...type, params: anyGreeting }, (greeting) => {
+      try {
+        if (!this.admit(peer)) throw new Error('A connection greets only once.');
+        if (secret !== undefined && greeting.secret !== secret) throw new Error('The secret is wrong.');
+        this.checkVersion(greeting.protocol);
+        greeted(validate(type.params, greeting, type.method));
+      } catch (error) {
+        peer.refuse(messageOf(error));
+      }
+      return { protocol: PROTOCOL_VERSION, version: PRODUCT_VERSION };
+    });
+  }
+
+  private checkVersion(protocol: number): void {
+    if (protocol === PROTOCOL_VERSION) return;
+    const remedy =
+      protocol < PROTOCOL_VERSION ? 'Restart the agent.' : 'Update Socratic Shell and reload the window.';
+    const problem = `A bridge speaks protocol ${protocol}, and this window speaks ${PROTOCOL_VERSION}. ${remedy}`;
+    this.versionRefused.fire(problem);
+    throw new Error(problem);
+  }
+}

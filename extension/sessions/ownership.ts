@@ -1,0 +1,62 @@
+import { rmSync, statSync } from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import * as z from 'zod/mini';
+import { findAlive, isPidInUse, type ProcessTable } from '../../bridge/processes/process-table';
+import { identityOf, sessionsFolder } from '../../bridge/protocol/session-folder';
+import { listFolder, StoredFormat } from '../../bridge/protocol/stored-files';
+import type { Session } from './session';
+
+const FOREIGN_SESSION_LIFETIME_MS = 7 * 24 * 60 * 60 * 1000;
+
+const ownerFormat = new StoredFormat(
+  1,
+  z.object({ host: z.string(), windowPid: z.number(), since: z.number() }),
+);
+const ownerFile = (storage: string): string => path.join(storage, 'owner.json');
+
+/**
+ * Settles which window serves a session. After a dropped remote connection, the old extension host lives on
+ * with the same terminals. The record is a file, since a detected session has no bridge to ask.
+ */
+export class Ownership {
+  private readonly host = os.hostname();
+
+  constructor(private readonly windowPid: number) {}
+
+  /** Takes or keeps the session, unless a live window got its seat later. */
+  hold({ storage, seat: { since } }: Session): boolean {
+    const owner = ownerFormat.read(ownerFile(storage));
+    const { host, windowPid } = this;
+    if (owner?.windowPid === windowPid && owner.since === since) return true;
+    if (owner && owner.windowPid !== windowPid && isPidInUse(owner.windowPid)) {
+      if (owner.since > since || (owner.since === since && owner.windowPid > windowPid)) return false;
+    }
+    ownerFormat.write(ownerFile(storage), { host, windowPid, since });
+    return true;
+  }
+
+  /** Lets any window that has the seat take over. */
+  letGo({ storage }: Session): void {
+    const owner = ownerFormat.read(ownerFile(storage));
+    if (owner?.windowPid === this.windowPid) ownerFormat.write(ownerFile(storage), { ...owner, since: 0 });
+  }
+
+  /** Deletes the folders of sessions that ended with no window looking. */
+  async removeEndedSessions(
+    dataFolder: string,
+    table: ProcessTable,
+    keep: (id: string) => boolean,
+  ): Promise<void> {
+    for (const id of listFolder(sessionsFolder(dataFolder))) {
+      const identity = identityOf(id);
+      if (!identity || keep(id) || (await findAlive(table, identity))) continue;
+      const storage = path.join(sessionsFolder(dataFolder), id);
+      // A home can be shared with other machines, whose processes cannot be seen from here.
+      const foreign = (ownerFormat.read(ownerFile(storage))?.host ?? this.host) !== this.host;
+      const changedAt = statSync(storage, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+      if (foreign && Date.now() - changedAt < FOREIGN_SESSION_LIFETIME_MS) continue;
+      rmSync(storage, { recursive: true, force: true });
+    }
+  }
+}

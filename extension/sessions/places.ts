@@ -1,0 +1,66 @@
+import { readFileSync, realpathSync, statSync, type Stats } from 'node:fs';
+import path from 'node:path';
+import { folderKey, type Place } from '../routing/place';
+
+/** A folder on the way may be missing, unreadable or a loop of links; none of that stops an ask. */
+function attempt<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+const statusOf = (file: string): Stats | undefined =>
+  attempt(() => statSync(file, { throwIfNoEntry: false }));
+const contentOf = (file: string): string | undefined => attempt(() => readFileSync(file, 'utf8').trim());
+
+/** Resolves links as far as the path exists. */
+export function realPathOf(file: string): string {
+  const parent = path.dirname(file);
+  const resolved = attempt(() => realpathSync.native(file));
+  return resolved ?? (parent === file ? file : path.join(realPathOf(parent), path.basename(file)));
+}
+
+function ignoresCase(folder: string): boolean {
+  const swapped = folder.replace(/[a-z](?=[^a-z]*$)/i, (letter) =>
+    letter < 'a' ? letter.toLowerCase() : letter.toUpperCase(),
+  );
+  const [original, twin] = [statusOf(folder), statusOf(swapped)];
+  if (!original) return folder !== path.dirname(folder) && ignoresCase(path.dirname(folder));
+  return swapped !== folder && original.ino === twin?.ino && original.dev === twin.dev;
+}
+
+/** Reads git's own files, which takes microseconds and needs no git. */
+function checkoutAround(folder: string): { root: string; gitFolder: string } | undefined {
+  const marker = path.join(folder, '.git');
+  const status = statusOf(marker);
+  if (status?.isDirectory()) return { root: folder, gitFolder: marker };
+  const target = status?.isFile() ? /^gitdir: (.+)$/.exec(contentOf(marker) ?? '')?.[1] : undefined;
+  if (target !== undefined) return { root: folder, gitFolder: path.resolve(folder, target) };
+  return folder === path.dirname(folder) ? undefined : checkoutAround(path.dirname(folder));
+}
+
+export function placeOf(folder: string): Place {
+  const real = realPathOf(folder);
+  const caseless = ignoresCase(real);
+  const keyOf = (target: string): string => folderKey(target, caseless);
+  const checkout = checkoutAround(real);
+  if (!checkout) return { path: real, key: keyOf(real) };
+  const { root, gitFolder } = checkout;
+  const shared = path.resolve(gitFolder, contentOf(path.join(gitFolder, 'commondir')) ?? '');
+  return {
+    path: real,
+    key: keyOf(real),
+    checkout: { worktree: keyOf(root), repository: keyOf(realPathOf(shared)) },
+  };
+}
+
+/** The branch that is checked out around the folder, or the short commit where there is none. */
+export function branchOf(folder: string): string | undefined {
+  const checkout = checkoutAround(folder);
+  const head = checkout && contentOf(path.join(checkout.gitFolder, 'HEAD'));
+  const name = /^ref: refs\/heads\/(.+)$|^([0-9a-f]{7})[0-9a-f]+$/.exec(head ?? '');
+  // A repository that keeps its references in a reftable has this placeholder in HEAD.
+  return name?.[1] === '.invalid' ? undefined : (name?.[1] ?? name?.[2]);
+}

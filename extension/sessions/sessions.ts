@@ -1,0 +1,242 @@
+import { rmSync } from 'node:fs';
+import {
+  agentInForeground,
+  familyOf,
+  whyNotInteractive,
+  type AgentProcess,
+} from '../../bridge/agents/agent-process';
+import type { Catalog } from '../../bridge/agents/catalog';
+import { findAlive, isInForeground, type ProcessTable } from '../../bridge/processes/process-table';
+import { isShell } from '../../bridge/processes/shells';
+import { messageOf } from '../../bridge/protocol/errors';
+import { identify, revoke } from '../../bridge/protocol/messages';
+import { sessionIdOf } from '../../bridge/protocol/session-folder';
+import { Emitter } from '../events';
+import type { Log } from '../log';
+import { coalesced } from '../serial';
+import type { Bridge } from '../server/connections';
+import { BridgeLink, type Placement } from './bridge-link';
+import { Ownership } from './ownership';
+import type { Seat } from './seat';
+import { Session } from './session';
+
+const OWNED_ELSEWHERE = 'A newer window has its terminal.';
+const ENDED = 'Its agent has ended.';
+
+export interface SessionsOptions {
+  readonly windowPid: number;
+  readonly dataFolder: string;
+  readonly log: Log;
+  readonly catalog: () => Catalog;
+  readonly openTable: () => ProcessTable;
+  readonly seats: (table: ProcessTable) => Promise<readonly Seat[]>;
+}
+
+export interface Departure {
+  readonly session: Session;
+  /** False when the agent lives on, as when its terminal has moved to another window. */
+  readonly ended: boolean;
+}
+
+/** This window's sessions: the map from shell PIDs to agents and their bridges. */
+export class Sessions {
+  private readonly added = new Emitter<Session>();
+  private readonly removed = new Emitter<Departure>();
+  private readonly changed = new Emitter<void>();
+  readonly onAdd = this.added.event;
+  /** Fires while the session's storage is still there. */
+  readonly onRemove = this.removed.event;
+  readonly onChange = this.changed.event;
+  /** Brings the sessions in line with the terminals, the bridges and the process table. */
+  readonly refresh = coalesced(() => this.reconcile());
+  private readonly byId = new Map<string, Session>();
+  private readonly links = new Map<Bridge, BridgeLink>();
+  private readonly ownership: Ownership;
+  private appearance = '';
+  private lastFault?: string;
+  private disposed = false;
+
+  constructor(private readonly options: SessionsOptions) {
+    this.ownership = new Ownership(options.windowPid);
+  }
+
+  all(): Session[] {
+    return [...this.byId.values()];
+  }
+
+  get(id: string): Session | undefined {
+    return this.byId.get(id);
+  }
+
+  /** The bridge's session. Throws the reason if it has none, so an unclaimed bridge learns nothing more. */
+  ofBridge(bridge: Bridge): Session {
+    const link = this.links.get(bridge);
+    if (link?.session) return link.session;
+    throw new Error(`This window has not claimed the bridge. ${link?.reason ?? ''}`.trim());
+  }
+
+  unlinked(): BridgeLink[] {
+    return [...this.links.values()].filter(({ reason }) => reason !== undefined);
+  }
+
+  /** Whether this window still serves the session, checked now. */
+  owns(session: Session): boolean {
+    return !this.disposed && this.byId.get(session.id) === session && this.ownership.hold(session);
+  }
+
+  addBridge(bridge: Bridge): void {
+    const link = new BridgeLink(bridge, this.options.log);
+    if ([...this.links.values()].some((other) => other.pid === link.pid && other.bridge.peer.isOpen)) {
+      bridge.peer.refuse(`Process ${link.pid} is connected already.`);
+      return;
+    }
+    this.links.set(bridge, link);
+    bridge.peer.onNotification(identify, ({ agentName }) => {
+      link.identify(agentName);
+      this.refreshSoon();
+    });
+    bridge.peer.onNotification(revoke, () => this.refreshSoon());
+    void bridge.peer.closed.then(() => {
+      this.links.delete(bridge);
+      link.session?.bridges.delete(bridge);
+      this.refreshSoon();
+    });
+    this.refreshSoon();
+  }
+
+  /** For callers that do not wait. A fault goes to the log, once. */
+  refreshSoon(): void {
+    this.refresh().catch((error: unknown) => {
+      if (this.lastFault !== messageOf(error))
+        this.options.log.error(`Cannot list sessions. ${messageOf(error)}`);
+      this.lastFault = messageOf(error);
+    });
+  }
+
+  removeEndedSessions(): Promise<void> {
+    const { dataFolder, openTable } = this.options;
+    return this.ownership.removeEndedSessions(dataFolder, openTable(), (id) => this.byId.has(id));
+  }
+
+  /** Leaves the sessions' storage as it is, for the window that comes next. */
+  dispose(): void {
+    this.disposed = true;
+  }
+
+  private async reconcile(): Promise<void> {
+    if (this.disposed) return;
+    const table = this.options.openTable();
+    const catalog = this.options.catalog();
+    // A bridge that greets from here on may be younger than the table; its own refresh follows.
+    const links = [...this.links.values()];
+    const seats = new Map((await this.options.seats(table)).map((seat) => [seat.rootPid, seat]));
+
+    const occupied = await this.reviewSessions(table, seats);
+    for (const seat of seats.values()) if (!occupied.has(seat)) await this.detect(table, catalog, seat);
+
+    const placed = new Map<BridgeLink, Placement>();
+    for (const link of links) placed.set(link, await link.place(table, catalog, seats));
+    const agentPids = new Set([...placed.values()].flatMap((at) => ('agent' in at ? at.agent.root.pid : [])));
+    for (const [link, placement] of placed) {
+      const reason = 'reason' in placement ? placement.reason : link.whyNested(agentPids);
+      if (reason !== undefined) link.release(reason);
+      else if ('agent' in placement) await this.link(table, link, placement);
+    }
+
+    for (const session of this.byId.values()) {
+      // Only its bridge shows that a program outside the catalog is an agent.
+      if (session.isConnected || session.definition) continue;
+      const ended = !(await findAlive(table, session.process.root));
+      this.remove(session, ended ? ENDED : 'Its bridge has gone.', ended);
+    }
+    this.announceChanges();
+  }
+
+  /** Drops the sessions that are over or no longer ours. Gives the seats whose foreground is a session. */
+  private async reviewSessions(table: ProcessTable, seats: ReadonlyMap<number, Seat>): Promise<Set<Seat>> {
+    const occupied = new Set<Seat>();
+    for (const session of this.byId.values()) {
+      const agent = await findAlive(table, session.process.root);
+      const seat = seats.get(session.seat.rootPid);
+      if (seat) session.seat = seat;
+      if (!agent || isShell(agent.name)) this.remove(session, ENDED, true);
+      else if (!seat) this.remove(session, 'Its terminal has left this window.', false);
+      else if (!this.ownership.hold(session)) this.remove(session, OWNED_ELSEWHERE, false);
+      else {
+        if (!table.knowsForeground || isInForeground(agent)) occupied.add(seat);
+        session.observeProcessFolder(await table.workingFolder(session.workerPid));
+      }
+    }
+    return occupied;
+  }
+
+  private async detect(table: ProcessTable, catalog: Catalog, seat: Seat): Promise<void> {
+    const shell = await table.get(seat.rootPid);
+    const agent = shell && (await agentInForeground(table, catalog, shell));
+    if (!agent || this.byId.has(sessionIdOf(agent.root))) return;
+    if ((await whyNotInteractive(table, agent, shell)) !== undefined) return;
+    await this.adopt(table, agent, seat, 'a known agent is in the foreground');
+  }
+
+  private async link(
+    table: ProcessTable,
+    link: BridgeLink,
+    at: { seat: Seat; agent: AgentProcess },
+  ): Promise<void> {
+    const known = this.byId.get(sessionIdOf(at.agent.root));
+    if (!known && !(await findAlive(table, at.agent.root))) return link.release(ENDED);
+    const session = known ?? (await this.adopt(table, at.agent, at.seat, 'its bridge greeted'));
+    if (!session) return link.release(OWNED_ELSEWHERE);
+    if (link.session !== session) {
+      // A launcher may have started its worker since the session was detected.
+      session.workerPid = await this.workerOf(table, session.process);
+      session.observeProcessFolder(await table.workingFolder(session.workerPid));
+      if (session.folder === '') session.folder = link.bridge.hello.cwd ?? '';
+    }
+    if (this.links.has(link.bridge)) link.claim(session);
+  }
+
+  private async workerOf(table: ProcessTable, agent: AgentProcess): Promise<number> {
+    return ((await familyOf(table, this.options.catalog(), agent)).at(-1) ?? agent.root).pid;
+  }
+
+  private async adopt(
+    table: ProcessTable,
+    agent: AgentProcess,
+    seat: Seat,
+    why: string,
+  ): Promise<Session | undefined> {
+    const session = new Session(agent, await this.workerOf(table, agent), seat, this.options.dataFolder);
+    if (!this.ownership.hold(session)) return undefined;
+    session.observeProcessFolder(await table.workingFolder(session.workerPid));
+    this.byId.set(session.id, session);
+    this.options.log.info(`Session ${String(session)} added: ${why}.`);
+    this.added.fire(session);
+    return session;
+  }
+
+  private remove(session: Session, reason: string, ended: boolean): void {
+    this.byId.delete(session.id);
+    for (const bridge of session.bridges) this.links.get(bridge)?.release(reason);
+    this.options.log.info(`Session ${String(session)} removed. ${reason}`);
+    this.removed.fire({ session, ended });
+    if (ended) rmSync(session.storage, { recursive: true, force: true });
+    else this.ownership.letGo(session);
+  }
+
+  private announceChanges(): void {
+    const appearance = JSON.stringify([
+      this.all().map(({ id, agent, folder, isConnected, seat }) => [
+        id,
+        agent,
+        folder,
+        isConnected,
+        seat.name,
+      ]),
+      this.unlinked().map(({ pid, reason }) => [pid, reason]),
+    ]);
+    if (appearance === this.appearance) return;
+    this.appearance = appearance;
+    this.changed.fire();
+  }
+}

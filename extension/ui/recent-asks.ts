@@ -1,0 +1,50 @@
+import * as vscode from 'vscode';
+import type { Outcome } from '../asks/ask';
+import type { AskRecord } from '../asks/history';
+import type { Core } from '../core';
+import { inert } from '../inert-text';
+import type { AskFlow } from './ask-flow';
+import { copyAsk } from './copy-ask';
+import { subjectLabel } from './labels';
+
+const ICONS: Record<Outcome, string> = {
+  submitted: 'check',
+  typed: 'edit',
+  held: 'watch',
+  cancelled: 'circle-slash',
+  failed: 'error',
+};
+
+function rowOf(record: AskRecord): vscode.QuickPickItem & { record: AskRecord } {
+  const { ask, outcome, reason, session, at } = record;
+  const facts = [subjectLabel(ask.excerpts), session?.agentName, new Date(at).toLocaleString(), reason];
+  return {
+    record,
+    label: `$(${ICONS[outcome]}) ${inert(ask.question, 100) || '(code only)'}`,
+    description: outcome,
+    detail: inert(facts.filter(Boolean).join(' · ')),
+  };
+}
+
+/** Shows how the latest asks ended, and lets the user send one again, send it elsewhere or copy it. */
+export async function showRecentAsks(core: Core, flow: AskFlow): Promise<void> {
+  const rows = core.asks.history.list().map(rowOf);
+  const placeHolder =
+    rows.length > 0 ? 'Choose an ask to send again or copy' : 'Nothing has been asked here yet';
+  const picked = await vscode.window.showQuickPick(rows, {
+    title: 'Recent Asks',
+    placeHolder,
+    matchOnDetail: true,
+  });
+  if (!picked) return;
+  const { ask, session } = picked.record;
+  const sameSession = { session: session && core.sessions.get(session.id) };
+  const actions = [
+    { label: '$(send) Send Again', run: () => flow.resend(ask, sameSession) },
+    { label: '$(arrow-swap) Send Elsewhere…', run: () => flow.resend(ask, { choose: true }) },
+    { label: '$(edit) Edit and Send…', run: () => flow.run(ask, { ...sameSession, draft: ask.question }) },
+    { label: '$(copy) Copy', run: () => copyAsk(ask) },
+  ];
+  const action = await vscode.window.showQuickPick(actions, { title: inert(ask.question, 100) });
+  await action?.run();
+}

@@ -1,0 +1,48 @@
+import * as vscode from 'vscode';
+import type { Core } from '../core';
+import { inert } from '../inert-text';
+import { branchOf } from '../sessions/places';
+import type { Session } from '../sessions/session';
+import { folderLabel, sessionLabel } from './labels';
+
+export const NEW_SESSION = Symbol('new session');
+
+interface Row extends vscode.QuickPickItem {
+  readonly target: Session | typeof NEW_SESSION;
+}
+
+export interface PickerOptions {
+  /** The folder that the ask comes from, which sets the order. */
+  readonly folder?: string;
+  readonly title: string;
+  readonly placeholder: string;
+  readonly offerNewSession: boolean;
+}
+
+function rowOf(session: Session, all: readonly Session[]): Row {
+  const branch = branchOf(session.folder);
+  return {
+    target: session,
+    label: `$(terminal) ${sessionLabel(session, all)}`,
+    description: `${inert(session.agentName)} · unknown`,
+    detail: `$(folder) ${folderLabel(session.folder)}${branch === undefined ? '' : `  $(git-branch) ${inert(branch)}`}`,
+  };
+}
+
+/**
+ * Lets the user choose a session. Rows stay where they are while it is open: one that moved under the
+ * user's Enter would send the ask to another agent. An agent that has exited meanwhile fails at delivery.
+ */
+export async function pickSession(core: Core, options: PickerOptions): Promise<Row['target'] | undefined> {
+  const { ranked } = core.router.preview(options.folder);
+  const rows = ranked.map((session) => rowOf(session, ranked));
+  if (options.offerNewSession) rows.push({ target: NEW_SESSION, label: '$(add) Start a new session…' });
+  const picked = await vscode.window.showQuickPick(rows, {
+    title: options.title,
+    placeHolder: options.placeholder,
+    matchOnDescription: true,
+    matchOnDetail: true,
+    ignoreFocusOut: true,
+  });
+  return picked?.target;
+}
