@@ -18,8 +18,8 @@ export interface Seat {
   /** When this window got the seat. Of two windows that have it, the later one owns its sessions. */
   readonly since: number;
   /** Only deliver() calls this. */
-  write(text: string): Promise<void>;
-  focus(): Promise<void>;
+  write(text: string): Promise<void> | void;
+  focus(): Promise<void> | void;
 }
 
 export function seatOfTerminal(terminal: EditorTerminal): Seat {
@@ -30,7 +30,7 @@ export function seatOfTerminal(terminal: EditorTerminal): Seat {
     get name() {
       return terminal.name;
     },
-    write: (text) => Promise.resolve(terminal.write(text)),
-    focus: () => Promise.resolve(terminal.focus()),
+    write: (text) => terminal.write(text),
+    focus: () => terminal.focus(),
   };
 }

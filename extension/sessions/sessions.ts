@@ -184,9 +184,12 @@ export class Sessions {
     at: { seat: Seat; agent: AgentProcess },
   ): Promise<void> {
     const known = this.byId.get(sessionIdOf(at.agent.root));
-    if (!known && !(await findAlive(table, at.agent.root))) return link.release(ENDED);
-    const session = known ?? (await this.adopt(table, at.agent, at.seat, 'its bridge greeted'));
-    if (!session) return link.release(OWNED_ELSEWHERE);
+    const alive = known ?? (await findAlive(table, at.agent.root));
+    const session = known ?? (alive && (await this.adopt(table, at.agent, at.seat, 'its bridge greeted')));
+    if (!session) {
+      link.release(alive ? OWNED_ELSEWHERE : ENDED);
+      return;
+    }
     if (link.session !== session) {
       // A launcher may have started its worker since the session was detected.
       session.workerPid = await this.workerOf(table, session.process);
