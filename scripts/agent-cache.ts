@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
+import { cacheFolder } from './project';
 
 /** The versions that the tests run, and that docs/agents.md names. */
 export const PINNED_AGENTS = {
@@ -14,8 +15,7 @@ export const PINNED_AGENTS = {
 /** These put a native binary in place. No other package's install script is run. */
 const INSTALL_SCRIPTS = ['@anthropic-ai/claude-code/install.cjs', 'opencode-ai/postinstall.mjs'];
 
-/** npm runs every script from the project's root. */
-const CACHE = resolve('.cache/agents');
+const CACHE = join(cacheFolder, 'agents');
 export const AGENT_PROGRAMS = join(CACHE, 'node_modules/.bin');
 
 /** Installs the pinned agents (about 2 GB) unless they are there, and gives the folder of their programs. */

@@ -52,7 +52,8 @@ function addMember(text: string, container: Node, label: string, value: Json): s
   const last = container.children?.at(-1);
   const closer = endOf(container) - 1;
   const at = startOfSpaceBefore(text, closer);
-  const spansLines = text.slice(container.offset, closer).includes('\n');
+  const opening = text.slice(container.offset, container.children?.[0]?.offset ?? closer);
+  const spansLines = (opening + text.slice(at, closer)).includes('\n');
   const [eol, outer] = [lineEnding(text), indentAt(text, container.offset)];
   const unit = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
   const indent =
@@ -73,10 +74,10 @@ function removeMember(text: string, member: Node | undefined): string {
   const previous = siblings[siblings.indexOf(member) - 1];
   const following = commaAfter(text, member);
   const rest = following === undefined ? text : splice(text, following, following + 1);
-  // The line break before the member stays if more follows on its line: it may be what ends a comment.
   const spaceStart = startOfSpaceBefore(rest, member.offset);
-  const sharesLine = !/^[ \t]*[\r\n]/.test(rest.slice(endOf(member)));
-  const keepsBreak = sharesLine && /[\r\n]/.test(rest.slice(spaceStart, member.offset));
+  // The line break that ends a comment must stay, unless the member has one after it.
+  const gap = rest.slice(previous ? endOf(previous) : member.parent?.offset, spaceStart);
+  const keepsBreak = /\/\/.*$/.test(gap) && !/^[ \t]*[\r\n]/.test(rest.slice(endOf(member)));
   const removed = splice(rest, keepsBreak ? member.offset : spaceStart, endOf(member));
   const preceding = following === undefined && previous ? commaAfter(text, previous) : undefined;
   return preceding === undefined ? removed : splice(removed, preceding, preceding + 1);

@@ -5,6 +5,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { Terminal } from '@xterm/headless';
 import { KEY_GAP_MS } from './recipes';
 
+const SETTLED_MS = 500;
 const [COLUMNS, ROWS] = [140, 50];
 
 /** A command on a bare pseudo-terminal, which util-linux `script` provides. */
@@ -15,6 +16,8 @@ export class Pty {
   private readonly terminal = new Terminal({ cols: COLUMNS, rows: ROWS, allowProposedApi: true });
   private readonly child;
   private readonly exited;
+  /** True once the command has ended and all its output is on the screen. */
+  private ended = false;
 
   constructor(shellLine: string, folder: string) {
     const line = `stty cols ${COLUMNS} rows ${ROWS}; exec ${shellLine}`;
@@ -24,6 +27,7 @@ export class Pty {
       stdio: ['pipe', 'pipe', 'ignore'],
     });
     this.exited = once(this.child, 'exit');
+    this.child.on('close', () => this.terminal.write('', () => (this.ended = true)));
     this.child.stdout.on('data', (bytes) => this.terminal.write(bytes));
     // Agents ask the terminal about itself, and wait for the answer.
     this.terminal.onData((answer) => this.child.stdin.write(answer));
@@ -67,15 +71,29 @@ export class Pty {
     }
   }
 
-  submit(text: string) {
-    return this.press([`\x1b[200~${text}\x1b[201~`, '\r']);
+  /** Pastes, and presses Enter once the text shows: on a busy machine Gemini CLI takes an early one for text. */
+  async submit(text: string) {
+    await this.press([`\x1b[200~${text}\x1b[201~`]);
+    await this.until(() => this.screen.includes(text.trim().split('\n').at(-1)!));
+    await this.settled();
+    await this.press(['\r']);
+  }
+
+  /** Waits until the words on the screen stop changing. Agents drop keys while they are still drawing. */
+  async settled() {
+    let [words, since] = ['', Date.now()];
+    await this.until(() => {
+      const now = this.screen.replace(/\P{L}/gu, '');
+      if (now !== words) [words, since] = [now, Date.now()];
+      return Date.now() - since > SETTLED_MS;
+    });
   }
 
   /** Waits for a pattern on the screen, or for any condition. A failure shows the screen. */
-  async until(condition: RegExp | (() => unknown), timeout = 60_000) {
+  async until(condition: RegExp | (() => unknown), timeout = Number(process.env.AGENT_WAIT_MS ?? 60_000)) {
     const holds = condition instanceof RegExp ? () => condition.test(this.screen) : condition;
     for (const deadline = Date.now() + timeout; !holds(); await delay(50)) {
-      if (Date.now() > deadline || this.child.exitCode !== null)
+      if (Date.now() > deadline || this.ended)
         throw new Error(
           `Gave up waiting for ${condition}. The screen:\n${this.screen.replace(/\n+/g, '\n')}`,
         );

@@ -20,6 +20,9 @@ export interface Recipe {
   ready: RegExp;
   /** On the screen while a permission dialog is open. */
   dialog: RegExp;
+  asksForMcpTools: boolean;
+  /** What the sign-in probe makes of this set-up. */
+  signedIn: 'yes' | 'unknown';
   /** The dialog about new hooks, where the agent has one. */
   hookTrust?: { dialog: RegExp; accept: string[] };
   /** Each key is a write of its own, KEY_GAP_MS after the last. */
@@ -34,6 +37,8 @@ const each = (folders: string[], value: unknown) => Object.fromEntries(folders.m
 
 const claude: Recipe = {
   id: 'claude',
+  asksForMcpTools: true,
+  signedIn: 'yes',
   files: ({ folders }) => ({
     '.claude.json': {
       hasCompletedOnboarding: true,
@@ -59,6 +64,8 @@ const claude: Recipe = {
 
 const codex: Recipe = {
   id: 'codex',
+  asksForMcpTools: true,
+  signedIn: 'unknown',
   files: ({ folders, modelUrl }) => ({
     '.codex/config.toml': [
       'model = "mock"',
@@ -84,6 +91,8 @@ const codex: Recipe = {
 
 const gemini: Recipe = {
   id: 'gemini',
+  asksForMcpTools: true,
+  signedIn: 'yes',
   files: ({ folders }) => ({
     '.gemini/settings.json': {
       security: { auth: { selectedType: 'gemini-api-key' } },
@@ -103,6 +112,8 @@ const gemini: Recipe = {
 
 const opencode: Recipe = {
   id: 'opencode',
+  asksForMcpTools: false,
+  signedIn: 'unknown',
   files: ({ modelUrl }) => ({
     '.config/opencode/opencode.json': {
       $schema: 'https://opencode.ai/config.json',
@@ -131,6 +142,8 @@ const opencode: Recipe = {
 
 const copilot: Recipe = {
   id: 'copilot',
+  asksForMcpTools: true,
+  signedIn: 'yes',
   files: ({ folders }) => ({
     '.copilot/config.json': { trustedFolders: folders, askedSetupTerminals: ['vscode'], banner: 'never' },
   }),

@@ -1,0 +1,149 @@
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { mkdirSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import { builtInAgents } from '../../bridge/agents/catalog';
+import { AgentProber } from '../../bridge/agents/probes/prober';
+import { agentOfCommandLine, headlessArgument } from '../../bridge/agents/recognition';
+import { applyPlan } from '../../bridge/agents/setup/apply';
+import { planLaunch, writeLaunchFiles } from '../../bridge/agents/setup/launch';
+import { planConnect, planDisconnect } from '../../bridge/agents/setup/plan';
+import { AGENT_PROGRAMS, PINNED_AGENTS } from '../../scripts/agent-cache';
+import { makeTemporaryFolder } from '../../scripts/temporary-folder';
+import { DEFAULT_REPLY, MockModel } from '../support/agents/mock-model';
+import { Pty } from '../support/agents/pty';
+import { prepareAgent, RECIPES } from '../support/agents/recipes';
+import { installRecordingLauncher } from '../support/agents/recording-launcher';
+
+const PROMPT = `--version is not a flag here,\nnor is "this" 'quoted' $HOME`;
+const ATTACHMENT = 'The prompt hook added this.';
+
+for (const recipe of RECIPES) {
+  const agent = builtInAgents.find(({ id }) => id === recipe.id)!;
+  const signals = agent.signals!;
+
+  describe(`the real ${agent.name}`, function () {
+    this.timeout(120_000);
+    let root, folder, model, prepared, context, calls, pty;
+
+    beforeEach(async () => {
+      root = makeTemporaryFolder('agent-');
+      const home = join(root, 'home');
+      mkdirSync((folder = join(root, 'project')));
+      model = await MockModel.start();
+      prepared = prepareAgent(recipe, { home, folders: [folder], modelUrl: model.url });
+      const dataFolder = join(home, "it's my data");
+      const launcher = join(dataFolder, 'bin/socratic-shell');
+      context = { home, environment: prepared.environment, dataFolder, launcher };
+      calls = installRecordingLauncher(launcher, { [signals.promptEvent]: signals.addToTurn(ATTACHMENT) });
+    });
+
+    afterEach(async () => {
+      await pty?.close();
+      pty = undefined;
+      await model.close();
+      rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+    });
+
+    const connect = async () => applyPlan(await planConnect(agent, context, { allowTools: true }));
+    const named = (kind) => calls().flatMap((call) => (call.kind === kind ? [call.name] : []));
+    const reports = () => calls().flatMap(({ name, payload }) => signals.readHook(name, payload) ?? []);
+    const launchPlan = (prompt?: string) =>
+      planLaunch(agent, { path: prepared.program, extraPath: [] }, context, { prompt, allowTools: true });
+
+    async function start(args: readonly string[], environment = {}) {
+      pty = new Pty(prepared.shellLine(args, environment), folder);
+      if (!recipe.hookTrust) return;
+      await pty.until(recipe.hookTrust.dialog);
+      await pty.settled();
+      await pty.press(recipe.hookTrust.accept);
+    }
+
+    /** One turn in which the model calls a tool of ours, then one in which it calls `send_message`. */
+    async function checkConnected() {
+      await pty.until(() => reports().some(({ ending }) => ending === 'normal'));
+      assert.deepEqual(named('mcp'), agent.mcpClientNames);
+      assert.deepEqual(named('tool'), ['report_status']);
+      assert.ok(model.mainRequests[0].text.includes(PROMPT), 'the prompt reaches the model');
+      assert.ok(model.mainRequests[0].text.includes(ATTACHMENT), "the hook's output joins the turn");
+      assert.deepEqual(
+        reports().flatMap(({ prompt, folder }) => (prompt ? [[prompt.trim(), folder]] : [])),
+        [[PROMPT, folder]],
+      );
+      assert.ok(!reports().some(({ state }) => state === 'waiting'));
+
+      const own = pty.processes().filter(({ commandLine }) => agentOfCommandLine(builtInAgents, commandLine));
+      assert.equal(own[0].pid, pty.processes()[0].pid);
+      for (const { commandLine } of own) assert.equal(headlessArgument(agent, commandLine), undefined);
+
+      model.script(recipe.asksForMcpTools ? { bridgeTool: 'send_message' } : { shell: 'touch made' });
+      await pty.settled();
+      await pty.submit('Now something that needs my consent ');
+      await pty.until(() => reports().at(-1).state === 'waiting');
+      await pty.until(recipe.dialog);
+      assert.deepEqual(named('tool'), ['report_status']);
+    }
+
+    it('takes the settings that Connect wrote', async () => {
+      await connect();
+      model.script({ bridgeTool: 'report_status' });
+      await start([]);
+      await pty.until(() => named('mcp').length > 0 && recipe.ready.test(pty.screen));
+      await pty.settled();
+      await pty.submit(PROMPT);
+      await checkConnected();
+
+      await pty.close();
+      await applyPlan(await planDisconnect(agent, context));
+      const environment = { ...prepared.environment, PATH: `${AGENT_PROGRAMS}:${dirname(process.execPath)}` };
+      const asked = model.requests.length;
+      const status = await new AgentProber({ ...context, environment, systemFolders: [] }, 60_000).probe(
+        agent,
+      );
+      assert.deepEqual(
+        [status.installation?.path, status.version, status.signedIn, status.connected],
+        [prepared.program, PINNED_AGENTS[agent.npmPackage!], recipe.signedIn, 'no'],
+      );
+      assert.equal(model.requests.length, asked, 'a probe calls no model');
+    });
+
+    it('is connected for one launch, with an opening prompt', async () => {
+      if (!agent.connection?.launch) await connect();
+      const plan = await launchPlan(PROMPT);
+      await writeLaunchFiles(plan);
+      model.script({ bridgeTool: 'report_status' });
+      await start(plan.args, plan.environment);
+      await checkConnected();
+    });
+
+    it('runs a turn with a tool call after the launcher is deleted', async () => {
+      await connect();
+      rmSync(context.dataFolder, { recursive: true });
+      model.script({ shell: 'touch made' });
+      await start((await launchPlan('update')).args);
+      await pty.until(recipe.dialog);
+      await pty.settled();
+      await pty.press(recipe.keys.approve);
+      await pty.until(() => pty.screen.includes(DEFAULT_REPLY));
+      rmSync(join(folder, 'made'));
+      assert.doesNotMatch(pty.screen, /hook.*(error|fail)/i);
+    });
+
+    if (recipe.id === 'codex') {
+      it('has a daemon that counts as headless, and that the command in the notice stops', async () => {
+        pty = new Pty(prepared.shellLine(), folder);
+        await pty.until(recipe.ready);
+        const isDaemon = ({ commandLine }) => commandLine.includes('--managed-daemon');
+        await pty.until(() => pty.processes().some(isDaemon));
+        const daemon = pty.processes().find(isDaemon);
+        assert.equal(agentOfCommandLine(builtInAgents, daemon.commandLine), agent);
+        assert.ok(headlessArgument(agent, daemon.commandLine));
+
+        const [, command] = /"codex (.*?)"/.exec(agent.connection!.notices!.daemon!)!;
+        await promisify(execFile)(prepared.program, command.split(' '), { env: prepared.environment });
+        await pty.until(() => !pty.processes().some((each) => each.pid === daemon.pid && isDaemon(each)));
+      });
+    }
+  });
+}

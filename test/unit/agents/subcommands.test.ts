@@ -1,0 +1,93 @@
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { buildSync } from 'esbuild';
+import { builtInAgents } from '../../../bridge/agents/catalog';
+import { shellQuote } from '../../../bridge/agents/connection';
+import { projectRoot } from '../../../scripts/project';
+import { makeTemporaryFolder } from '../../../scripts/temporary-folder';
+import { Pty } from '../../support/agents/pty';
+import { useTemporaryHome } from '../../support/agents/temporary-home';
+
+describe('the agents, connect and disconnect subcommands', () => {
+  const home = useTemporaryHome();
+  let folder: string;
+
+  before(() => {
+    folder = makeTemporaryFolder('agent-cli-');
+    buildSync({
+      entryPoints: [join(projectRoot, 'bridge/cli/main.ts')],
+      outfile: join(folder, 'bridge.js'),
+      ...{ bundle: true, platform: 'node', mainFields: ['module', 'main'], logLevel: 'error' },
+    });
+  });
+  after(() => rmSync(folder, { recursive: true }));
+
+  const environment = () => ({
+    HOME: home.path(),
+    PATH: home.path('bin'),
+    SOCRATIC_SHELL_DATA: home.context().dataFolder,
+  });
+  const run = (...args: string[]) =>
+    spawnSync(process.execPath, [join(folder, 'bridge.js'), ...args], {
+      env: environment(),
+      encoding: 'utf8',
+    });
+
+  it('connect, list and disconnect', () => {
+    // Each agent has a stand-in first on PATH, so that none on this machine is run.
+    for (const { command } of builtInAgents) home.write(`bin/${command}`, '#!/bin/sh\necho 1.2.3', 0o755);
+    const before = home.snapshot();
+    assert.match(
+      run('connect', 'codex', 'gemini', '--yes', '--no-allow-tools').stdout,
+      /Gemini CLI is connected/,
+    );
+    assert.doesNotMatch(home.read('.codex/config.toml'), /approve/);
+    assert.deepEqual(JSON.parse(run('agents', '--json').stdout)[1], {
+      ...{ id: 'codex', name: 'Codex', installed: true, path: home.path('bin/codex') },
+      ...{ version: '1.2.3', signedIn: 'yes', connected: 'yes' },
+    });
+    assert.match(run('agents').stdout, /^claude +1\.2\.3 +unknown +no +\//m);
+    assert.equal(run('disconnect', 'codex', 'gemini', '-y').status, 0);
+    assert.deepEqual(home.snapshot(), before);
+  });
+
+  for (const [args, status, output] of [
+    [['connect', 'claude', '--dry-run'], 0, /Create .*settings\.json\n +- Add hooks/],
+    [['connect', 'claude'], 2, /agree with --yes/],
+    [['connect', 'claude', 'cursor', '--yes'], 2, /"cursor" is not one of claude, /],
+    [['connect'], 2, /Name at least one agent/],
+    [['connect', 'claude', 'gemini', '--yes'], 1, /settings\.json, line 2/],
+    [['disconnect', 'claude'], 0, /already disconnected/],
+  ] as const) {
+    it(`${args.join(' ')} changes nothing`, () => {
+      home.write('.gemini/settings.json', '{\n,}');
+      const before = home.snapshot();
+      const result = run(...args);
+      assert.match(result.stdout + result.stderr, output);
+      assert.equal(result.status, status);
+      assert.deepEqual(home.snapshot(), before);
+    });
+  }
+
+  for (const [answer, output] of [
+    ['y', /Codex is connected/],
+    ['', /Nothing was changed/],
+  ] as const) {
+    it(`asks on a terminal, and takes ${JSON.stringify(answer)}`, async function () {
+      if (process.platform !== 'linux') this.skip();
+      const variables = Object.entries(environment()).map((pair) => pair.join('='));
+      const words = ['env', ...variables, process.execPath, join(folder, 'bridge.js'), 'connect', 'codex'];
+      const pty = new Pty(words.map(shellQuote).join(' '), home.path());
+      try {
+        await pty.until(/Make these changes\?/);
+        await pty.press([`${answer}\r`]);
+        await pty.until(output);
+      } finally {
+        await pty.close();
+      }
+      assert.equal(home.snapshot().length > 0, answer === 'y');
+    });
+  }
+});
