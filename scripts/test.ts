@@ -3,8 +3,11 @@ import path from 'node:path';
 import { messageOf, run } from './programs';
 import { projectRoot } from './project';
 import { runMocha, type Totals } from './testing/mocha';
+import { loopbackOnlyWrapper } from './testing/network-namespace';
 
 type Suite = (mochaArgs: string[]) => Promise<Totals>;
+
+const SLOW_TESTS = ['--timeout', '120000', '--slow', '20000'];
 
 const isTestFile = (arg: string): boolean => arg.endsWith('.test.ts');
 
@@ -34,7 +37,14 @@ const SUITES = {
   unit: (args) => runMocha(withFiles('unit', args)),
   editor: async (args) => {
     await prepareEditor();
-    return runMocha(['--timeout', '120000', '--slow', '20000', ...withFiles('editor', args)]);
+    return runMocha([...SLOW_TESTS, ...withFiles('editor', args)]);
+  },
+  agents: async (args) => {
+    (await import('./agent-cache')).installAgents();
+    await prepareEditor();
+    const wrapper = loopbackOnlyWrapper();
+    if (!wrapper) console.log('No network namespace can be made here, so the agents can reach the network.');
+    return runMocha([...SLOW_TESTS, ...withFiles('agents', args)], wrapper);
   },
   desktop: async () => (await import('./testing/desktop')).testOnDesktop(),
 } satisfies Record<string, Suite>;

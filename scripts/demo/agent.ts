@@ -33,7 +33,7 @@ async function showAttachment(id: string): Promise<void> {
 
 async function showPaste(text: string): Promise<void> {
   write(`${printable(text)}\n`);
-  const id = /socratic-shell attachment (\w+)/.exec(text)?.[1];
+  const id = /socratic-shell attachment ([\w-]+)/.exec(text)?.[1];
   if (id !== undefined) await showAttachment(id).catch((error: unknown) => write(`${messageOf(error)}\n`));
   prompt();
 }

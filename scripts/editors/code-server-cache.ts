@@ -47,15 +47,30 @@ const fromArchive: Installer = async ({ version }, folder) => {
   return { node: 'lib/node', entry: 'out/node/entry.js' };
 };
 
+const NATIVE_MODULES = ['node-pty', '@vscode/spdlog', 'native-watchdog', '@vscode/native-watchdog'];
+
+/** Needs a C++ compiler, and gives an editor with no text search: ripgrep is not on the registry. */
 const fromNpm: Installer = async ({ version, node }, folder) => {
   if (Number.parseInt(process.versions.node) !== node) throw new Error(`the package needs Node ${node}`);
   await mkdir(folder);
   await writeFile(path.join(folder, 'package.json'), '{ "private": true }\n');
-  await run('npm', ['install', '--no-audit', '--no-fund', `code-server@${version}`], {
-    cwd: folder,
-    // The package's install script asks for this when it runs as root.
-    env: { ...process.env, npm_config_unsafe_perm: 'true' },
-  });
+  // The package's install script also builds Kerberos, which needs system headers and serves only proxies.
+  const install = [
+    'install',
+    '--ignore-scripts',
+    '--omit=dev',
+    '--no-audit',
+    '--no-fund',
+    '--loglevel=error',
+  ];
+  await run('npm', [...install, `code-server@${version}`], { cwd: folder });
+  const editor = path.join(folder, 'node_modules/code-server/lib/vscode');
+  await run('npm', install, { cwd: editor });
+  await run('npm', install, { cwd: path.join(editor, 'extensions') });
+  for (const name of NATIVE_MODULES.filter((name) => existsSync(path.join(editor, 'node_modules', name)))) {
+    await run('npm', ['explore', name, '--', 'node-gyp', 'rebuild', '--silent'], { cwd: editor });
+  }
+  await run('npm', ['rebuild', 'argon2'], { cwd: folder });
   return { node: process.execPath, entry: 'node_modules/code-server/out/node/entry.js' };
 };
 

@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { Page } from 'playwright-core';
 import type * as VSCode from 'vscode';
 import type { MessageConnection } from 'vscode-jsonrpc/node';
+import type { Outcome } from '../../extension/asks/ask';
 import type { Editor } from './editor';
 import type { FakeAgentOptions } from './fake-agent/fake-agent';
 import { Notifications } from './notifications';
@@ -74,7 +75,6 @@ export class EditorWindow {
   }
 
   ask(question: string) {
-    type Outcome = { outcome: string; session?: string; reason?: string };
     return this.executeCommand<Outcome>('socraticShell.ask', { question });
   }
 

@@ -1,0 +1,49 @@
+import assert from 'node:assert/strict';
+import type { EditorWindow } from './editor-window';
+import type { FakeAgent } from './fake-agent/fake-agent';
+import type { Terminal } from './terminal';
+
+export type StartedAgent = FakeAgent & { terminal: Terminal };
+
+/** Asks with no input box, and returns the message, which must have gone to this agent. */
+export async function askAndReceive(window: EditorWindow, agent: FakeAgent, question: string) {
+  assert.equal(await window.ask(question), 'typed');
+  return receive(agent, question);
+}
+
+export async function receive(agent: FakeAgent, question: string) {
+  const message = await agent.nextPaste();
+  assertIncludes(message, question);
+  return message;
+}
+
+export function assertIncludes(text: string, part: string) {
+  assert.ok(text.includes(part), `${JSON.stringify(part)} is not in ${JSON.stringify(text)}`);
+}
+
+/** Input keeps its order, so once a marker has arrived, so has everything that was typed before it. */
+export async function assertNothingTyped(...agents: StartedAgent[]) {
+  for (const agent of agents) {
+    await agent.terminal.run('marker');
+    assert.match(await agent.nextInput(/marker[\r\n]/), /^marker[\r\n]$/);
+  }
+}
+
+let probes = 0;
+
+/** The shell runs a command as given, so its line was empty, and no message is on its screen. */
+export async function assertShellUntouched(terminal: Terminal) {
+  const probe = `probe-${++probes}`;
+  await terminal.run(`echo ${probe}`);
+  const screen = await terminal.waitForText(new RegExp(`^${probe}$`, 'm'));
+  assert.doesNotMatch(screen, /From the editor|command not found/);
+}
+
+/** The text of the attachment that a message names. */
+export async function attachmentOf(agent: FakeAgent, message: string) {
+  const id = /socratic-shell attachment ([\w-]+)/.exec(message)?.[1];
+  assert.ok(id, `No attachment is named in ${JSON.stringify(message)}`);
+  const result = await agent.callTool('get_attachment', { id });
+  assert.ok(!result.isError, result.text);
+  return result.text;
+}
