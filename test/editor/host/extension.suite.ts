@@ -1,0 +1,97 @@
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import * as vscode from 'vscode';
+import { assertIncludes, attachmentOf, receive } from '../../support/assertions';
+import { FakeAgent } from '../../support/fake-agent/fake-agent';
+import { eventually, waitFor } from '../../support/wait';
+import { paths } from './paths';
+
+const extension = vscode.extensions.getExtension('socratic-shell.socratic-shell')!;
+const workspace = vscode.workspace.workspaceFolders![0].uri.fsPath;
+const launcher = path.join(os.homedir(), '.socratic-shell/bin/socratic-shell');
+
+async function sessionOf(terminal: vscode.Terminal) {
+  const { stdout } = await (process.platform === 'win32'
+    ? promisify(execFile)(`"${launcher}.cmd" sessions --json`, { shell: true })
+    : promisify(execFile)(launcher, ['sessions', '--json']));
+  const shellPid = await terminal.processId;
+  return JSON.parse(stdout).find((session) => session.shellPid === shellPid);
+}
+
+async function startAgent(name: string) {
+  const cwd = path.join(workspace, name);
+  mkdirSync(cwd, { recursive: true });
+  const agent = new FakeAgent({ folder: __dirname, program: paths.agent, node: paths.node, launcher });
+  const [shellPath, ...shellArgs] = agent.argv;
+  const terminal = vscode.window.createTerminal({ name, cwd, shellPath, shellArgs, env: agent.env });
+  terminal.show(true);
+  await agent.started();
+  const session = await waitFor(`the session in ${name}`, () => sessionOf(terminal));
+  return Object.assign(agent, { terminal, session });
+}
+
+async function askAbout(file: string, text: string, question: string) {
+  const uri = vscode.Uri.file(path.join(workspace, file));
+  writeFileSync(uri.fsPath, text);
+  const editor = await vscode.window.showTextDocument(uri);
+  editor.selection = new vscode.Selection(
+    editor.document.positionAt(0),
+    editor.document.positionAt(text.length),
+  );
+  return vscode.commands.executeCommand('socraticShell.ask', { question });
+}
+
+describe('in the extension host', () => {
+  let api: Awaited<ReturnType<typeof startAgent>>;
+  let web: typeof api;
+
+  before(async () => {
+    await extension.activate();
+    api = await startAgent('api');
+    web = await startAgent('web');
+  });
+
+  after(() => {
+    for (const agent of [api, web]) agent?.dispose();
+  });
+
+  it('registers every command that it contributes', async () => {
+    const registered = await vscode.commands.getCommands();
+    const contributed = extension.packageJSON.contributes.commands.map(({ command }) => command);
+    assert.ok(contributed.includes('socraticShell.ask'));
+    assert.deepEqual(
+      contributed.filter((command) => !registered.includes(command)),
+      [],
+    );
+  });
+
+  it('lists each agent with its terminal', () => {
+    assert.deepEqual([api.session.terminal, web.session.terminal], ['api', 'web']);
+    assert.equal(api.session.agent, 'claude');
+  });
+
+  it('sends each ask to the agent in the folder of the file', async () => {
+    for (const agent of [api, web]) {
+      const { name } = agent.terminal;
+      assert.equal(await askAbout(`${name}/code.txt`, `code of ${name}`, `For ${name}?`), 'typed');
+      assertIncludes(await receive(agent, `For ${name}?`), 'code.txt');
+    }
+    assert.equal(api.unread() + web.unread(), '');
+  });
+
+  it('hands over an attachment exactly', async () => {
+    const text = '\tone  \r\n\ttwo é ✓';
+    await askAbout('api/tabs.txt', text, 'Exact?');
+    assert.equal(await attachmentOf(api, await receive(api, 'Exact?')), text);
+  });
+
+  it('drops the session of a closed terminal', async () => {
+    web.terminal.dispose();
+    await eventually(async () => assert.equal(await sessionOf(web.terminal), undefined));
+    assert.ok(await sessionOf(api.terminal));
+  });
+});
