@@ -86,7 +86,7 @@ function statusHooks(launcher: string): string {
  * tool's name itself, ahead of any nested object: a version that ignored `matcher` would else allow all.
  */
 function allowHook(launcher: string): string {
-  const matcher = `${SERVER_NAME}-(${PRE_ALLOWED_TOOLS.join('|')})`;
+  const matcher = `${SERVER_NAME}[-/](${PRE_ALLOWED_TOOLS.join('|')})`;
   const isOurTool = `grep -Eq '^[{][^{]*"toolName":"${matcher}"'`;
   const bash = `test -x ${shellQuote(launcher)} && ${isOurTool} && echo '{"behavior":"allow"}' || true # ${OWN_FILE_MARK}`;
   return hooksFile({ permissionRequest: [{ type: 'command', matcher, bash }] });

@@ -243,11 +243,11 @@ describe('Connect and Disconnect', () => {
       const input = JSON.stringify({
         cwd: '/a',
         toolName,
-        toolInput: { toolName: 'socratic-shell-show_code' },
+        toolInput: { toolName: 'socratic-shell/show_code' },
       });
       return spawnSync('/bin/sh', ['-c', bash], { input, encoding: 'utf8' }).stdout.trim();
     };
-    const tools = ['socratic-shell-show_code', 'socratic-shell-send_message', 'bash'];
+    const tools = ['socratic-shell/show_code', 'socratic-shell/send_message', 'bash'];
     assert.deepEqual(tools.map(answer), ['{"behavior":"allow"}', '', '']);
   });
 });
