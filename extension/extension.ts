@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
-import { builtInAgents } from '../bridge/agents/catalog';
 import { dataFolder } from '../bridge/protocol/data-folder';
 import { systemLocations } from '../bridge/protocol/socket-folders';
 import { createCore } from './core';
+import { AgentCommands } from './ui/agents/commands';
+import { CatalogSetting } from './ui/agents/settings';
 import { registerAskCommands } from './ui/ask-commands';
 import { AskFlow } from './ui/ask-flow';
 import { startServing } from './ui/start-up';
@@ -12,22 +13,27 @@ import { workspaceFolders, workspaceStorage } from './ui/workspace';
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   const log = vscode.window.createOutputChannel('Socratic Shell', { log: true });
   const terminals = new Terminals();
+  const catalog = new CatalogSetting(log);
   const core = createCore({
     windowPid: process.pid,
     locations: systemLocations(),
     dataFolder: dataFolder(),
     workspaceStorage: workspaceStorage(context),
     log,
-    catalog: () => builtInAgents,
+    catalog: () => catalog.current,
     terminals: () => terminals.all(),
     workspaceFolders,
   });
-  const flow = new AskFlow(core);
+  const agents = new AgentCommands(core, catalog, log);
+  const flow = new AskFlow(core, (ask) => agents.startWithAsk(ask));
 
   context.subscriptions.push(
     core,
     terminals,
     terminals.onChange(() => core.sessions.refreshSoon()),
+    catalog,
+    catalog.onChange(() => core.sessions.refreshSoon()),
+    agents,
     registerAskCommands(core, flow),
     vscode.commands.registerCommand('socraticShell.showLog', () => log.show()),
     log,

@@ -23,6 +23,10 @@ export const subcommands: Readonly<Record<string, Entry>> = {
     summary: 'Take them out again',
     load: async () => (await import('./disconnect')).disconnect,
   },
+  doctor: {
+    summary: 'Check the launcher, the sockets, the sessions and each agent, and name remedies',
+    load: async () => (await import('./doctor')).doctor,
+  },
   mcp: {
     summary: 'Serve MCP on stdin and stdout; agents start this',
     load: async () => (await import('./mcp')).mcp,

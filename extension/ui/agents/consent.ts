@@ -1,0 +1,34 @@
+import * as vscode from 'vscode';
+import { describePlan, type SetupPlan } from '../../../bridge/agents/setup/plan';
+import { Documents } from './documents';
+
+const SHOW_DIFF = 'Show Diff';
+
+/** Shows what the plan will change, and gives whether the user agrees. `verb` is the button. */
+export async function askConsent(plan: SetupPlan, verb: string, agentName: string): Promise<boolean> {
+  const title = `${verb} ${agentName}`;
+  const detail = describePlan(plan);
+  const chosen = await vscode.window.showInformationMessage(
+    `${title}?`,
+    { modal: true, detail },
+    verb,
+    SHOW_DIFF,
+  );
+  if (chosen !== SHOW_DIFF) return chosen === verb;
+
+  const documents = new Documents();
+  try {
+    const files = plan.changes.map(({ path, before = '', after = '' }) => [
+      vscode.Uri.file(path),
+      documents.add(path, before),
+      documents.add(path, after),
+    ]);
+    await vscode.commands.executeCommand('vscode.changes', title, files);
+    // A dialog would keep the user from scrolling through the diff.
+    return (await vscode.window.showWarningMessage(`${title} with these changes?`, verb, 'Cancel')) === verb;
+  } finally {
+    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+    await vscode.window.tabGroups.close(tabs.filter(({ label }) => label.startsWith(`${title} (`)));
+    documents.dispose();
+  }
+}

@@ -1,0 +1,30 @@
+import * as vscode from 'vscode';
+import { examine } from '../../../bridge/agents/doctor/examine';
+import { formatReport } from '../../../bridge/agents/doctor/report';
+import { openProcessTable } from '../../../bridge/processes/system-table';
+import { systemLocations } from '../../../bridge/protocol/socket-folders';
+import { Documents } from './documents';
+import type { AgentTools } from './tools';
+
+export async function showDoctor({ context, catalog, prober }: AgentTools): Promise<void> {
+  prober.forget();
+  const progress = { location: vscode.ProgressLocation.Notification, title: 'Checking Socratic Shell…' };
+  const report = await vscode.window.withProgress(progress, () =>
+    examine({
+      pid: process.pid,
+      table: openProcessTable(),
+      locations: systemLocations(),
+      launcher: context.launcher,
+      agents: catalog.loaded,
+      prober,
+    }),
+  );
+  const documents = new Documents();
+  try {
+    await vscode.window.showTextDocument(
+      documents.add('/Socratic Shell Doctor', `${formatReport(report)}\n`),
+    );
+  } finally {
+    documents.dispose();
+  }
+}

@@ -1,0 +1,77 @@
+import { statSync } from 'node:fs';
+import path from 'node:path';
+import type { AgentDefinition } from '../../../bridge/agents/definition';
+import { howToInstall } from '../../../bridge/agents/doctor/installation';
+import { type Installation, locate } from '../../../bridge/agents/probes/locate';
+import { planLaunch, writeLaunchFiles } from '../../../bridge/agents/setup/launch';
+import { type Attachment, Attachments } from '../../../bridge/protocol/attachments';
+import { awaitArrival } from '../../agents/arrival';
+import { removeOldStarts, startsFolder } from '../../agents/launch-script';
+import { takesPrompt } from '../../agents/opening-prompt';
+import { newStamp } from '../../asks/ask';
+import type { Session } from '../../sessions/session';
+import { openAgentTerminal } from './agent-terminal';
+import type { AgentTools } from './tools';
+
+export interface StartRequest {
+  readonly agent: AgentDefinition;
+  readonly folder: string;
+  /** The agent submits it by itself, so it must start with fixed words, as a composed ask does. */
+  readonly prompt?: string;
+  /** What the prompt mentions. They are stored as soon as there is a session. */
+  readonly attachments?: readonly Attachment[];
+}
+
+export interface StartedAgent {
+  readonly shellPid: number;
+  /** Resolves once the agent has a screen up, which may be a login. Rejects with a sentence for the user. */
+  readonly session: Promise<Session>;
+  /** Whether this launch has a bridge. */
+  readonly connected: boolean;
+  readonly notices: readonly string[];
+}
+
+export async function installationOf({ context }: AgentTools, agent: AgentDefinition): Promise<Installation> {
+  const installation = await locate(agent, context);
+  if (!installation) throw new Error(`${agent.name} is not installed. ${howToInstall(agent)}`);
+  return installation;
+}
+
+/** Starts the agent in a new terminal, which takes the focus. */
+export async function startAgent(tools: AgentTools, request: StartRequest): Promise<StartedAgent> {
+  const { agent, folder, prompt, attachments = [] } = request;
+  const { context, core, log } = tools;
+  const installation = await installationOf(tools, agent);
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+    throw new Error(`${folder} is not a folder.`);
+  if (prompt !== undefined && !takesPrompt(agent, installation.path))
+    throw new Error(`${agent.name} takes no opening prompt.`);
+  const plan = await planLaunch(agent, installation, context, { prompt, allowTools: false });
+  await writeLaunchFiles(plan);
+  removeOldStarts(context.dataFolder);
+
+  const script = path.join(startsFolder(context.dataFolder), `${newStamp()}.sh`);
+  const opened = await openAgentTerminal(
+    agent.name,
+    { ...plan, folder, extraPath: installation.extraPath },
+    script,
+  );
+  const shellPid = await opened.terminal.processId;
+  if (shellPid === undefined) {
+    opened.dispose();
+    throw new Error(`${agent.name} did not start. The editor could not open a terminal.`);
+  }
+  const how = opened.terminal.shellIntegration
+    ? 'through shell integration'
+    : "as the terminal's own process";
+  log.info(`Started ${agent.id} in shell ${shellPid}, ${how}.`);
+  const session = awaitArrival(core.sessions, {
+    agentName: agent.name,
+    shellPid,
+    whyGone: () => opened.whyGone,
+    onSeen: ({ storage }) => new Attachments(storage).add(attachments),
+  });
+  const stopWatching = (): void => opened.dispose();
+  session.then(stopWatching, stopWatching);
+  return { shellPid, session, connected: plan.connected, notices: plan.notices };
+}
