@@ -11,8 +11,10 @@ import type { Log } from './log';
 import { Connections } from './server/connections';
 import { Listener } from './server/listener';
 import { serveListings } from './sessions/listing';
+import { OtherWindows } from './sessions/other-windows';
 import { seatOfTerminal, type EditorTerminal } from './sessions/seat';
 import { Sessions } from './sessions/sessions';
+import { StatusBoard } from './status/status-board';
 
 /** No event says that an agent has started in a terminal without shell integration, or changed folder. */
 const DETECTION_INTERVAL_MS = { cheap: 2000, costly: 15_000 };
@@ -28,6 +30,9 @@ export interface Surroundings {
   readonly catalog: () => Catalog;
   readonly terminals: () => readonly EditorTerminal[];
   readonly workspaceFolders: () => readonly string[];
+  readonly enterAllowed: () => boolean;
+  readonly isAttached: () => Promise<boolean>;
+  readonly raiseWindow: () => void;
 }
 
 export interface Core {
@@ -35,13 +40,17 @@ export interface Core {
   readonly connections: Connections;
   readonly sessions: Sessions;
   readonly router: Router;
+  readonly board: StatusBoard;
   readonly asks: Asks;
+  readonly otherWindows: OtherWindows;
+  readonly catalog: () => Catalog;
   dispose(): void;
 }
 
 /** Joins the parts of one window that need no editor. Nothing listens until `listener.ensure()`. */
 export function createCore(surroundings: Surroundings): Core {
   const { windowPid, locations, dataFolder, workspaceStorage, log, catalog, terminals } = surroundings;
+  const { enterAllowed, isAttached, raiseWindow } = surroundings;
   const openTable = openProcessTable;
 
   const connections = new Connections(log);
@@ -55,11 +64,24 @@ export function createCore(surroundings: Surroundings): Core {
   const sessions = new Sessions({ windowPid, dataFolder, log, catalog, openTable, seats });
   const choicesFile = path.join(workspaceStorage, 'choices.json');
   const router = new Router({ sessions, choicesFile, workspaceFolders: surroundings.workspaceFolders, log });
-  const delivery = new Delivery(sessions, { catalog, openTable, isInRawMode });
-  const asks = new Asks(delivery, new AskHistory(path.join(workspaceStorage, 'asks')), log);
+  const board = new StatusBoard({ sessions, dataFolder, catalog, openTable, log });
+  const delivery = new Delivery({
+    sessions,
+    board,
+    catalog,
+    openTable,
+    isInRawMode,
+    enterAllowed,
+    isAttached,
+  });
+  const history = new AskHistory(path.join(workspaceStorage, 'asks'));
+  const asks = new Asks({ sessions, board, delivery, history, log });
 
-  connections.onBridge((bridge) => sessions.addBridge(bridge));
-  connections.onCommand((peer) => serveListings(peer, sessions, terminals));
+  connections.onBridge((bridge) => {
+    sessions.addBridge(bridge);
+    board.serve(bridge);
+  });
+  connections.onCommand((peer) => serveListings(peer, { sessions, board, terminals, raiseWindow }));
   const detection = setInterval(
     () => {
       if (terminals().length > 0) sessions.refreshSoon();
@@ -72,9 +94,13 @@ export function createCore(surroundings: Surroundings): Core {
     connections,
     sessions,
     router,
+    board,
     asks,
+    otherWindows: new OtherWindows(locations, windowPid),
+    catalog,
     dispose() {
       clearInterval(detection);
+      board.dispose();
       sessions.dispose();
       listener.dispose();
       connections.dispose();

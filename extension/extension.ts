@@ -6,9 +6,11 @@ import { AgentCommands } from './ui/agents/commands';
 import { CatalogSetting } from './ui/agents/settings';
 import { registerAskCommands } from './ui/ask-commands';
 import { AskFlow } from './ui/ask-flow';
+import { setting } from './ui/settings';
 import { startServing } from './ui/start-up';
+import { registerStatus } from './ui/status/register';
 import { Terminals } from './ui/terminals';
-import { workspaceFolders, workspaceStorage } from './ui/workspace';
+import { raiseWindow, workspaceFolders, workspaceStorage } from './ui/workspace';
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   const log = vscode.window.createOutputChannel('Socratic Shell', { log: true });
@@ -23,9 +25,13 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     catalog: () => catalog.current,
     terminals: () => terminals.all(),
     workspaceFolders,
+    enterAllowed: () => setting('pressEnter', true),
+    isAttached: () => terminals.isAttached(),
+    raiseWindow,
   });
   const agents = new AgentCommands(core, catalog, log);
   const flow = new AskFlow(core, (ask) => agents.startWithAsk(ask));
+  const status = registerStatus(core, flow, terminals);
 
   context.subscriptions.push(
     core,
@@ -35,6 +41,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     catalog.onChange(() => core.sessions.refreshSoon()),
     agents,
     registerAskCommands(core, flow),
+    status,
     vscode.commands.registerCommand('socraticShell.showLog', () => log.show()),
     log,
   );

@@ -19,6 +19,7 @@ import {
   SERVER_NAME,
 } from './connection';
 import { type AgentDefinition, PROMPT_PLACEHOLDER } from './definition';
+import { draftBetweenRules } from './input-box';
 import type { AgentReport } from './signals';
 import { parseIfJson, textAt, valueAt } from './values';
 
@@ -112,6 +113,7 @@ export const claude: AgentDefinition = {
     readHook: hookReader(HOOKS, (payload) => textAt(payload, 'agent_id') !== undefined),
     // The "✳" title shows when idle, during a dialog, and all the time under tmux, so it says nothing.
     readTitle: (title) => (/^[◐◑] /.test(title) ? 'working' : undefined),
+    showsDraft: (screen) => draftBetweenRules(screen, '❯') ?? false,
     statusFile: {
       path: (pid, home, environment) => join(configFolder(home, environment), 'sessions', `${pid}.json`),
       read(content) {

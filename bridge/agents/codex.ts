@@ -21,6 +21,8 @@ import {
   type UserPlace,
 } from './connection';
 import { type AgentDefinition, PROMPT_PLACEHOLDER } from './definition';
+import { draftBetweenRules } from './input-box';
+import type { ScreenView } from './signals';
 import { inlineToml, textAt, tomlKey } from './values';
 
 const TOOLS: ToolPhrases = { Bash: ['Running', 'command'], apply_patch: ['Editing', 'file'] };
@@ -52,6 +54,12 @@ function serverEntries(launcher: string): ConfigEntry[] {
     ...bridgeEntries('mcp_servers', bridgeCommand(launcher)),
     ...allowed.map((path) => ({ purpose: 'tools', path, value: 'approve' }) as const),
   ];
+}
+
+function showsDraft(screen: ScreenView): boolean {
+  // Where the terminal names its colours, the box has a background in place of rules.
+  const row = screen.lines.findLastIndex((line) => /^[›!]/.test(line));
+  return draftBetweenRules(screen, '›') ?? (row >= 0 && !/^›?$/.test(screen.strongLines[row] ?? ''));
 }
 
 export const codex: AgentDefinition = {
@@ -90,6 +98,7 @@ export const codex: AgentDefinition = {
       // Before the first prompt the title is the bare folder, which any program might have set.
       return title.includes(' | ') ? 'idle' : undefined;
     },
+    showsDraft,
   },
 
   probe: {

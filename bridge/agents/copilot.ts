@@ -19,6 +19,7 @@ import {
   shellQuote,
 } from './connection';
 import { type AgentDefinition, PROMPT_PLACEHOLDER } from './definition';
+import { draftBetweenRules } from './input-box';
 import { parseIfJson, textAt, valueAt } from './values';
 
 const TOOLS: ToolPhrases = {
@@ -113,6 +114,7 @@ export const copilot: AgentDefinition = {
     addToTurn: (text) => JSON.stringify({ additionalContext: text }),
     readHook: hookReader(HOOKS, (payload) => textAt(payload, 'parentAgentId') !== undefined),
     readProgress: (progress) => (({ 0: 'idle', 3: 'working' }) as const)[progress],
+    showsDraft: (screen) => draftBetweenRules(screen, '❯') ?? false,
   },
 
   probe: {

@@ -92,6 +92,8 @@ export const gemini: AgentDefinition = {
     addToTurn: (text) => additionalContext('BeforeAgent', text),
     readHook: hookReader(HOOKS),
     readTitle: (title) => TITLE_STATES.find(([start]) => title.startsWith(start))?.[1],
+    // Earlier prompts look like the box, so only its placeholder tells that it is empty.
+    showsDraft: ({ lines }) => !lines.some((line) => /^[\s│]*[>*] +Type your message/.test(line)),
   },
 
   probe: {

@@ -11,7 +11,7 @@ import {
 import { bridgeCommand, bridgeEntries, folderFrom, SERVER_NAME } from './connection';
 import { type AgentDefinition, PROMPT_PLACEHOLDER } from './definition';
 import { opencodePlugin } from './opencode-plugin';
-import type { AgentReport } from './signals';
+import type { AgentReport, ScreenView } from './signals';
 import { isRecord, parseIfJson, textAt, valueAt } from './values';
 
 const TOOLS: ToolPhrases = {
@@ -73,6 +73,19 @@ function server(launcher: string) {
   return { type: 'local', command: [command, ...args] };
 }
 
+/** The box is a run of rows with a bar at their left, over a rule. Its last row names the mode and model. */
+function showsDraft({ lines }: ScreenView): boolean {
+  const bottom = lines.findLastIndex((line) => /^ *╹/.test(line));
+  const rule = /╹▀*/.exec(lines[bottom] ?? '');
+  if (!rule) return false;
+  const top = lines.findLastIndex((line, row) => row < bottom && line[rule.index] !== '┃');
+  // A side panel can follow on the same rows.
+  const end = rule[0].length > 1 ? rule.index + rule[0].length : undefined;
+  const rows = lines.slice(top + 1, bottom).map((line) => line.slice(rule.index + 1, end).trim());
+  const typed = rows.slice(0, -1).join('');
+  return /^Shell\b/.test(rows.at(-1) ?? '') || (typed !== '' && !typed.startsWith('Ask anything'));
+}
+
 export const opencode: AgentDefinition = {
   id: 'opencode',
   name: 'opencode',
@@ -97,6 +110,7 @@ export const opencode: AgentDefinition = {
       /^(permission|question)\.re(plied|jected)$/.test(event)
         ? HOOKS[event]?.(payload)
         : readHook(event, payload),
+    showsDraft,
   },
 
   probe: {

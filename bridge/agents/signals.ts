@@ -18,6 +18,13 @@ export interface AgentReport {
   readonly transcript?: string;
 }
 
+/** An agent's screen, row by row. */
+export interface ScreenView {
+  readonly lines: readonly string[];
+  /** The same rows with faint text, such as a placeholder, blanked out. */
+  readonly strongLines: readonly string[];
+}
+
 /** How an agent says what it is doing. The readers are pure, and never throw whatever they are given. */
 export interface AgentSignals {
   /** The hook event that fires when a prompt is submitted, and whose output joins the turn. */
@@ -29,6 +36,8 @@ export interface AgentSignals {
   readTitle?(title: string): ReportedState | undefined;
   /** Reads the state number of an OSC 9;4 sequence. Its `working` holds through a dialog, so it never clears one. */
   readProgress?(progress: number): ReportedState | undefined;
+  /** Whether its input box is on the screen and is not empty, or is in a mode that runs commands. */
+  showsDraft?(screen: ScreenView): boolean;
   readonly statusFile?: {
     /** `environment` is the agent's own, where it can be read. */
     path(pid: number, home: string, environment: NodeJS.ProcessEnv): string;

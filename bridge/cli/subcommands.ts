@@ -27,6 +27,10 @@ export const subcommands: Readonly<Record<string, Entry>> = {
     summary: 'Check the launcher, the sockets, the sessions and each agent, and name remedies',
     load: async () => (await import('./doctor')).doctor,
   },
+  hook: {
+    summary: 'Pass a hook event to the editor; agents run this',
+    load: async () => (await import('./hook')).hook,
+  },
   mcp: {
     summary: 'Serve MCP on stdin and stdout; agents start this',
     load: async () => (await import('./mcp')).mcp,

@@ -4,6 +4,7 @@ import type { WindowLinks } from '../link/window-links';
 import { PRODUCT_VERSION } from '../protocol/version';
 import { registerAttachmentTool } from './attachment-tool';
 import { clientNameIn } from './client-name';
+import { registerStatusTool } from './status-tool';
 
 const INSTRUCTIONS =
   'Socratic Shell links you to the VS Code window that has your terminal. Prompts that begin with ' +
@@ -15,6 +16,7 @@ function createServer(links: WindowLinks): McpServer {
     { instructions: INSTRUCTIONS },
   );
   registerAttachmentTool(server, links);
+  registerStatusTool(server, links);
   return server;
 }
 

@@ -93,5 +93,6 @@ export function openListedTable(sources: ProcessSources): ProcessTable {
     },
     workingFolder: (pid) => openFile(pid, 'cwd'),
     standardInput: (pid) => openFile(pid, '0'),
+    environment: () => Promise.resolve(undefined),
   };
 }

@@ -80,5 +80,10 @@ export function openProcTable(): ProcessTable {
     },
     workingFolder: (pid) => Promise.resolve(followProc(`${pid}/cwd`)?.replace(/ \(deleted\)$/, '')),
     standardInput: (pid) => Promise.resolve(followProc(`${pid}/fd/0`)),
+    environment(pid) {
+      const pairs = [...(readProc(`${pid}/environ`) ?? '').matchAll(/([^=\0]+)=([^\0]*)/g)];
+      const variables = pairs.map(([, name = '', value]) => [name, value] as const);
+      return Promise.resolve(pairs.length > 0 ? Object.fromEntries(variables) : undefined);
+    },
   };
 }

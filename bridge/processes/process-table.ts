@@ -28,6 +28,8 @@ export interface ProcessTable {
   commandLine(pid: number): Promise<string[]>;
   workingFolder(pid: number): Promise<string | undefined>;
   standardInput(pid: number): Promise<string | undefined>;
+  /** The environment that the process started with, where the system shows it. */
+  environment(pid: number): Promise<NodeJS.ProcessEnv | undefined>;
 }
 
 export interface ProcessIdentity {

@@ -5,7 +5,7 @@ import { MAX_ATTACHMENTS } from './limits';
 import { listFolder, writePrivateFile } from './stored-files';
 
 const ATTACHMENT_ID = /^[0-9a-z]+-\d+$/;
-const MENTION_WORDS = 'socratic-shell attachment';
+export const MENTION_WORDS = 'socratic-shell attachment';
 
 export interface Attachment {
   /** A stamp that sorts by time, a dash, and the excerpt's number. */
@@ -15,6 +15,11 @@ export interface Attachment {
 
 export function mentionAttachment(id: string): string {
   return `${MENTION_WORDS} ${id}`;
+}
+
+export function attachmentsMentionedIn(prompt: string): string[] {
+  const mentions = prompt.matchAll(new RegExp(`${MENTION_WORDS} ([0-9a-z]+-\\d+)`, 'g'));
+  return [...new Set([...mentions].map(([, id = '']) => id))];
 }
 
 /** One session's attachments: text that would not survive a paste, kept exactly. */

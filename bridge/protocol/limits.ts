@@ -11,3 +11,9 @@ export const MAX_ATTACHMENTS = 128;
 export const ANSWER_TIMEOUT_MS = 500;
 /** How long a connection may stay open without greeting. */
 export const GREETING_TIMEOUT_MS = 3000;
+export const MAX_QUEUED_SIGNALS = 512;
+export const MAX_HELD_ASKS = 32;
+/** Hook events that the spool keeps while no window reads it. */
+export const MAX_SPOOLED_EVENTS = 512;
+/** A hook's payload is cut here. What status needs comes before a tool's output. */
+export const MAX_PAYLOAD_BYTES = 64 * 1024;

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { MAX_ANCESTORS } from '../processes/ancestry';
 import { SESSION_ID } from './session-folder';
-import { SESSION_STATES } from './status';
+import { REPORTED_STATES, SESSION_STATES } from './status';
 
 export interface Notification<Params> {
   readonly method: string;
@@ -71,6 +71,13 @@ export const release = notification('release', z.object({ reason: z.string() }))
 /** Bridge to window: another window has made a later claim. */
 export const revoke = notification('revoke', nothing);
 
+/** Bridge to window: what the model says of itself with the report_status tool. */
+export const reportStatus = request(
+  'reportStatus',
+  z.object({ state: z.enum(REPORTED_STATES), summary: z.optional(textUpTo(2000)) }),
+  nothing,
+);
+
 /** Either way, last on a connection that is being closed for a fault. */
 export const refused = notification('refused', z.object({ reason: z.string() }));
 
@@ -89,6 +96,9 @@ export const sessionListing = z.object({
 export type SessionListing = z.infer<typeof sessionListing>;
 
 export const listSessions = request('sessions', nothing, z.object({ sessions: z.array(sessionListing) }));
+
+/** Shows a session's terminal, for a click on its row in another window. */
+export const focusSession = request('focus', z.object({ sessionId: textUpTo(64) }), nothing);
 
 /** What a window knows of terminals and bridges, and why it has not claimed the ones that it has not. */
 export const diagnose = request(

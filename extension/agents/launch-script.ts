@@ -1,8 +1,8 @@
 import { rmSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { shellQuote } from '../../bridge/agents/connection';
 import type { LaunchPlan } from '../../bridge/agents/setup/launch';
 import { listFolder } from '../../bridge/protocol/stored-files';
-import { quoteForSh } from '../launcher/scripts';
 
 export const SCRIPT_VARIABLE = 'SOCRATIC_SHELL_LAUNCH';
 /** All that is ever typed into the shell. Single quotes mean the same in sh, fish, csh, nu and PowerShell. */
@@ -39,16 +39,16 @@ export function launchScript(
 ): string {
   const variables = Object.entries(environment).filter(([name]) => name !== 'PATH');
   return [
-    `command -p rm -- ${quoteForSh(file)} || exit`,
-    `cd -- ${quoteForSh(folder)} || exit`,
+    `command -p rm -- ${shellQuote(file)} || exit`,
+    `cd -- ${shellQuote(folder)} || exit`,
     'if [ -t 0 ] && modes=$(command -p stty -g); then',
     '  command -p stty -icanon -echo min 0 time 5 && command -p cat >/dev/null',
     '  command -p stty "$modes"',
     'fi',
     `unset ${SCRIPT_VARIABLE}`,
-    ...(extraPath.length > 0 ? [`export PATH=${quoteForSh(extraPath.join(':'))}"\${PATH:+:$PATH}"`] : []),
-    ...variables.map(([name, value]) => `export ${quoteForSh(`${name}=${value}`)}`),
-    `exec ${[program, ...args].map(quoteForSh).join(' ')}`,
+    ...(extraPath.length > 0 ? [`export PATH=${shellQuote(extraPath.join(':'))}"\${PATH:+:$PATH}"`] : []),
+    ...variables.map(([name, value]) => `export ${shellQuote(`${name}=${value}`)}`),
+    `exec ${[program, ...args].map(shellQuote).join(' ')}`,
     '',
   ].join('\n');
 }

@@ -1,43 +1,204 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { messageOf } from '../../bridge/protocol/errors';
+import { Emitter } from '../events';
 import type { Log } from '../log';
 import type { Session } from '../sessions/session';
+import type { Sessions } from '../sessions/sessions';
+import type { StatusBoard } from '../status/status-board';
 import type { Ask, AskResult } from './ask';
-import type { Delivery } from './delivery';
+import { Confirmations } from './confirmations';
+import type { Delivered, Delivery, Mode } from './delivery';
+import { HeldAsks } from './held-asks';
 import type { AskHistory } from './history';
 
 const INTERRUPTED: AskResult = { outcome: 'failed', reason: 'The window closed while it was being sent.' };
+const UNCONFIRMED = 'Enter was pressed, and no prompt hook has confirmed it.';
+const CONFIRMATION_TIMEOUT_MS = 5000;
 
-/** Takes asks to their end, and keeps the record of each. */
+export interface AsksOptions {
+  readonly sessions: Sessions;
+  readonly board: StatusBoard;
+  readonly delivery: Delivery;
+  readonly history: AskHistory;
+  readonly log: Log;
+}
+
+/** Takes asks to their end, holding those that must wait, and keeps the record of each. */
 export class Asks {
-  constructor(
-    private readonly delivery: Delivery,
-    readonly history: AskHistory,
-    private readonly log: Log,
-  ) {}
+  private readonly heldChanged = new Emitter<Session>();
+  private readonly stranded = new Emitter<{ ask: Ask; result: AskResult; session?: Session }>();
+  readonly onHeldChange = this.heldChanged.event;
+  /** A held ask has ended as `failed` or `typed` with no act of the user's, who must be told. */
+  readonly onStranded = this.stranded.event;
+  readonly history: AskHistory;
+  private readonly confirmations: Confirmations;
+  private readonly holdReasons = new WeakMap<Session, string>();
+  private readonly paused = new Set<string>();
 
-  async send(ask: Ask, session: Session): Promise<AskResult> {
-    let result: AskResult;
+  constructor(private readonly options: AsksOptions) {
+    this.history = options.history;
+    this.confirmations = new Confirmations(options.board);
+    options.board.onSettled((session) => void this.release(session));
+    options.sessions.onRemove(({ session, ended }) => {
+      if (ended) this.salvage(session.storage, `${session.agentName} exited while the ask was held.`);
+    });
+  }
+
+  /** Sends an ask that the user has just made, or holds it. */
+  async send(ask: Ask, session: Session, { whenDone = false } = {}): Promise<AskResult> {
+    session.lastAskedAt = Date.now();
     try {
-      this.history.record(ask, INTERRUPTED, session);
-      session.lastAskedAt = Date.now();
-      result = await this.delivery.deliver(ask, session);
-      if (result.outcome === 'typed') await session.seat.focus();
+      await this.options.board.catchUp(session);
+      const { state, verdict } = this.options.board.of(session);
+      const done = state === 'idle' && !verdict.backgroundWork && this.heldCount(session) === 0;
+      if (whenDone && !done) return this.hold(ask, session, 'It goes when the turn ends.');
+      const result = await this.attempt(ask, session, 'now', () => true);
+      return result.outcome === 'held' ? this.hold(ask, session, result.reason ?? '') : result;
     } catch (error) {
-      result = { outcome: 'failed', reason: messageOf(error) };
+      return this.conclude(ask, { outcome: 'failed', reason: messageOf(error) }, session);
     }
-    return this.conclude(ask, result, session);
   }
 
   /** Records how an ask ended, also one that reached no session. */
   conclude(ask: Ask, result: AskResult, session?: Session): AskResult {
     const target = session ? ` to ${String(session)}` : '';
-    this.log.info(`Ask ${ask.id}${target}: ${result.outcome}. ${result.reason ?? ''}`.trim());
+    this.options.log.info(`Ask ${ask.id}${target}: ${result.outcome}. ${result.reason ?? ''}`.trim());
     try {
       this.history.record(ask, result, session);
       this.history.trim();
     } catch (error) {
-      this.log.error(`Ask ${ask.id} is missing from the recent asks. ${messageOf(error)}`);
+      this.options.log.error(`Ask ${ask.id} is missing from the recent asks. ${messageOf(error)}`);
     }
     return result;
+  }
+
+  held(session: Session): Ask[] {
+    return new HeldAsks(session.storage).list();
+  }
+
+  heldCount(session: Session): number {
+    return new HeldAsks(session.storage).count;
+  }
+
+  /** Why the session's first held ask has not gone, as of the last try. */
+  whyHeld(session: Session): string | undefined {
+    return this.holdReasons.get(session);
+  }
+
+  /** Pastes a held ask, and never presses Enter. It stays held if it cannot be pasted. */
+  async sendNow(session: Session, id: string): Promise<AskResult | undefined> {
+    const ask = new HeldAsks(session.storage).get(id);
+    return ask && this.attempt(ask, session, 'pasteOnly', () => this.takeHeld(session, id));
+  }
+
+  cancel(session: Session, id: string): void {
+    const ask = new HeldAsks(session.storage).get(id);
+    if (ask && this.takeHeld(session, id)) this.conclude(ask, { outcome: 'cancelled' }, session);
+  }
+
+  /** The ask is not released while `rewrite` runs. Gives the new ask if the old one went meanwhile. */
+  async edit(
+    session: Session,
+    id: string,
+    rewrite: (ask: Ask) => Promise<string | undefined>,
+  ): Promise<Ask | undefined> {
+    const held = new HeldAsks(session.storage);
+    const ask = held.get(id);
+    if (!ask) return undefined;
+    this.paused.add(id);
+    const question = await rewrite(ask).finally(() => this.paused.delete(id));
+    if (question !== undefined) {
+      if (!held.get(id)) return { ...ask, question };
+      this.hold({ ...ask, question }, session, this.whyHeld(session) ?? '');
+    }
+    void this.release(session);
+    return undefined;
+  }
+
+  /** Moves one session's held asks to another, in their order. What has no room there is stranded. */
+  moveHeld(from: Session, to: Session): void {
+    for (const ask of this.held(from)) {
+      if (!this.takeHeld(from, ask.id)) continue;
+      try {
+        this.hold(ask, to, 'It goes when the turn ends.');
+      } catch (error) {
+        this.strand(ask, messageOf(error));
+      }
+    }
+    void this.release(to);
+  }
+
+  /** Turns the held asks of a session that is over into failed ones, which the user can send again. */
+  salvage(storage: string, reason: string): void {
+    const held = new HeldAsks(storage);
+    for (const ask of held.list()) if (held.take(ask.id)) this.strand(ask, reason);
+  }
+
+  private strand(ask: Ask, reason: string): void {
+    this.stranded.fire({ ask, result: this.conclude(ask, { outcome: 'failed', reason }) });
+  }
+
+  private hold(ask: Ask, session: Session, reason: string): AskResult {
+    if (!this.options.sessions.owns(session))
+      throw new Error(`${session.agentName} is no longer in this window.`);
+    new HeldAsks(session.storage).put(ask);
+    this.noteHold(session, reason);
+    return this.conclude(ask, { outcome: 'held', reason }, session);
+  }
+
+  private noteHold(session: Session, reason: string): void {
+    this.holdReasons.set(session, reason);
+    this.heldChanged.fire(session);
+  }
+
+  private takeHeld(session: Session, id: string): boolean {
+    const taken = new HeldAsks(session.storage).take(id);
+    this.heldChanged.fire(session);
+    return taken;
+  }
+
+  /** Submits the first held ask, if the turn has ended normally and that is safe. It never moves the focus. */
+  private async release(session: Session): Promise<void> {
+    try {
+      const [ask] = this.held(session);
+      if (!ask) return;
+      const unchanged = (): boolean => new HeldAsks(session.storage).get(ask.id)?.question === ask.question;
+      const take = (): boolean => !this.paused.has(ask.id) && unchanged() && this.takeHeld(session, ask.id);
+      const result = await this.attempt(ask, session, 'whenDone', take);
+      if (result.outcome === 'held') this.noteHold(session, result.reason ?? '');
+      else if (result.outcome !== 'submitted') this.stranded.fire({ ask, result, session });
+    } catch (error) {
+      this.options.log.error(`A held ask of ${String(session)} could not be released. ${messageOf(error)}`);
+    }
+  }
+
+  /** One try at delivery. `held` means that nothing was typed and the ask should wait; it is not recorded. */
+  private async attempt(ask: Ask, session: Session, mode: Mode, take: () => boolean): Promise<AskResult> {
+    const { delivery, board } = this.options;
+    const sent: { confirmed?: Promise<void> } = {};
+    const commit = (text: string): boolean => {
+      if (!take()) return false;
+      sent.confirmed = this.confirmations.expect(session, text);
+      this.history.record(ask, INTERRUPTED, session);
+      return true;
+    };
+    const delivered = await delivery
+      .deliver(session, { ask, mode, commit })
+      .catch((error: unknown): Delivered => ({ kind: 'refused', reason: messageOf(error) }));
+    const { confirmed } = sent;
+    if (delivered.kind !== 'pasted' || !confirmed) {
+      const staysHeld = delivered.kind === 'deferred' || (mode !== 'now' && !confirmed);
+      if (staysHeld) return { outcome: 'held', reason: delivered.reason };
+      return this.conclude(ask, { outcome: 'failed', reason: delivered.reason }, session);
+    }
+
+    const typed = this.conclude(ask, { outcome: 'typed', reason: delivered.reason ?? UNCONFIRMED }, session);
+    const submitted = confirmed.then(() => this.conclude(ask, { outcome: 'submitted' }, session));
+    if (delivered.reason !== undefined) {
+      if (mode !== 'whenDone') await session.seat.focus();
+      return typed;
+    }
+    if (!board.of(session).evidence.hook) return typed;
+    return Promise.race([submitted, delay(CONFIRMATION_TIMEOUT_MS, typed, { ref: false })]);
   }
 }

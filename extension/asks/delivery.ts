@@ -1,39 +1,132 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { Attachments } from '../../bridge/protocol/attachments';
 import { Turns } from '../serial';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
-import { newStamp, type Ask, type AskResult } from './ask';
-import { compose } from './compose';
+import { SETTLE_MS } from '../status/screen-motion';
+import type { StatusBoard } from '../status/status-board';
+import { newStamp, type Ask } from './ask';
+import { compose, type Message } from './compose';
 import { whyNotTakingInput, type InputProbes } from './input-check';
 import { recipientIn } from './recipient';
+import { showsMenu, whyNeverSubmitted, whyNotSubmittable } from './submit-check';
 
 const PASTE_START = '\x1b[200~';
 const PASTE_END = '\x1b[201~';
+/** Gemini CLI takes an Enter that follows a paste more closely as part of the paste. */
+const ENTER_DELAY_MS = 150;
+const MAX_SETTLING_WAITS = 4;
+
+/**
+ * - `now`: an ask that the user just made. It is pasted, and submitted if that is safe.
+ * - `whenDone`: it is typed only if it can be submitted after a turn that ended normally.
+ * - `pasteOnly`: Send Now. It is pasted whatever the state, and never submitted.
+ */
+export type Mode = 'now' | 'whenDone' | 'pasteOnly';
+
+export type Delivered =
+  | { readonly kind: 'refused' | 'deferred'; readonly reason: string }
+  /** `reason` says why Enter was left to the user. Without one, it was pressed. */
+  | { readonly kind: 'pasted'; readonly reason?: string };
+
+export interface DeliveryRequest {
+  readonly ask: Ask;
+  readonly mode: Mode;
+  /** Called just before the paste, with its text. It gives false to call the delivery off. */
+  readonly commit: (text: string) => boolean;
+}
+
+export interface DeliveryOptions extends InputProbes {
+  readonly sessions: Sessions;
+  readonly board: StatusBoard;
+  readonly enterAllowed: () => boolean;
+  /** Whether a window is still behind this extension host. Without one, a write goes nowhere. */
+  readonly isAttached: () => Promise<boolean>;
+}
 
 /** The only code that types into an agent's terminal. */
 export class Delivery {
   private readonly turns = new Turns<Session>();
 
-  constructor(
-    private readonly sessions: Sessions,
-    private readonly probes: InputProbes,
-  ) {}
+  constructor(private readonly options: DeliveryOptions) {}
 
-  deliver(ask: Ask, session: Session): Promise<AskResult> {
-    return this.turns.take(session, async () => {
-      const attachments = new Attachments(session.storage);
-      // Where the foreground cannot be checked, a line break could run a command in a shell.
-      const paste = this.probes.openTable().knowsForeground ? session.definition?.paste : undefined;
-      const recipient = recipientIn(session.folder, { paste, connected: session.isConnected }, attachments);
-      const message = compose(ask, recipient, newStamp());
+  /** Deliveries to one session go one at a time. */
+  deliver(session: Session, request: DeliveryRequest): Promise<Delivered> {
+    return this.turns.take(session, () => this.deliverInTurn(session, request));
+  }
 
-      const obstacle = await whyNotTakingInput(session, this.probes);
-      if (obstacle !== undefined) return { outcome: 'failed', reason: obstacle };
-      if (!this.sessions.owns(session))
-        return { outcome: 'failed', reason: 'The session has left this window.' };
-      attachments.add(message.attachments);
-      await session.seat.write(`${PASTE_START}${message.text}${PASTE_END}`);
-      return { outcome: 'typed' };
-    });
+  private async deliverInTurn(session: Session, { ask, mode, commit }: DeliveryRequest): Promise<Delivered> {
+    const { board, sessions, isAttached } = this.options;
+    const monitor = board.monitorOf(session);
+    const never = mode === 'pasteOnly' ? 'Send Now leaves Enter to you.' : this.whyNever(ask);
+    if (never === undefined) await this.letScreenSettle(session);
+    const unprompted = mode === 'whenDone' || ask.origin === 'socket';
+    if (unprompted && !(await isAttached())) {
+      return {
+        kind: mode === 'whenDone' ? 'deferred' : 'refused',
+        reason: 'The editor window does not answer.',
+      };
+    }
+    const attachments = new Attachments(session.storage);
+    const message = this.composeFor(session, ask, attachments);
+
+    const obstacle = await whyNotTakingInput(session, this.options);
+    if (obstacle !== undefined) return { kind: 'refused', reason: obstacle };
+    const quiet = await board.catchUp(session);
+    const { state, verdict, reportCount } = monitor.status;
+    if (state === 'waiting' && mode !== 'pasteOnly') {
+      return { kind: 'deferred', reason: `${session.agentName} is waiting for you in its terminal.` };
+    }
+    const noEnter =
+      never ?? whyNotSubmittable(monitor) ?? (quiet ? undefined : 'It is reporting something new.');
+    if (mode === 'whenDone') {
+      const unfinished =
+        verdict.endedNormally && !verdict.backgroundWork ? undefined : 'No turn has ended normally.';
+      const reason = noEnter ?? unfinished;
+      if (reason !== undefined) return { kind: 'deferred', reason };
+    }
+    if (!sessions.owns(session)) return { kind: 'refused', reason: 'The session has left this window.' };
+
+    attachments.add(message.attachments);
+    if (!commit(message.text)) return { kind: 'deferred', reason: 'It was changed or taken back.' };
+    monitor.hasUnsentText = true;
+    await session.seat.write(`${PASTE_START}${message.text}${PASTE_END}`);
+    return { kind: 'pasted', reason: noEnter ?? (await this.pressEnter(session, reportCount)) };
+  }
+
+  private whyNever(ask: Ask): string | undefined {
+    const { openTable, enterAllowed } = this.options;
+    if (!openTable().knowsForeground) return 'This system cannot show which program has the terminal.';
+    return whyNeverSubmitted(ask, enterAllowed());
+  }
+
+  private composeFor(session: Session, ask: Ask, attachments: Attachments): Message {
+    // Where the foreground cannot be checked, a line break could run a command in a shell.
+    const paste = this.options.openTable().knowsForeground ? session.definition?.paste : undefined;
+    const recipient = recipientIn(session.folder, { paste, connected: session.isConnected }, attachments);
+    return compose(ask, recipient, newStamp());
+  }
+
+  /** An ask made just as a turn ends is worth a moment's wait, to be submitted. */
+  private async letScreenSettle(session: Session): Promise<void> {
+    const { screen } = this.options.board.monitorOf(session);
+    for (let waits = 0; screen?.motion.isSettling && waits < MAX_SETTLING_WAITS; waits++)
+      await delay(SETTLE_MS);
+  }
+
+  /** Presses Enter once, or gives the reason why not. */
+  private async pressEnter(session: Session, reportCount: number): Promise<string | undefined> {
+    const { board, sessions } = this.options;
+    await delay(ENTER_DELAY_MS);
+    const obstacle = await whyNotTakingInput(session, this.options);
+    if (obstacle !== undefined) return obstacle;
+    const quiet = await board.catchUp(session);
+    const monitor = board.monitorOf(session);
+    if (!quiet || monitor.status.reportCount !== reportCount || showsMenu(monitor)) {
+      return 'Something happened in its terminal after the paste.';
+    }
+    if (!monitor.screen || !sessions.owns(session)) return 'Its screen was lost after the paste.';
+    await session.seat.write('\r');
+    return undefined;
   }
 }

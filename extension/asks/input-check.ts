@@ -23,7 +23,7 @@ export async function whyNotTakingInput(session: Session, probes: InputProbes): 
   if (!agent || isShell(agent.name, await table.commandLine(agent.pid))) return `${agentName} has exited.`;
   if (!table.knowsForeground) return undefined;
 
-  const family = await familyOf(table, probes.catalog(), session.process);
+  const family = await familyOf(table, probes.catalog(), { ...session.process, root: agent });
   if (family.some(({ suspended }) => suspended)) return `${agentName} is suspended. Resume it with fg.`;
   if (device === undefined || agent.terminal?.device !== device || !isInForeground(agent)) {
     return `${agentName} is not in the foreground of its terminal.`;

@@ -103,5 +103,5 @@ export class Router {
 function candidateOf({ id, agent, folder, seat, lastAskedAt }: Session): Candidate {
   // An unknown folder must not pass for the extension host's own.
   const place = folder === '' ? { path: '', key: '' } : placeOf(folder);
-  return { id, agent, place, isActive: seat.terminal.isActive, lastAskedAt };
+  return { id, agent, place, isActive: seat.isInFront(), lastAskedAt };
 }

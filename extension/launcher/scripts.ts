@@ -1,4 +1,6 @@
+import { shellQuote } from '../../bridge/agents/connection';
 import { DATA_FOLDER_VARIABLE } from '../../bridge/protocol/data-folder';
+import { HOOK_SCRIPT } from './hook-script';
 
 export interface LauncherTarget {
   readonly version: string;
@@ -10,26 +12,27 @@ export interface LauncherTarget {
 
 const NO_RUNTIME = 'socratic-shell: the editor has moved. Open VS Code once to repair this launcher.';
 
-export function quoteForSh(text: string): string {
-  return `'${text.replaceAll("'", `'\\''`)}'`;
-}
-
-/** It uses only the shell's built-in commands and absolute paths, so it works with an empty PATH. */
+/** It works with an empty PATH. */
 export function posixLauncher({ version, runtime, bridge, dataFolder }: LauncherTarget): string {
   return `#!/bin/sh
 # Socratic Shell ${version} wrote this file, and writes it anew when the editor starts.
-runtime=${quoteForSh(runtime)}
-bridge=${quoteForSh(bridge)}
-export ${DATA_FOLDER_VARIABLE}=${quoteForSh(dataFolder)} ELECTRON_RUN_AS_NODE=1
+runtime=${shellQuote(runtime)}
+bridge=${shellQuote(bridge)}
+export ${DATA_FOLDER_VARIABLE}=${shellQuote(dataFolder)} ELECTRON_RUN_AS_NODE=1
 
 # These are meant for the agent. They could break the bridge, and they slow its start.
-case $1 in mcp) unset NODE_OPTIONS NODE_EXTRA_CA_CERTS ;; esac
+case $1 in mcp|hook) unset NODE_OPTIONS NODE_EXTRA_CA_CERTS ;; esac
 
-[ -x "$runtime" ] || runtime=$(command -v node) || {
-  echo '${NO_RUNTIME}' >&2
-  exit 1
+run_bridge() {
+  [ -x "$runtime" ] || runtime=$(command -v node) || {
+    echo '${NO_RUNTIME}' >&2
+    exit 1
+  }
+  exec "$runtime" "$bridge" "$@"
 }
-exec "$runtime" "$bridge" "$@"
+
+${HOOK_SCRIPT}
+run_bridge "$@"
 `;
 }
 

@@ -46,16 +46,19 @@ export class Ownership {
   async removeEndedSessions(
     dataFolder: string,
     table: ProcessTable,
-    keep: (id: string) => boolean,
+    salvage: (storage: string) => void,
   ): Promise<void> {
     for (const id of listFolder(sessionsFolder(dataFolder))) {
       const identity = identityOf(id);
-      if (!identity || keep(id) || (await findAlive(table, identity))) continue;
+      if (!identity || (await findAlive(table, identity))) continue;
       const storage = path.join(sessionsFolder(dataFolder), id);
+      const owner = ownerFormat.read(ownerFile(storage));
       // A home can be shared with other machines, whose processes cannot be seen from here.
-      const foreign = (ownerFormat.read(ownerFile(storage))?.host ?? this.host) !== this.host;
+      const foreign = (owner?.host ?? this.host) !== this.host;
+      if (owner && !foreign && owner.since > 0 && isPidInUse(owner.windowPid)) continue;
       const changedAt = statSync(storage, { throwIfNoEntry: false })?.mtimeMs ?? 0;
       if (foreign && Date.now() - changedAt < FOREIGN_SESSION_LIFETIME_MS) continue;
+      salvage(storage);
       rmSync(storage, { recursive: true, force: true });
     }
   }

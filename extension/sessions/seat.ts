@@ -17,6 +17,8 @@ export interface Seat {
   readonly name: string;
   /** When this window got the seat. Of two windows that have it, the later one owns its sessions. */
   readonly since: number;
+  /** Whether it is what the window's active terminal shows. */
+  isInFront(): boolean;
   /** Only deliver() calls this. */
   write(text: string): Promise<void> | void;
   focus(): Promise<void> | void;
@@ -30,6 +32,7 @@ export function seatOfTerminal(terminal: EditorTerminal): Seat {
     get name() {
       return terminal.name;
     },
+    isInFront: () => terminal.isActive,
     write: (text) => terminal.write(text),
     focus: () => terminal.focus(),
   };

@@ -1,10 +1,16 @@
+import path from 'node:path';
+import * as z from 'zod/mini';
 import type { AgentProcess } from '../../bridge/agents/agent-process';
 import type { AgentDefinition } from '../../bridge/agents/definition';
+import type { ProcessInfo } from '../../bridge/processes/process-table';
 import { programName } from '../../bridge/processes/shells';
 import { oneLine } from '../../bridge/protocol/plain-text';
 import { sessionFolder, sessionIdOf } from '../../bridge/protocol/session-folder';
+import { StoredFormat } from '../../bridge/protocol/stored-files';
 import type { Bridge } from '../server/connections';
 import type { Seat } from './seat';
+
+const nameFormat = new StoredFormat(1, z.object({ name: z.string() }));
 
 /** One interactive agent in one of this window's terminals. */
 export class Session {
@@ -17,18 +23,41 @@ export class Session {
   /** The folder that the agent works in now. */
   folder = '';
   lastAskedAt = 0;
+  inForeground = true;
   private processFolder?: string;
+  private givenName: string;
 
   constructor(
     readonly process: AgentProcess,
-    /** The agent's innermost process, which is the one that changes folder. */
-    public workerPid: number,
+    /** The agent's own processes, outermost first. */
+    public family: readonly ProcessInfo[],
     public seat: Seat,
     dataFolder: string,
   ) {
     this.id = sessionIdOf(process.root);
     this.storage = sessionFolder(dataFolder, this.id);
     this.definition = process.definition;
+    this.givenName = nameFormat.read(this.nameFile)?.name ?? '';
+  }
+
+  /** The innermost process, which is the one that changes folder. */
+  get workerPid(): number {
+    return (this.family.at(-1) ?? this.process.root).pid;
+  }
+
+  /** The name that the user gave it, else its terminal's. */
+  get name(): string {
+    return this.givenName === '' ? this.seat.name : this.givenName;
+  }
+
+  /** An empty name goes back to the terminal's. */
+  rename(name: string): void {
+    this.givenName = oneLine(name, 80);
+    nameFormat.write(this.nameFile, { name: this.givenName });
+  }
+
+  private get nameFile(): string {
+    return path.join(this.storage, 'name.json');
   }
 
   /** The catalog's id, else what the agent calls itself. */
@@ -49,6 +78,10 @@ export class Session {
   observeProcessFolder(folder: string | undefined): void {
     if (folder === undefined || folder === this.processFolder) return;
     this.folder = this.processFolder = folder;
+  }
+
+  observeReportedFolder(folder: string): void {
+    if (path.isAbsolute(folder)) this.folder = folder;
   }
 
   toString(): string {

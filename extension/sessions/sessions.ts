@@ -105,17 +105,27 @@ export class Sessions {
   }
 
   /** For callers that do not wait. A fault goes to the log, once. */
-  refreshSoon(): void {
-    this.refresh().catch((error: unknown) => {
-      if (this.lastFault !== messageOf(error))
-        this.options.log.error(`Cannot list sessions. ${messageOf(error)}`);
-      this.lastFault = messageOf(error);
-    });
+  refreshSoon(afterwards?: () => void): void {
+    this.refresh()
+      .then(afterwards)
+      .catch((error: unknown) => {
+        const fault = messageOf(error);
+        if (this.lastFault !== fault) this.options.log.error(`Cannot list sessions. ${fault}`);
+        this.lastFault = fault;
+      });
   }
 
-  removeEndedSessions(): Promise<void> {
+  /** Also looks for workers that agents' launchers have started since they were found. */
+  async refreshFamilies(): Promise<void> {
+    await this.refresh();
+    const table = this.options.openTable();
+    for (const session of this.all()) await this.updateFamily(table, session);
+  }
+
+  /** `salvage` gets each session's storage before it is deleted. */
+  removeEndedSessions(salvage: (storage: string) => void): Promise<void> {
     const { dataFolder, openTable } = this.options;
-    return this.ownership.removeEndedSessions(dataFolder, openTable(), (id) => this.byId.has(id));
+    return this.ownership.removeEndedSessions(dataFolder, openTable(), salvage);
   }
 
   /** Leaves the sessions' storage as it is, for the window that comes next. */
@@ -163,7 +173,8 @@ export class Sessions {
       else if (!seat) this.remove(session, 'Its terminal has left this window.', false);
       else if (!this.ownership.hold(session)) this.remove(session, OWNED_ELSEWHERE, false);
       else {
-        if (!table.knowsForeground || isInForeground(agent)) occupied.add(seat);
+        session.inForeground = !table.knowsForeground || isInForeground(agent);
+        if (session.inForeground) occupied.add(seat);
         session.observeProcessFolder(await table.workingFolder(session.workerPid));
       }
     }
@@ -190,17 +201,14 @@ export class Sessions {
       link.release(alive ? OWNED_ELSEWHERE : ENDED);
       return;
     }
-    if (link.session !== session) {
-      // A launcher may have started its worker since the session was detected.
-      session.workerPid = await this.workerOf(table, session.process);
-      session.observeProcessFolder(await table.workingFolder(session.workerPid));
-      if (session.folder === '') session.folder = link.bridge.hello.cwd ?? '';
-    }
+    if (known && link.session !== session) await this.updateFamily(table, session);
+    if (session.folder === '') session.observeReportedFolder(link.bridge.hello.cwd ?? '');
     if (this.links.has(link.bridge)) link.claim(session);
   }
 
-  private async workerOf(table: ProcessTable, agent: AgentProcess): Promise<number> {
-    return ((await familyOf(table, this.options.catalog(), agent)).at(-1) ?? agent.root).pid;
+  private async updateFamily(table: ProcessTable, session: Session): Promise<void> {
+    session.family = await familyOf(table, this.options.catalog(), session.process);
+    session.observeProcessFolder(await table.workingFolder(session.workerPid));
   }
 
   private async adopt(
@@ -209,9 +217,9 @@ export class Sessions {
     seat: Seat,
     why: string,
   ): Promise<Session | undefined> {
-    const session = new Session(agent, await this.workerOf(table, agent), seat, this.options.dataFolder);
+    const session = new Session(agent, [agent.root], seat, this.options.dataFolder);
     if (!this.ownership.hold(session)) return undefined;
-    session.observeProcessFolder(await table.workingFolder(session.workerPid));
+    await this.updateFamily(table, session);
     this.byId.set(session.id, session);
     this.options.log.info(`Session ${String(session)} added: ${why}.`);
     this.added.fire(session);
@@ -229,13 +237,7 @@ export class Sessions {
 
   private announceChanges(): void {
     const appearance = JSON.stringify([
-      this.all().map(({ id, agent, folder, isConnected, seat }) => [
-        id,
-        agent,
-        folder,
-        isConnected,
-        seat.name,
-      ]),
+      this.all().map((row) => [row.id, row.agent, row.folder, row.isConnected, row.inForeground, row.name]),
       this.unlinked().map(({ pid, reason }) => [pid, reason]),
     ]);
     if (appearance === this.appearance) return;

@@ -53,7 +53,8 @@ export class AskFlow {
     if ('fault' in end)
       return this.report(ask, this.core.asks.conclude(ask, { outcome: 'failed', reason: end.fault }));
     if (end.target === NEW_SESSION) return this.report(ask, await this.startWith(ask));
-    return this.report(ask, { ...(await this.core.asks.send(ask, end.target)), session: end.target });
+    const result = await this.core.asks.send(ask, end.target, { whenDone: interview.whenDone });
+    return this.report(ask, { ...result, session: end.target });
   }
 
   /** Sends an earlier ask once more, as a new one. */
@@ -88,8 +89,11 @@ export class AskFlow {
     if (ask.origin === 'editor') this.keptQuestion = failed ? ask.question : '';
     if (failed) void this.offerRecovery(ask, result.reason ?? '');
     else if (result.session) {
-      const { outcome, session } = result;
-      vscode.window.setStatusBarMessage(`$(comment) Ask ${outcome}: ${inert(session.agentName)}`, 5000);
+      const { outcome, session, reason = '' } = result;
+      vscode.window.setStatusBarMessage(
+        `Ask to ${inert(session.agentName)} ${outcome}. ${inert(reason)}`,
+        8000,
+      );
     }
     return result;
   }

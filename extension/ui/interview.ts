@@ -24,6 +24,8 @@ export interface InterviewOptions {
   readonly choose?: boolean;
   /** Skips routing. */
   readonly session?: Session;
+  /** Holds the ask until the agent's turn has ended. */
+  readonly whenDone?: boolean;
   readonly offerNewSession?: boolean;
 }
 
@@ -31,6 +33,7 @@ export interface InterviewOptions {
 export class Interview {
   /** What the user has typed so far, however the interview ends. */
   question: string;
+  whenDone: boolean;
   private readonly title: string;
 
   constructor(
@@ -40,6 +43,7 @@ export class Interview {
     private readonly options: InterviewOptions,
   ) {
     this.question = options.question ?? options.draft ?? '';
+    this.whenDone = options.whenDone ?? false;
     this.title = `Ask about ${subjectLabel(subject.excerpts)}`;
   }
 
@@ -59,7 +63,8 @@ export class Interview {
         const answer = await this.box.show({ title: this.title, destination, question: this.question });
         this.question = answer.question;
         if (answer.action === 'cancel') return undefined;
-        if (answer.action === 'send') break;
+        if (answer.action === 'sendWhenDone') this.whenDone = true;
+        if (answer.action !== 'choose') break;
         await this.core.sessions.refresh();
         if (this.hasChoices()) target = (await this.pickOnce()) ?? target;
       }
@@ -105,7 +110,9 @@ export class Interview {
     const all = this.core.sessions.all();
     if (target === NEW_SESSION) return 'To a new session.';
     if (!target) return all.length > 0 ? 'You choose the session next.' : 'No agent is running yet.';
-    return `To ${inert(target.agentName)} in ${folderLabel(target.folder)}, terminal ${sessionLabel(target, all)}.`;
+    const { state } = this.core.board.of(target);
+    const busy = state === 'working' || state === 'waiting' ? ` It is ${state}.` : '';
+    return `To ${inert(target.agentName)} in ${folderLabel(target.folder)}, terminal ${sessionLabel(target, all)}.${busy}`;
   }
 
   private whyNoSession(): string {

@@ -18,13 +18,13 @@ export function folderLabel(folder: string): string {
   return inert(folder);
 }
 
-/** The terminal's name, with the agent's PID where that is all that tells two sessions apart. */
+/** The session's name, with the agent's PID where that is all that tells two sessions apart. */
 export function sessionLabel(session: Session, all: readonly Session[]): string {
-  const { seat, agent, folder } = session;
+  const { name, agent, folder } = session;
   const twins = all.filter(
-    (other) => other.seat.name === seat.name && other.agent === agent && other.folder === folder,
+    (other) => other.name === name && other.agent === agent && other.folder === folder,
   );
-  return inert(twins.length > 1 ? `${seat.name} (PID ${session.process.root.pid})` : seat.name);
+  return inert(twins.length > 1 ? `${name} (PID ${session.process.root.pid})` : name);
 }
 
 export function subjectLabel(excerpts: readonly Excerpt[]): string {

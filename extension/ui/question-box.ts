@@ -4,7 +4,7 @@ const ASKING_CONTEXT = 'socraticShell.asking';
 const CHOOSE_KEY = process.platform === 'darwin' ? '⌘K Q' : 'Ctrl+K Q';
 
 export interface Answer {
-  readonly action: 'send' | 'choose' | 'cancel';
+  readonly action: 'send' | 'sendWhenDone' | 'choose' | 'cancel';
   readonly question: string;
 }
 
@@ -18,6 +18,11 @@ export interface QuestionOptions {
 const chooseButton: vscode.QuickInputButton = {
   iconPath: new vscode.ThemeIcon('arrow-swap'),
   tooltip: `Choose Another Session (${CHOOSE_KEY})`,
+};
+
+const whenDoneButton: vscode.QuickInputButton = {
+  iconPath: new vscode.ThemeIcon('watch'),
+  tooltip: `Send When Done (${process.platform === 'darwin' ? '⌥' : 'Alt+'}Enter)`,
 };
 
 /** The input box that takes a question. */
@@ -37,7 +42,7 @@ export class QuestionBox {
     box.placeholder = 'Your question. Leave it empty to put only the code in the agent’s box.';
     box.value = question;
     box.ignoreFocusOut = true;
-    box.buttons = [chooseButton];
+    box.buttons = [whenDoneButton, chooseButton];
     return new Promise((resolve) => {
       const finish = (action: Answer['action']): void => {
         if (this.finish !== finish) return;
@@ -48,7 +53,7 @@ export class QuestionBox {
       };
       this.finish = finish;
       box.onDidAccept(() => finish('send'));
-      box.onDidTriggerButton(() => finish('choose'));
+      box.onDidTriggerButton((button) => finish(button === chooseButton ? 'choose' : 'sendWhenDone'));
       box.onDidHide(() => finish('cancel'));
       void vscode.commands.executeCommand('setContext', ASKING_CONTEXT, true);
       box.show();

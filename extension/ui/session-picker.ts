@@ -3,7 +3,9 @@ import type { Core } from '../core';
 import { inert } from '../inert-text';
 import { branchOf } from '../sessions/places';
 import type { Session } from '../sessions/session';
+import { durationLabel } from '../status/wording';
 import { folderLabel, sessionLabel } from './labels';
+import { iconOf } from './status/state-icons';
 
 export const NEW_SESSION = Symbol('new session');
 
@@ -19,12 +21,19 @@ export interface PickerOptions {
   readonly offerNewSession: boolean;
 }
 
-function rowOf(session: Session, all: readonly Session[]): Row {
+function rowOf(core: Core, session: Session, all: readonly Session[]): Row {
+  const { state, since, unread, summary } = core.board.of(session);
   const branch = branchOf(session.folder);
   return {
     target: session,
-    label: `$(terminal) ${sessionLabel(session, all)}`,
-    description: `${inert(session.agentName)} · unknown`,
+    label: `$(${iconOf(state, unread).id}) ${sessionLabel(session, all)}`,
+    description: [
+      inert(session.agentName),
+      `${state} ${durationLabel(Date.now() - since)}`,
+      inert(summary ?? ''),
+    ]
+      .filter(Boolean)
+      .join(' · '),
     detail: `$(folder) ${folderLabel(session.folder)}${branch === undefined ? '' : `  $(git-branch) ${inert(branch)}`}`,
   };
 }
@@ -35,7 +44,7 @@ function rowOf(session: Session, all: readonly Session[]): Row {
  */
 export async function pickSession(core: Core, options: PickerOptions): Promise<Row['target'] | undefined> {
   const { ranked } = core.router.preview(options.folder);
-  const rows = ranked.map((session) => rowOf(session, ranked));
+  const rows = ranked.map((session) => rowOf(core, session, ranked));
   if (options.offerNewSession) rows.push({ target: NEW_SESSION, label: '$(add) Start a new session…' });
   const picked = await vscode.window.showQuickPick(rows, {
     title: options.title,

@@ -1,16 +1,22 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { EditorTerminal } from '../sessions/seat';
 
 const PID_RETRY_MS = 250;
 const PID_RETRIES = 20;
+const ATTACHED_TIMEOUT_MS = 5000;
 
 /** This window's terminals whose process is known. */
 export class Terminals implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onChange = this.changed.event;
+  private readonly focused = new vscode.EventEmitter<void>();
+  /** Socratic Shell itself has given a terminal the focus. */
+  readonly onFocus = this.focused.event;
   private readonly known = new Map<vscode.Terminal, EditorTerminal>();
   private readonly subscriptions = vscode.Disposable.from(
     this.changed,
+    this.focused,
     vscode.window.onDidOpenTerminal((terminal) => void this.track(terminal)),
     vscode.window.onDidCloseTerminal((terminal) => {
       this.known.delete(terminal);
@@ -34,6 +40,14 @@ export class Terminals implements vscode.Disposable {
     return this.known.get(terminal);
   }
 
+  /** Whether a window answers. An extension host outlives a dropped remote connection, and its calls hang. */
+  async isAttached(): Promise<boolean> {
+    const answered = vscode.commands
+      .executeCommand('setContext', 'socraticShell.attached', true)
+      .then(() => true);
+    return Promise.race([answered, delay(ATTACHED_TIMEOUT_MS, false, { ref: false })]);
+  }
+
   dispose(): void {
     this.subscriptions.dispose();
   }
@@ -54,7 +68,10 @@ export class Terminals implements vscode.Disposable {
         return vscode.window.activeTerminal === terminal;
       },
       write: (text) => terminal.sendText(text, false),
-      focus: () => terminal.show(),
+      focus: () => {
+        terminal.show();
+        this.focused.fire();
+      },
     });
     this.changed.fire();
   }

@@ -18,3 +18,8 @@ export function workspaceStorage(context: vscode.ExtensionContext): string {
     createHash('sha256').update(identity).digest('hex').slice(0, 16),
   );
 }
+
+/** Older editors and browsers cannot raise a window. There the user switches to it. */
+export function raiseWindow(): void {
+  vscode.commands.executeCommand('workbench.action.focusWindow').then(undefined, () => undefined);
+}

@@ -1,0 +1,47 @@
+import { buffer } from 'node:stream/consumers';
+import { agentAbove } from '../agents/agent-process';
+import { builtInAgents } from '../agents/catalog';
+import { ancestorsOf } from '../processes/ancestry';
+import { openProcessTable } from '../processes/system-table';
+import { Attachments, attachmentsMentionedIn, mentionAttachment } from '../protocol/attachments';
+import { dataFolder } from '../protocol/data-folder';
+import { sessionFolder, sessionIdOf } from '../protocol/session-folder';
+import { Spool, SPOOLED_VARIABLE } from '../protocol/spool';
+import { EXIT, UsageError, type Subcommand } from './subcommand';
+
+function additionsTo(prompt: string, storage: string): string[] {
+  const attachments = new Attachments(storage);
+  return attachmentsMentionedIn(prompt).flatMap((id) => {
+    const text = attachments.read(id);
+    return text === undefined ? [] : `Here is ${mentionAttachment(id)}:\n${text}\n(End of attachment ${id}.)`;
+  });
+}
+
+async function handle(agentId: string, event: string): Promise<void> {
+  const payload = process.stdin.isTTY ? Buffer.alloc(0) : await buffer(process.stdin);
+  const table = openProcessTable();
+  const agent = await agentAbove(table, builtInAgents, await ancestorsOf(table, process.pid));
+  const signals = builtInAgents.find(({ id }) => id === agentId)?.signals;
+  if (!agent || !signals) return;
+  if (!process.env[SPOOLED_VARIABLE]) new Spool(dataFolder()).write(agent.root, agentId, event, payload);
+  if (event !== signals.promptEvent) return;
+  const additions = additionsTo(payload.toString(), sessionFolder(dataFolder(), sessionIdOf(agent.root)));
+  if (additions.length > 0) process.stdout.write(signals.addToTurn(additions.join('\n\n')));
+}
+
+export const hook: Subcommand = {
+  help: `Usage: socratic-shell hook <agent> <event>
+
+Agents run this from their hooks, with the event's payload on stdin. It passes the event to the editor. For
+a prompt, it prints what is to join the turn.
+
+Exit codes: 0 whatever becomes of the event, so that no agent is held up; 2 an argument is missing.`,
+
+  async run([agentId, event]) {
+    if (agentId === undefined || event === undefined)
+      throw new UsageError('hook needs an agent and an event.');
+    // Any output or failure here would land in the agent's turn. A lost event shows as a stale state.
+    await handle(agentId, event).catch(() => undefined);
+    return EXIT.ok;
+  },
+};

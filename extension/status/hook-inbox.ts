@@ -1,0 +1,121 @@
+import { mkdirSync } from 'node:fs';
+import { parse as parseTolerantly } from 'jsonc-parser';
+import { messageOf } from '../../bridge/protocol/errors';
+import { FolderWatch } from '../../bridge/protocol/folder-watch';
+import { Spool } from '../../bridge/protocol/spool';
+import { parseJson } from '../../bridge/protocol/stored-files';
+import type { Log } from '../log';
+import type { Session } from '../sessions/session';
+import type { Sessions } from '../sessions/sessions';
+
+/** Events that no window has taken by then are of an agent outside the editor, or of a nested one. */
+const UNCLAIMED_LIFETIME_MS = 10 * 60 * 1000;
+
+export interface ReceivedHook {
+  readonly agent: string;
+  readonly event: string;
+  readonly payload: unknown;
+  readonly at: number;
+}
+
+/** A payload that was cut at the size limit still has its first fields. */
+export function parsePayload(text: string): unknown {
+  try {
+    return parseJson(text) ?? parseTolerantly(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Takes the events of this window's sessions out of the spool. */
+export class HookInbox {
+  private readonly spool: Spool;
+  private readonly watch = new FolderWatch(() => this.collectSoon());
+  /** Processes that are no session's, as far as a fresh look at the terminals has shown. */
+  private strangers = new Set<number>();
+  private scheduled?: NodeJS.Immediate;
+  private disposed = false;
+  private readonly sweeper = setInterval(
+    () => this.guarded(() => this.removeUnclaimed()),
+    UNCLAIMED_LIFETIME_MS,
+  );
+
+  constructor(
+    dataFolder: string,
+    private readonly sessions: Sessions,
+    private readonly receive: (session: Session, hooks: ReceivedHook[]) => void,
+    private readonly log: Log,
+  ) {
+    this.spool = new Spool(dataFolder);
+    this.collectSoon();
+  }
+
+  collectSoon(): void {
+    if (this.disposed) return;
+    this.scheduled ??= setImmediate(() => {
+      this.scheduled = undefined;
+      this.guarded(() => {
+        mkdirSync(this.spool.folder, { recursive: true, mode: 0o700 });
+        this.watch.watch([this.spool.folder]);
+        this.collect();
+      });
+    });
+  }
+
+  /** Reads the spool now. Gives the sessions whose hook is in the middle of writing an event. */
+  collect(): Set<Session> {
+    const groups = this.spool.byEmitter();
+    const unfinished = new Set<Session>();
+    for (const session of this.sessions.all()) {
+      const names = session.family.flatMap(({ pid }) => groups.get(pid) ?? []);
+      for (const { pid } of session.family) groups.delete(pid);
+      if (names.length > 0 && this.sessions.owns(session) && !this.take(session, names))
+        unfinished.add(session);
+    }
+    // An agent's first hook can come before the agent has been detected.
+    if ([...groups.keys()].some((pid) => !this.strangers.has(pid))) {
+      this.sessions.refreshFamilies().then(
+        () => this.collectSoon(),
+        (error: unknown) => this.log.error(`A hook's process cannot be looked up. ${messageOf(error)}`),
+      );
+    }
+    this.strangers = new Set(groups.keys());
+    return unfinished;
+  }
+
+  dispose(): void {
+    this.disposed = true;
+    clearImmediate(this.scheduled);
+    clearInterval(this.sweeper);
+    this.watch.dispose();
+  }
+
+  /** Gives false if an event is still being written. */
+  private take(session: Session, names: readonly string[]): boolean {
+    const events = this.spool.read(names);
+    const starts = ['0', ...session.family.map(({ startTime }) => startTime)];
+    const hooks = events
+      .filter(({ emitterStartTime }) => starts.includes(emitterStartTime))
+      .map(({ agent, event, payload, at }) => ({ agent, event, at, payload: parsePayload(payload) }));
+    // They are removed only once they are in the stored status, so that a crash in between loses none.
+    this.receive(session, hooks);
+    this.spool.remove(events.map(({ name }) => name));
+    // A hook that was killed leaves a part for good.
+    return !names.some((name) => Date.now() - (this.spool.timeOf(name) ?? 0) < 2000);
+  }
+
+  private removeUnclaimed(): void {
+    const names = [...this.spool.byEmitter().values()].flat();
+    this.spool.remove(
+      names.filter((name) => Date.now() - (this.spool.timeOf(name) ?? 0) > UNCLAIMED_LIFETIME_MS),
+    );
+  }
+
+  private guarded(action: () => void): void {
+    try {
+      action();
+    } catch (error) {
+      this.log.error(`Hook events cannot be read. ${messageOf(error)}`);
+    }
+  }
+}

@@ -1,0 +1,63 @@
+import { readFileSync, statSync } from 'node:fs';
+import path from 'node:path';
+import type { AgentReport } from '../../bridge/agents/signals';
+import { FolderWatch } from '../../bridge/protocol/folder-watch';
+import { parseJson } from '../../bridge/protocol/stored-files';
+import { signalOf } from './reports';
+import type { Signal } from './signal';
+
+interface Content {
+  readonly at: number;
+  readonly text: string;
+}
+
+/** Follows a file in which an agent keeps its own state. */
+export class StatusFile {
+  private readonly watch = new FolderWatch((name) => {
+    if (name?.endsWith('.json') && name !== path.basename(this.file)) return;
+    this.start();
+  });
+  private last?: Content;
+
+  constructor(
+    private readonly file: string,
+    private readonly interpret: (content: unknown) => AgentReport | undefined,
+    private readonly emit: (signal: Signal) => void,
+  ) {
+    this.start();
+  }
+
+  read(): void {
+    const found = this.load();
+    const { last } = this;
+    if (!found) {
+      if (last) this.emit({ source: 'file', at: Date.now() });
+      this.last = undefined;
+      return;
+    }
+    const content = parseJson(found.text);
+    // What does not parse is being written, and the rest will be announced.
+    if (content === undefined || (found.text === last?.text && found.at <= last.at)) return;
+    // Two writes can fall in one tick of the file's clock.
+    this.last = { text: found.text, at: Math.max(found.at, (last?.at ?? 0) + 0.01) };
+    this.emit(signalOf('file', this.last.at, this.interpret(content) ?? {}));
+  }
+
+  dispose(): void {
+    this.watch.dispose();
+  }
+
+  private load(): Content | undefined {
+    try {
+      return { at: statSync(this.file).mtimeMs, text: readFileSync(this.file, 'utf8') };
+    } catch {
+      // The agent has not made it yet, or this version keeps none.
+      return undefined;
+    }
+  }
+
+  private start(): void {
+    this.watch.watch([path.dirname(this.file)]);
+    this.read();
+  }
+}
