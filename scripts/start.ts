@@ -25,6 +25,11 @@ function interrupted(): Promise<unknown> {
   return new Promise((resolve) => {
     // The handlers stay: Ctrl+C arrives twice, from the terminal and from npm.
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);
+    // When npm is killed, the shell between it and this process dies without passing the signal on.
+    const parent = process.ppid;
+    setInterval(() => {
+      if (process.ppid !== parent) resolve(undefined);
+    }, 500).unref();
   });
 }
 

@@ -17,9 +17,9 @@ export async function activate({ workspaceState }: vscode.ExtensionContext): Pro
       location,
     });
   const first = start('api');
-  first.show(true);
-  await first.processId;
+  // With no await between the two: the editor splits only a parent that it has not finished making.
   start('web', { parentTerminal: first });
+  first.show(true);
   await vscode.window.showTextDocument(vscode.Uri.joinPath(root, 'api/orders.py'), {
     selection: new vscode.Range(4, 0, 8, 0),
   });

@@ -142,13 +142,18 @@ describe('discovery, with a long home path that has spaces and non-ASCII letters
 
   it('attaches a bridge that started while the extension was not running', async () => {
     const agent = await window.startAgent({ name: 'early', bridge: false, listed: false });
-    const [url, oldHost] = [window.page.url(), window.extensionHostPid];
-    await window.load(async () => {
-      await window.page.goto('about:blank');
-      await waitFor('the extension host to end', () => !isRunning(oldHost));
-      await agent.startBridge();
-      await window.page.goto(url);
-    });
+    const oldHost = window.extensionHostPid;
+    // The new page cannot start an extension host until it has the workbench's script.
+    await window.page.route(
+      '**/workbench.js',
+      async (route) => {
+        await waitFor('the extension host to end', () => !isRunning(oldHost));
+        await agent.startBridge();
+        await route.continue();
+      },
+      { times: 1 },
+    );
+    await window.reload();
     await editor.waitForSession(agent.terminal);
     await window.openFile('main.txt');
     await askAndReceive(window, agent, 'Early?');

@@ -47,8 +47,10 @@ export class EditorWindow {
     );
   }
 
-  reload() {
-    return this.load(() => this.page.reload());
+  async reload() {
+    // The workbench saves its terminals on a 500 ms timer, and a longer timer in the page fires after that one.
+    await this.page.evaluate('new Promise((resolve) => setTimeout(resolve, 600))');
+    await this.load(() => this.page.reload());
   }
 
   async close() {
