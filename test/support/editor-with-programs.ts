@@ -1,0 +1,38 @@
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { builtInAgents } from '../../bridge/agents/catalog';
+import { makeTemporaryFolder } from '../../scripts/temporary-folder';
+import { type Editor, type EditorOptions, useEditor } from './editor';
+
+/** A folder that comes first on the editor's PATH. It has every built-in agent, so no probe finds the machine's. */
+export class Programs {
+  readonly environment: Record<string, string> = {};
+  folder = '';
+
+  create() {
+    this.folder = makeTemporaryFolder('socratic-bin-');
+    this.environment.PATH = `${this.folder}:${path.dirname(process.execPath)}:/usr/bin:/bin`;
+    for (const { command } of builtInAgents) this.install(command, 'exit 127');
+  }
+
+  /** Writes a program as a shell script, and gives its path. */
+  install(name: string, script: string) {
+    mkdirSync(this.folder, { recursive: true });
+    writeFileSync(path.join(this.folder, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+    return path.join(this.folder, name);
+  }
+}
+
+/** `useEditor` for tests that open Start Session, Show Agents, Connect or Doctor, which run what they find. */
+export function useEditorWithPrograms(
+  options: Omit<EditorOptions, 'environment'> = {},
+  setUp?: (editor: Editor, programs: Programs) => Promise<unknown>,
+) {
+  const programs = new Programs();
+  before('make the programs folder', () => programs.create());
+  const editor = useEditor({ ...options, environment: programs.environment }, async () =>
+    setUp?.(editor, programs),
+  );
+  after('remove the programs folder', () => rmSync(programs.folder, { recursive: true, force: true }));
+  return { editor, programs };
+}
