@@ -1,0 +1,108 @@
+import assert from 'node:assert/strict';
+import { chmodSync, mkdirSync, symlinkSync } from 'node:fs';
+import { examine } from '../../../bridge/agents/doctor/examine';
+import { checkAgent, checkLauncher } from '../../../bridge/agents/doctor/installation';
+import { type Finding, formatReport, ok } from '../../../bridge/agents/doctor/report';
+import { checkSessions, checkSockets, type Windows } from '../../../bridge/agents/doctor/windows';
+import { AgentProber, type AgentStatus } from '../../../bridge/agents/probes/prober';
+import { catalogWith } from '../../../bridge/agents/user-agents';
+import { openProcessTable } from '../../../bridge/processes/system-table';
+import { PRODUCT_VERSION } from '../../../bridge/protocol/version';
+import { agentWithId, useTemporaryHome } from '../../support/agents/temporary-home';
+
+const lines = (findings: readonly Finding[]) =>
+  findings.map(({ level, text, remedy }) => `${level}: ${text}${remedy ? ` -> ${remedy}` : ''}`).join('\n');
+
+function windowWith(pid: number, ...unlinked: [number, string, boolean][]): Windows['answers'][number] {
+  const bridges = unlinked.map(([bridgePid, reason, underOwnTerminal]) => ({
+    bridgePid,
+    agent: 'codex',
+    reason,
+    underOwnTerminal,
+  }));
+  return {
+    endpoint: { pid, file: `${pid}.sock` },
+    result: { terminals: [], sessions: [], unlinked: bridges },
+  };
+}
+
+describe('Doctor', () => {
+  const home = useTemporaryHome();
+
+  it('names socket folders that cannot be trusted, and windows that do not answer', () => {
+    const folders = ['private', 'open', 'link', 'missing'].map(home.path);
+    mkdirSync(folders[0], { mode: 0o700 });
+    mkdirSync(folders[1]);
+    chmodSync(folders[1], 0o777);
+    symlinkSync(folders[0], folders[2]);
+    const faults = [{ endpoint: { pid: 2, file: '2.sock' }, fault: 'It did not answer.' }];
+    const findings = checkSockets({ folders }, { answers: [windowWith(1)], faults });
+    assert.deepEqual(
+      findings.map(({ level }) => level),
+      ['ok', 'fault', 'fault', 'ok', 'ok', 'fault'],
+    );
+    assert.match(
+      lines(findings),
+      /mode 0777.*-> Remove it.*\n.*is a link[^]*2\.sock .*did not answer\. -> Run/,
+    );
+  });
+
+  it("gives the reason of the window that has a bridge's terminal, and none for a claimed bridge", () => {
+    const answers = [
+      windowWith(1, [10, 'Not mine.', false], [11, 'Not mine.', false]),
+      windowWith(2, [10, 'It runs under a daemon.', true]),
+    ];
+    const text = lines(checkSessions({ answers, faults: [] }));
+    assert.match(text, /bridge 10 \(codex\)\. It runs under a daemon\. -> .*stop that server/);
+    assert.doesNotMatch(text, /bridge 11|Not mine/);
+  });
+
+  it('runs the launcher', async () => {
+    const check = async (script: string, mode = 0o700) =>
+      lines(await checkLauncher(home.write(`launcher-${mode}`, `#!/bin/sh\n${script}`, mode)));
+    assert.match(await check(`echo ${PRODUCT_VERSION}`), /^ok:/);
+    assert.match(await check('echo 0.0.1'), /^note: .*version 0\.0\.1.* -> Update/);
+    assert.match(await check('echo moved >&2; exit 1'), /^fault: .*does not run\. moved\s+-> .*Reload/);
+    assert.match(await check('', 0o600), /^fault: .*does not run/);
+  });
+
+  const agentCases: [Partial<AgentStatus>, RegExp][] = [
+    [{}, /^ok: Codex 1\.0\.0 is at \/codex\.\nok: Codex is connected\.$/],
+    [{ installation: undefined, connected: 'no' }, /^note: .*not installed\. -> .*-g @openai\/codex$/],
+    [{ version: undefined }, /did not give its version\. -> Run "codex --version"/],
+    [{ signedIn: 'no' }, /not signed in\. -> Start Codex/],
+    [{ connected: 'partly' }, /fault: .*partly connected\. -> .*connect codex/],
+    [{ connected: 'unknown', problem: 'config.toml, line 3' }, /fault: config\.toml, line 3 -> Repair/],
+  ];
+  for (const [change, expected] of agentCases) {
+    it(`reports an agent with ${JSON.stringify(change)}`, () => {
+      const installation = { path: '/codex', extraPath: [] };
+      const usual = { agent: agentWithId('codex'), installation, version: '1.0.0' };
+      assert.match(lines(checkAgent({ ...usual, signedIn: 'yes', connected: 'yes', ...change })), expected);
+    });
+  }
+
+  it('goes on past a check that fails, and counts the faults', async () => {
+    const context = home.context();
+    const report = await examine({
+      pid: 2 ** 30,
+      table: openProcessTable(),
+      locations: { folders: [home.path('run')] },
+      launcher: context.launcher,
+      agents: catalogWith('wrong'),
+      prober: new AgentProber(context),
+    });
+    const text = formatReport(report);
+    for (const part of [/could not be checked/, /No window is listening/, /is missing/, /must be a list/])
+      assert.match(text, new RegExp(`FAULT .*${part.source}.*\n +-> \\w`));
+    assert.match(text, /\n4 faults\.$/);
+  });
+
+  it('prints no escape sequence that a name holds', () => {
+    const sections = [{ id: 'sessions', title: 'Sessions', findings: [ok('a\x1b[2J\nb')] }] as const;
+    assert.equal(
+      formatReport({ version: 1, faults: 0, sections }),
+      'Sessions\n  ok     a [2J b\n\nNo faults.',
+    );
+  });
+});
