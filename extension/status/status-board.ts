@@ -142,10 +142,11 @@ export class StatusBoard {
       onSettled: () => void this.settled.fire(session),
       onMilestone: (milestone) => void this.reached.fire({ ...milestone, session }),
       onFault: (error) => this.logFault(session, error),
-      onSignal: ({ prompt, source }, before) => {
+      onSignal: ({ prompt, source, at }, before) => {
         const { state } = this.of(session);
+        const lag = Math.max(0, Math.round(Date.now() - at));
         if (state !== before.state)
-          this.options.log.info(`${String(session)} is ${state}, after a ${source} signal.`);
+          this.options.log.info(`${String(session)} is ${state}, ${lag} ms after a ${source} signal.`);
         if (prompt !== undefined) this.prompted.fire({ session, prompt });
       },
     });

@@ -1,0 +1,147 @@
+import assert from 'node:assert/strict';
+import { MAX_HELD_ASKS } from '../../../bridge/protocol/limits';
+import { StandInAgent, type StandInWindow } from '../../support/stand-in-session';
+import { waitFor } from '../../support/wait';
+
+const RULE = '─'.repeat(20);
+const box = (text: string) => ['An answer', RULE, `❯ ${text}`.trim(), RULE];
+
+describe('pressing Enter', () => {
+  let agent: StandInAgent;
+  let window: StandInWindow;
+
+  async function open(id: string) {
+    agent = new StandInAgent(id);
+    window = await agent.openWindow();
+    await window.show(...box(''));
+  }
+
+  async function hook(event: string, payload?: object) {
+    agent.hook(event, payload);
+    await window.core.board.catchUp(window.session);
+  }
+
+  const settled = () => waitFor('the screen to settle', () => window.monitor.screen?.motion.isAsSettled);
+  const heldBecause = (reason: RegExp) =>
+    waitFor(`${reason}`, () => reason.test(window.core.asks.whyHeld(window.session) ?? ''));
+
+  function confirmPrompts() {
+    window.afterWrite = () => {
+      if (window.writes.at(-1) === '\r') agent.hook('UserPromptSubmit', { prompt: window.writes.at(-2) });
+    };
+  }
+
+  async function assertOnlyPasted(asked: ReturnType<StandInWindow['ask']>, why: RegExp) {
+    const { outcome, reason } = await asked;
+    assert.equal(outcome, 'typed');
+    assert.match(reason!, why);
+    assert.ok(window.writes.length > 0 && !window.writes.includes('\r'));
+    assert.ok(window.focusCount > 0);
+  }
+
+  afterEach(() => agent.dispose());
+
+  it('never happens on the word of a title alone', async () => {
+    await open('gemini');
+    window.print('\x1b]0;◇  Ready (project)\x07');
+    await waitFor('idle', () => window.monitor.status.state === 'idle');
+    await assertOnlyPasted(window.ask('Why?'), /No hook has said/);
+  });
+
+  describe('after a turn', () => {
+    beforeEach(async () => {
+      await open('claude');
+      await hook('UserPromptSubmit', { prompt: 'Work' });
+    });
+
+    it('is one write of its own, and the prompt hook confirms it', async () => {
+      await hook('Stop');
+      confirmPrompts();
+      assert.equal((await window.ask('Why?')).outcome, 'submitted');
+      assert.deepEqual(window.writes, ['\x1b[200~From the editor:\nWhy? \x1b[201~', '\r']);
+      assert.equal(window.focusCount, 0);
+    });
+
+    it('does not happen when a dialog opens between paste and Enter', async () => {
+      await hook('Stop');
+      window.afterWrite = () => agent.hook('PermissionRequest', { tool_name: 'Bash' });
+      await assertOnlyPasted(window.ask('Why?'), /Something happened/);
+    });
+
+    it('does not happen when a menu opens between paste and Enter, with no hook', async () => {
+      await hook('Stop');
+      window.afterWrite = () => window.print('\r\n❯ 1. Yes\r\n  2. No');
+      await assertOnlyPasted(window.ask('Why?'), /Something happened/);
+    });
+
+    it('does not happen once the screen has changed', async () => {
+      await hook('Stop');
+      await settled();
+      await window.show(...box(''), '/help  /clear');
+      await assertOnlyPasted(window.ask('Why?'), /screen has changed/);
+    });
+
+    for (const [what, screen, why] of [
+      ['a draft that was typed during the turn', box('half a thought'), /holds a draft/],
+      ['a box in shell mode', [RULE, '!', RULE], /holds a draft/],
+      ['a menu that was open as the screen settled', ['Trust this?', '❯ 1. Yes', '  2. No'], /shows a menu/],
+    ] as const) {
+      it(`does not happen with ${what}`, async () => {
+        await window.show(...screen);
+        await hook('Stop');
+        await assertOnlyPasted(window.ask('Why?'), why);
+      });
+    }
+
+    it('does not happen behind an earlier ask that was only typed', async () => {
+      await window.ask('During the turn');
+      await hook('Stop');
+      await assertOnlyPasted(window.ask('Why?'), /earlier ask/);
+    });
+
+    it('does not happen for an ask from the socket, or one with no question', async () => {
+      await hook('Stop');
+      await assertOnlyPasted(window.ask('Why?', { origin: 'socket' }), /from outside/);
+      await assertOnlyPasted(window.ask(' '), /no question/);
+    });
+
+    for (const [what, event, payload, why] of [
+      ['an interrupt', 'PostToolUseFailure', { is_interrupt: true }, /ran to its end/],
+      ['a turn with background tasks', 'Stop', { background_tasks: [{}] }, /ended normally/],
+    ] as const) {
+      it(`releases no held ask after ${what}`, async () => {
+        assert.equal((await window.ask('Later', { whenDone: true })).outcome, 'held');
+        await hook(event, payload);
+        await heldBecause(why);
+        assert.deepEqual(window.writes, []);
+      });
+    }
+
+    it('refuses an ask past the limit of held ones, and keeps it in the recent asks', async () => {
+      await hook('PermissionRequest');
+      for (let count = 0; count < MAX_HELD_ASKS; count++)
+        await window.ask(`Ask ${count}`, { whenDone: true });
+      assert.match((await window.ask('One more')).reason!, /32 held asks/);
+      const [{ ask, outcome }] = window.core.asks.history.list();
+      assert.deepEqual([ask.question, outcome], ['One more', 'failed']);
+    });
+
+    it('sends a held ask once, from the new window, after a remote link has dropped', async () => {
+      const old = window;
+      await old.ask('Later', { whenDone: true });
+      old.attached = false;
+      await hook('Stop');
+      await heldBecause(/does not answer/);
+
+      old.attached = true;
+      window = await agent.openWindow(process.ppid);
+      await window.show(...box(''));
+      confirmPrompts();
+      await hook('UserPromptSubmit', { prompt: 'More' });
+      await hook('Stop');
+      await waitFor('the ask', () => window.core.asks.history.list()[0].outcome === 'submitted');
+      assert.equal(window.writes.length, 2);
+      assert.deepEqual(old.writes, []);
+    });
+  });
+});

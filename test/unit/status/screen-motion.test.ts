@@ -1,0 +1,62 @@
+import assert from 'node:assert/strict';
+import { install } from '@sinonjs/fake-timers';
+import { ScreenMotion, SETTLE_MS } from '../../../extension/status/screen-motion';
+import { STILL_AFTER_MS } from '../../../extension/status/signal';
+
+describe("a screen's motion", () => {
+  let clock: ReturnType<typeof install>;
+  let motion: ScreenMotion;
+  let heard: string[];
+
+  beforeEach(() => {
+    clock = install({ toFake: ['Date', 'setTimeout', 'clearTimeout'] });
+    heard = [];
+    motion = new ScreenMotion({
+      onMotion: (state) => heard.push(state),
+      onSettled: () => heard.push('settled'),
+    });
+    motion.observe('start');
+  });
+  afterEach(() => clock.uninstall());
+
+  it('is still once the text has held, though the agent repaints it', () => {
+    clock.tick(STILL_AFTER_MS - 1);
+    motion.observe('start');
+    assert.deepEqual(heard, ['changing']);
+    clock.tick(1);
+    assert.deepEqual(heard, ['changing', 'still']);
+  });
+
+  it('counts stillness anew from a report, so that it cannot overtake one', () => {
+    clock.tick(STILL_AFTER_MS - 1);
+    motion.noteReport();
+    clock.tick(STILL_AFTER_MS - 1);
+    assert.deepEqual(heard, ['changing']);
+  });
+
+  for (const [what, gap, expected] of [
+    ['a spinner for animation', 100, ['changing', 'animated']],
+    ["a dialog's blinking for none", 600, ['changing']],
+  ] as const) {
+    it(`takes ${what}`, () => {
+      for (let frame = 0; frame < 20; frame++) {
+        clock.tick(gap);
+        motion.observe(`frame ${frame}`);
+      }
+      assert.deepEqual(heard, expected);
+    });
+  }
+
+  it('settles on the text that has rested, and knows when a draft has been erased again', () => {
+    motion.settle();
+    clock.tick(SETTLE_MS - 1);
+    motion.observe('answer');
+    clock.tick(SETTLE_MS - 1);
+    assert.ok(!motion.isAsSettled);
+    clock.tick(1);
+    const seen = ['answer', 'answer, draft', 'answer'].map(
+      (text) => (motion.observe(text), motion.isAsSettled),
+    );
+    assert.deepEqual(seen, [true, false, true]);
+  });
+});
