@@ -1,0 +1,177 @@
+import assert from 'node:assert/strict';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { readBlob, readChanges, readCommitFiles, readCommits } from '../../extension/status/changes';
+import { makeTemporaryFolder } from '../../scripts/temporary-folder';
+import { Repository } from '../support/git';
+
+describe('what changed in a worktree', () => {
+  const environment = process.env;
+  let folder: string;
+  beforeEach(() => {
+    folder = makeTemporaryFolder('changes-');
+    process.env = { PATH: environment.PATH, HOME: folder, GIT_CONFIG_NOSYSTEM: '1' };
+  });
+  afterEach(() => {
+    process.env = environment;
+    rmSync(folder, { recursive: true, force: true });
+  });
+
+  const create = (files?: Record<string, string>, name = 'origin') =>
+    Repository.create(join(folder, name), files);
+  const statuses = async ({ root }: Repository) =>
+    Object.fromEntries((await readChanges(root))!.files.map(({ path, status }) => [path, status]));
+  const blobText = async ({ root }: Repository, id?: string) =>
+    Buffer.from(await readBlob(root, id!)).toString();
+  const touch = (file: string) => utimesSync(file, 1000, 1000);
+
+  /** A program that leaves a trace, and passes its input on. */
+  function tripwire() {
+    const [program, trace] = [join(folder, 'program'), join(folder, 'ran')];
+    writeFileSync(program, `#!/bin/sh\necho >> ${trace}\n[ $# = 0 ] && cat\n`, { mode: 0o755 });
+    return { program, hasRun: () => existsSync(trace) };
+  }
+
+  it('is undefined outside a worktree', async () => {
+    assert.equal(await readChanges(folder), undefined);
+    assert.equal(await readChanges(join(folder, 'missing')), undefined);
+  });
+
+  it('lists each kind of change from any folder, whatever the names', async () => {
+    const odd = 'src/ü "a"\n1 b.txt';
+    const repository = create({ 'src/kept': '1', edited: '2', gone: '3', '? old': 'moved', cached: '5' });
+    repository.git('mv', '? old', 'new name');
+    repository.git('rm', '--cached', 'cached');
+    repository.write({ edited: 'two', staged: '4', [odd]: '', '.git/info/exclude': '*.log', 'a.log': '' });
+    repository.git('add', 'staged');
+    rmSync(join(repository.root, 'gone'));
+    create({ file: '' }, 'origin/nested');
+
+    const { root, files, ahead, upstream } = (await readChanges(join(repository.root, 'src')))!;
+    assert.deepEqual([root, ahead, upstream], [repository.root, undefined, undefined]);
+    assert.deepEqual(
+      files.map(({ path, status, renamedFrom, isRepository }) => [path, status, renamedFrom ?? isRepository]),
+      [
+        ['cached', 'untracked', false],
+        ['edited', 'modified', false],
+        ['gone', 'deleted', false],
+        ['nested', 'untracked', true],
+        ['new name', 'renamed', '? old'],
+        [odd, 'untracked', false],
+        ['staged', 'added', false],
+      ],
+    );
+    const earlier = await Promise.all(files.map(({ before }) => before && blobText(repository, before)));
+    assert.deepEqual(earlier, ['5', '2', '3', undefined, 'moved', undefined, undefined]);
+  });
+
+  it('reads a repository with no commit, a conflict, and a linked worktree by itself', async () => {
+    const repository = create();
+    repository.write({ file: 'base' });
+    assert.deepEqual(await statuses(repository), { file: 'untracked' });
+    repository.commit('Base');
+    const linked = new Repository(join(folder, 'linked'));
+    repository.git('worktree', 'add', '-b', 'side', linked.root);
+    linked.commit('Theirs', { file: 'theirs' });
+    repository.commit('Ours', { file: 'ours' });
+    assert.throws(() => repository.git('merge', 'side'));
+
+    process.env.GIT_DIR = join(repository.root, '.git');
+    assert.deepEqual(await statuses(linked), {});
+    const [conflict] = (await readChanges(repository.root))!.files;
+    assert.deepEqual([conflict.status, await blobText(repository, conflict.before)], ['conflicted', 'ours']);
+  });
+
+  it('lists the commits on each side as of the last fetch, and what each changed', async () => {
+    const origin = create({ file: 'first', old: 'moved' });
+    const clone = origin.clone(join(folder, 'clone'));
+    origin.commit('Fetched', { theirs: '' });
+    clone.git('fetch');
+    origin.commit('Not fetched', { later: '' });
+    clone.commit('Older', { other: 'x' });
+    clone.git('mv', 'old', 'new');
+    const newest = clone.commit('Newer', { file: 'second' });
+
+    const changes = (await readChanges(clone.root))!;
+    assert.deepEqual([changes.upstream, changes.ahead, changes.behind], ['origin/main', 2, 1]);
+    const listed = async (limit: number) =>
+      (await readCommits(changes, limit)).map(({ side, subject }) => `${side} ${subject}`);
+    assert.deepEqual(await listed(9), ['ahead Newer', 'ahead Older', 'behind Fetched']);
+    assert.deepEqual(await listed(1), ['ahead Newer', 'behind Fetched']);
+
+    const [edited, moved] = await readCommitFiles(clone.root, newest);
+    assert.deepEqual(
+      [await blobText(clone, edited.before), await blobText(clone, edited.after)],
+      ['first', 'second'],
+    );
+    assert.deepEqual([moved.path, moved.renamedFrom], ['new', 'old']);
+    clone.git('merge', '--no-edit', 'origin/main');
+    const paths = async (name: string) =>
+      (await readCommitFiles(clone.root, clone.git('rev-parse', name))).map(({ path }) => path);
+    assert.deepEqual(await paths('HEAD'), ['theirs']);
+    assert.deepEqual(await paths('HEAD~3'), ['file', 'old']);
+  });
+
+  it('writes nothing under .git, and works while another git holds the lock', async () => {
+    const repository = create({ touched: '1', edited: '2' });
+    touch(join(repository.root, 'touched'));
+    repository.write({ edited: 'two' });
+    const gitFolder = join(repository.root, '.git');
+    const snapshot = () =>
+      ['', ...readdirSync(gitFolder)].map((name) => [name, statSync(join(gitFolder, name)).mtimeMs]);
+    const [before, index] = [snapshot(), readFileSync(join(gitFolder, 'index'))];
+    assert.deepEqual(await statuses(repository), { edited: 'modified' });
+    assert.deepEqual([snapshot(), readFileSync(join(gitFolder, 'index'))], [before, index]);
+    repository.write({ '.git/index.lock': '' });
+    assert.deepEqual(await statuses(repository), { edited: 'modified' });
+  });
+
+  for (const key of ['core.fsmonitor', 'filter.a.b.clean', 'filter.a.b.process']) {
+    for (const place of ['repository', 'submodule']) {
+      it(`does not run the ${key} of a ${place}, as git status does`, async () => {
+        const { program, hasRun } = tripwire();
+        const outer = create({ readme: '' });
+        const inner = place === 'submodule' ? create({ readme: '' }, 'origin/inner') : outer;
+        inner.commit('Filter', { '.gitattributes': 'file filter=a.b', file: 'text' });
+        if (inner !== outer) outer.commit('Add the submodule');
+        inner.git('config', key, key.endsWith('process') ? `${program} process` : program);
+        inner.git('config', 'filter.a.b.required', 'true');
+        touch(join(inner.root, 'file'));
+
+        assert.deepEqual(await statuses(outer), {});
+        assert.ok(!hasRun());
+        try {
+          outer.git('status');
+        } catch {
+          // The program is no real filter.
+        }
+        assert.ok(hasRun());
+      });
+    }
+  }
+
+  it('refuses a filter that it cannot turn off', async () => {
+    const repository = create({ file: '' });
+    repository.git('config', 'filter.a=b.clean', 'cat');
+    await assert.rejects(readChanges(repository.root), /filter "a=b" cannot be turned off/);
+  });
+
+  it('does not fetch what a partial clone lacks', async () => {
+    const origin = create({ file: 'first' });
+    const blob = origin.git('rev-parse', 'HEAD:file');
+    origin.commit('Second', { file: 'second' });
+    origin.git('config', 'uploadpack.allowFilter', 'true');
+    const clone = origin.clone(join(folder, 'clone'), '--filter=blob:none');
+    await assert.rejects(readBlob(clone.root, blob), /git failed/);
+    assert.equal(clone.git('cat-file', 'blob', blob), 'first');
+  });
+
+  it('names the cause of a failure', async () => {
+    const repository = create({ file: '' });
+    await assert.rejects(readBlob(repository.root, '--batch'), /not the id of a git object/);
+    repository.write({ '.git/index': 'damaged' });
+    await assert.rejects(readChanges(repository.root), /git failed: .*index/);
+    process.env.PATH = folder;
+    await assert.rejects(readChanges(repository.root), /git is not installed/);
+  });
+});
