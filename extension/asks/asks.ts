@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { messageOf } from '../../bridge/protocol/errors';
-import { Emitter } from '../events';
+import { Emitter, type Disposable } from '../events';
 import type { Log } from '../log';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
@@ -33,7 +33,8 @@ export class Asks {
   readonly history: AskHistory;
   private readonly confirmations: Confirmations;
   private readonly holdReasons = new WeakMap<Session, string>();
-  private readonly paused = new Set<string>();
+  /** The ids of asks, and the sessions, whose release is paused. */
+  private readonly paused = new Set<string | Session>();
 
   constructor(private readonly options: AsksOptions) {
     this.history = options.history;
@@ -115,6 +116,16 @@ export class Asks {
     return undefined;
   }
 
+  /** None of the session's held asks is released until the result is disposed. Send Now still works. */
+  pauseReleases(session: Session): Disposable {
+    this.paused.add(session);
+    return {
+      dispose: () => {
+        if (this.paused.delete(session)) void this.release(session);
+      },
+    };
+  }
+
   /** Moves one session's held asks to another, in their order. What has no room there is stranded. */
   moveHeld(from: Session, to: Session): void {
     for (const ask of this.held(from)) {
@@ -161,9 +172,10 @@ export class Asks {
   private async release(session: Session): Promise<void> {
     try {
       const [ask] = this.held(session);
-      if (!ask) return;
+      if (!ask || this.paused.has(session)) return;
       const unchanged = (): boolean => new HeldAsks(session.storage).get(ask.id)?.question === ask.question;
-      const take = (): boolean => !this.paused.has(ask.id) && unchanged() && this.takeHeld(session, ask.id);
+      const paused = (): boolean => this.paused.has(ask.id) || this.paused.has(session);
+      const take = (): boolean => !paused() && unchanged() && this.takeHeld(session, ask.id);
       const result = await this.attempt(ask, session, 'whenDone', take);
       if (result.outcome === 'held') this.noteHold(session, result.reason ?? '');
       else if (result.outcome !== 'submitted') this.stranded.fire({ ask, result, session });
