@@ -1,0 +1,75 @@
+import type { AskResult } from '../../extension/asks/ask';
+
+const QUESTION = /What is question (\d+)\?/g;
+
+export interface Entry {
+  readonly question: string;
+  readonly code: string;
+  /** The terminal that it is meant for. */
+  readonly shellPid: number;
+  /** The product's id, from the moment when a window took the ask. */
+  id?: string;
+  pastes: number;
+  /** Whether an agent took it as a prompt at the product's Enter. */
+  entered: boolean;
+  /** The last that the user was told, or can read in Recent Asks after its window ended. */
+  told?: AskResult['outcome'];
+  /** Its window ended while it was being sent. */
+  interrupted?: boolean;
+  /** No window is working on it any more. */
+  concluded: boolean;
+}
+
+/** What was asked, what the agents read and what the user was told, and every way in which they disagree. */
+export class Ledger {
+  readonly entries: Entry[] = [];
+  readonly faults: string[] = [];
+  readonly counts: Record<string, number> = {};
+
+  count(what: string) {
+    this.counts[what] = (this.counts[what] ?? 0) + 1;
+  }
+
+  open(shellPid: number, code: string): Entry {
+    const question = `What is question ${this.entries.length}?`;
+    const entry = { question, code, shellPid, pastes: 0, entered: false, concluded: false };
+    this.entries.push(entry);
+    return entry;
+  }
+
+  entriesIn(text: string): Entry[] {
+    return [...text.matchAll(QUESTION)].map(([, index]) => this.entries[Number(index)]);
+  }
+
+  notePaste(shellPid: number, text: string) {
+    const [entry, ...others] = this.entriesIn(text);
+    if (!entry || others.length > 0) {
+      this.faults.push(`A paste is not one ask: ${JSON.stringify(text.slice(-200))}`);
+      return;
+    }
+    const whole = text.includes(entry.code) || text.includes('The exact text is');
+    if (!whole) this.faults.push(`"${entry.question}" arrived without its code.`);
+    if (entry.shellPid !== shellPid) this.faults.push(`"${entry.question}" reached the wrong terminal.`);
+    if (++entry.pastes > 1) this.faults.push(`"${entry.question}" arrived twice.`);
+  }
+
+  /** Call when nothing is under way any more. Counts each ask under how it ended. */
+  balance() {
+    for (const { id, question, pastes, entered, told, interrupted } of this.entries) {
+      if (id === undefined) continue;
+      const fault = disagreement(pastes > 0, told, interrupted);
+      if (fault !== undefined) this.faults.push(`"${question}" ${fault}.`);
+      if (pastes > 0) this.count(entered ? 'ended: submitted' : 'ended: left in the box');
+      else this.count(`ended: ${told ?? 'lost'}`);
+    }
+  }
+}
+
+function disagreement(arrived: boolean, told: Entry['told'], interrupted = false) {
+  if (told === undefined) return arrived ? 'is on no record' : 'was lost without a word';
+  // A window that ends in the middle of a delivery cannot know how far it got.
+  if (interrupted && told === 'failed') return undefined;
+  const toldArrived = told === 'submitted' || told === 'typed';
+  if (told !== 'held' && arrived === toldArrived) return undefined;
+  return `${arrived ? 'arrived' : 'never arrived'}, and the user was told "${told}"`;
+}

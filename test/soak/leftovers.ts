@@ -1,0 +1,49 @@
+import assert from 'node:assert/strict';
+import { readdirSync, readlinkSync, utimesSync } from 'node:fs';
+import path from 'node:path';
+import { unlessMissing } from '../../bridge/protocol/errors';
+import { Spool } from '../../bridge/protocol/spool';
+import type { HeadlessEditor } from '../support/headless/editor';
+import type { HeadlessWindow } from '../support/headless/window';
+
+/** The launcher, the bridge's copy, and the recent asks, of which there are at most 50 in a workspace. */
+const MEANT_TO_STAY = /^(dist\/|home\/\.socratic-shell\/(bin|lib)\/|storage-\d+\/asks\/\w+\.json$)/;
+const MAX_RECENT_ASKS = 50;
+
+/** A process's open descriptors, without those that Node opens once, on first need, and keeps. */
+export function descriptorsOf(pid: number) {
+  return readdirSync(`/proc/${pid}/fd`)
+    .flatMap((fd) => unlessMissing(() => readlinkSync(`/proc/${pid}/fd/${fd}`)) ?? [])
+    .filter((target) => target !== '/dev/null')
+    .map((target) => target.replace(/:\[\d+\]$/, ''))
+    .sort();
+}
+
+export function heapOf(window: HeadlessWindow) {
+  return window.evaluate(async () => {
+    for (let pass = 0; pass < 3; pass++) await new Promise((resolve) => setImmediate(() => resolve(gc!())));
+    const { heapUsed, arrayBuffers } = process.memoryUsage();
+    return heapUsed + arrayBuffers;
+  });
+}
+
+/** The last hooks of an agent that was killed belong to no session, and are swept after ten minutes. */
+export async function letAnHourPass({ dataFolder, windows }: HeadlessEditor) {
+  const { folder } = new Spool(dataFolder);
+  const anHourAgo = new Date(Date.now() - 3_600_000);
+  for (const name of readdirSync(folder)) utimesSync(path.join(folder, name), anHourAgo, anHourAgo);
+  for (const window of windows) await window.evaluate(({ runSlowTimers }) => runSlowTimers());
+}
+
+export function assertNothingLeft(editor: HeadlessEditor) {
+  assert.deepEqual(editor.processes(), [], 'Processes are left over.');
+  const files = readdirSync(editor.root, { recursive: true, withFileTypes: true })
+    .filter((entry) => !entry.isDirectory() || path.basename(entry.parentPath).startsWith('sessions-'))
+    .map((entry) => path.relative(editor.root, path.join(entry.parentPath, entry.name)));
+  const unexpected = files.filter((file) => !MEANT_TO_STAY.test(file));
+  assert.deepEqual(unexpected, [], `Files or sockets are left over: ${unexpected.join(', ')}`);
+  for (const { storage } of editor.windows) {
+    const { length } = readdirSync(path.join(storage, 'asks'));
+    assert.ok(length <= MAX_RECENT_ASKS, `A workspace keeps ${length} recent asks.`);
+  }
+}

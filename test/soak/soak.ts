@@ -1,0 +1,167 @@
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { rmSync } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { codeOf } from '../../bridge/protocol/errors';
+import type { HeadlessEditor } from '../support/headless/editor';
+import { PATIENCE_MS } from '../support/headless/terminal';
+import { eventually } from '../support/wait';
+import { AskingWindow } from './asking-window';
+import { Desk } from './desk';
+import { Ledger } from './ledger';
+import { assertNothingLeft, descriptorsOf, heapOf, letAnHourPass } from './leftovers';
+import { Random } from './random';
+import { EPISODES, User, type Episode } from './user';
+
+export interface Plan {
+  readonly seed: string;
+  readonly sessions: number;
+  readonly windows: number;
+  readonly asks: number;
+  /** How many reloads there are, and as many killed extension hosts and deleted socket folders. */
+  readonly faultsOfEachKind: number;
+}
+
+/** The heap is first measured after this share of the asks, when code has been loaded and compiled. */
+const WARM_UP = 0.4;
+const HEAP_ALLOWANCE_BYTES = 1024 * 1024;
+
+export class Soak {
+  readonly ledger = new Ledger();
+  heap = { warm: 0, last: 0 };
+  private readonly windows: AskingWindow[] = [];
+  private readonly users: User[] = [];
+  private readonly episodes: Episode[] = [];
+  private readonly dealer: Random;
+  private readonly storm: Random;
+  private readonly faults: { atAsk: number; kind: 'close' | 'kill' | 'sockets' }[];
+  /** Agents that a reload has left unwatched, and that their user will restart. */
+  private readonly toRestart = new Set<Desk>();
+  private asksDealt = 0;
+
+  constructor(
+    private readonly editor: HeadlessEditor,
+    private readonly plan: Plan,
+  ) {
+    this.dealer = new Random(`${plan.seed} episodes`);
+    this.storm = new Random(`${plan.seed} faults`);
+    const each = plan.faultsOfEachKind;
+    this.faults = this.storm
+      .deck({ close: each, kill: each, sockets: each })
+      .map((kind) => ({ kind, atAsk: this.storm.below(plan.asks) }))
+      .sort((first, second) => first.atAsk - second.atAsk);
+  }
+
+  /** Rejects at the first fault. */
+  async run() {
+    let over = false;
+    const watch = async () => {
+      while (!over && this.ledger.faults.length === 0) await delay(100);
+    };
+    await Promise.race([this.runToEnd(), watch()]).finally(() => (over = true));
+    assert.ok(this.ledger.faults.length === 0, this.ledger.faults.slice(0, 10).join('\n'));
+  }
+
+  private async runToEnd() {
+    const { editor, plan, ledger } = this;
+    for (let count = 0; count < plan.windows; count++)
+      this.windows.push(new AskingWindow(await editor.openWindow(), ledger));
+    // The first window is never restarted, so that what it leaks adds up.
+    const [{ window: steady }] = this.windows;
+    const descriptors = descriptorsOf(steady.pid!);
+    await Promise.all(this.windows.map((window, index) => this.openDesks(window, index)));
+
+    await this.playUntil(Math.round(plan.asks * WARM_UP));
+    this.heap.warm = await heapOf(steady);
+    await this.playUntil(plan.asks);
+    this.heap.last = await heapOf(steady);
+    const growth = this.heap.last - this.heap.warm;
+    assert.ok(growth < HEAP_ALLOWANCE_BYTES, `The heap has grown by ${growth} bytes.`);
+
+    await Promise.all(this.users.map(({ desk }) => desk.kill()));
+    await this.expectListed([]);
+    await eventually(() => assert.deepEqual(descriptorsOf(steady.pid!), descriptors), PATIENCE_MS);
+    // A session that ended with no window looking is cleared away, and its held asks reported, at the next start.
+    await this.windows.at(-1)!.restart('close');
+    await letAnHourPass(editor);
+    ledger.balance();
+
+    for (const terminal of editor.terminals) terminal.sendText('exit\n');
+    for (const window of editor.windows) await window.stop();
+    await eventually(() => assertNothingLeft(editor));
+  }
+
+  private async openDesks(window: AskingWindow, first: number) {
+    const { editor, plan, ledger } = this;
+    for (let index = first; index < plan.sessions; index += plan.windows) {
+      const desk = new Desk(editor, await editor.openTerminal(window.window), ledger);
+      window.desks.push(desk);
+      this.users.push(new User(window, desk, ledger, new Random(`${plan.seed} user ${index}`)));
+      await desk.startAgent();
+    }
+  }
+
+  private async playUntil(asks: number) {
+    await Promise.all([this.causeFaults(asks), ...this.users.map((user) => this.keepPlaying(user, asks))]);
+    await this.expectListed(this.users.map(({ desk }) => desk));
+  }
+
+  private async keepPlaying(user: User, asks: number) {
+    while (this.asksDealt < asks && this.ledger.faults.length === 0) {
+      if (this.episodes.length === 0) this.episodes.push(...this.dealer.deck(EPISODES));
+      const dealt = this.episodes.pop()!;
+      const episode = dealt === 'whenDone' && this.asksDealt + 2 > asks ? 'plain' : dealt;
+      this.asksDealt += episode === 'whenDone' ? 2 : 1;
+      await user.play(episode);
+      if (this.toRestart.delete(user.desk)) await user.restartAgent();
+    }
+  }
+
+  /** These come at any moment of any delivery. */
+  private async causeFaults(asks: number) {
+    while (this.faults.length > 0 && this.faults[0].atAsk < asks) {
+      const { atAsk, kind } = this.faults.shift()!;
+      while (this.asksDealt <= atAsk && this.ledger.faults.length === 0) await delay(10);
+      await delay(this.storm.below(300));
+      if (kind === 'sockets') {
+        this.deleteSocketFolder();
+      } else {
+        const window = this.windows[1 + this.storm.below(this.windows.length - 1)];
+        await window.restart(kind);
+        for (const desk of window.desks) if (this.storm.chance(50)) this.toRestart.add(desk);
+        this.ledger.count(kind === 'close' ? 'reloads' : 'extension hosts killed');
+      }
+    }
+  }
+
+  private deleteSocketFolder() {
+    try {
+      rmSync(this.editor.socketFolder, { recursive: true, force: true });
+    } catch (error) {
+      // A window was quicker, and has put its socket back.
+      if (codeOf(error) !== 'ENOTEMPTY') throw error;
+    }
+    this.ledger.count('socket folders deleted');
+  }
+
+  /** The command line lists exactly these agents, and each bridge has one connection to each window. */
+  private async expectListed(desks: Desk[]) {
+    const { launcher, environment: env, home: cwd, windows } = this.editor;
+    const expected = desks.map(({ agent, terminal }) => `${agent.pid} in ${terminal.shellPid}`).sort();
+    await eventually(async () => {
+      const { stdout, stderr } = await promisify(execFile)(launcher, ['sessions', '--json'], { env, cwd });
+      assert.equal(stderr, '');
+      const listed = JSON.parse(stdout).map(({ id, shellPid }) => `${parseInt(id)} in ${shellPid}`);
+      assert.deepEqual(listed.sort(), expected);
+      for (const { agent } of desks) {
+        const sockets = descriptorsOf(agent.bridgePid).filter((kind) => kind === 'socket');
+        // Its stdin and stdout are sockets too.
+        assert.equal(sockets.length - 2, windows.length, 'A bridge has too few connections, or too many.');
+      }
+      for (const window of windows) {
+        assert.ok(await window.evaluate(({ core }) => core.sessions.all().every((row) => row.isConnected)));
+      }
+    }, PATIENCE_MS);
+  }
+}
