@@ -1,4 +1,4 @@
-// Usage: test [unit | editor | desktop | agents] [test files] [mocha's options]
+// Usage: test [unit | soak | editor | desktop | agents] [test files] [mocha's options]
 import path from 'node:path';
 import { messageOf, run } from './programs';
 import { projectRoot } from './project';
@@ -35,6 +35,7 @@ const SUITES = {
   format: check('prettier/bin/prettier.cjs', '--check', '.'),
   types: check('typescript/bin/tsc'),
   unit: (args) => runMocha(withFiles('unit', args)),
+  soak: (args) => runMocha(withFiles('soak', args)),
   editor: async (args) => {
     await prepareEditor();
     return runMocha([...SLOW_TESTS, ...withFiles('editor', args)]);
@@ -55,7 +56,8 @@ const isSuiteName = (name: string): name is SuiteName => Object.hasOwn(SUITES, n
 function plan(args: string[]): [SuiteName, string[]][] {
   const [first = '', ...rest] = args;
   if (isSuiteName(first)) return [[first, rest]];
-  if (args.length === 0) return (['lint', 'format', 'types', 'unit', 'editor'] as const).map((n) => [n, []]);
+  if (args.length === 0)
+    return (['lint', 'format', 'types', 'unit', 'soak', 'editor'] as const).map((n) => [n, []]);
   const files = args.filter(isTestFile);
   const options = args.filter((arg) => !isTestFile(arg));
   if (files.length === 0) return (['unit', 'editor'] as const).map((name) => [name, options]);

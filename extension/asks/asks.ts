@@ -49,6 +49,8 @@ export class Asks {
   async send(ask: Ask, session: Session, { whenDone = false } = {}): Promise<AskResult> {
     session.lastAskedAt = Date.now();
     try {
+      // The screen can take a second to settle, and a reload in that time must not lose the question.
+      this.history.record(ask, INTERRUPTED, session);
       await this.options.board.catchUp(session);
       const { state, verdict } = this.options.board.of(session);
       const done = state === 'idle' && !verdict.backgroundWork && this.heldCount(session) === 0;
@@ -191,7 +193,7 @@ export class Asks {
     const commit = (text: string): boolean => {
       if (!take()) return false;
       sent.confirmed = this.confirmations.expect(session, text);
-      this.history.record(ask, INTERRUPTED, session);
+      if (mode !== 'now') this.history.record(ask, INTERRUPTED, session);
       return true;
     };
     const delivered = await delivery

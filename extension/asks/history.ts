@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
 import { listFolder, StoredFormat } from '../../bridge/protocol/stored-files';
@@ -38,10 +38,14 @@ export class AskHistory {
     });
   }
 
+  /** Goes by the time of the record, so that an ask which was held for long is not dropped as it ends. */
   trim(): void {
-    for (const name of listFolder(this.folder).slice(0, -MAX_RECORDS)) {
-      rmSync(path.join(this.folder, name), { force: true });
-    }
+    const records = listFolder(this.folder).map((name) => {
+      const file = path.join(this.folder, name);
+      return { file, at: statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0 };
+    });
+    records.sort((first, second) => first.at - second.at);
+    for (const { file } of records.slice(0, -MAX_RECORDS)) rmSync(file, { force: true });
   }
 
   clear(): void {
