@@ -72,14 +72,16 @@ describe('asking', () => {
         workspace.textDocuments.find(({ uri }) => uri.path.endsWith('keybindings.json'))?.getText(),
       ),
     );
-    const bindings: { key: string; command: string }[] = parse(text);
+    const bindings: { key: string; command: string; when?: string }[] = parse(text);
     const ours = bindings.filter(({ command }) => command.startsWith('socraticShell.'));
     assert.equal(ours.length, manifest.contributes.keybindings.length);
     const begins = (whole: string, start: string) => `${whole} `.startsWith(`${start} `);
     const others = bindings.filter((binding) => !ours.includes(binding));
     assert.ok(others.length > 500);
+    // Keys that work only in our own input box take nothing from the user.
+    const general = ours.filter(({ when }) => !when?.includes('socraticShell.asking'));
     const clashes = others.filter(({ key }) =>
-      ours.some((own) => begins(own.key, key) || begins(key, own.key)),
+      general.some((own) => begins(own.key, key) || begins(key, own.key)),
     );
     assert.deepEqual(clashes, []);
   });

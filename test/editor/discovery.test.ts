@@ -127,10 +127,12 @@ describe('discovery, with a long home path that has spaces and non-ASCII letters
     const agent = await window.startAgent({ name: 'survivor' });
     await window.openFile('build.txt', [1, 3]);
     const message = await askAndReceive(window, agent, 'Before?');
-    const [sessions, oldSocket] = [await editor.sessions(), socketOfWindow()];
+    // The status changes, since a reload cuts off the screen.
+    const listed = async () => (await editor.sessions()).map((session) => ({ ...session, status: '' }));
+    const [sessions, oldSocket] = [await listed(), socketOfWindow()];
 
     await window.reload();
-    await eventually(async () => assert.deepEqual(await editor.sessions(), sessions));
+    await eventually(async () => assert.deepEqual(await listed(), sessions));
     assert.notEqual(socketOfWindow(), oldSocket);
     assert.ok(isRunning(agent.pid) && isRunning(agent.bridgePid!));
     assert.equal(await attachmentOf(agent, message), TABBED);

@@ -70,7 +70,7 @@ describe('identity', () => {
 
     await window.openFile('api/orders.txt');
     const asked = window.ask('Which twin?');
-    const rows = await window.quickInput.rows();
+    const rows = (await window.quickInput.rows()).filter(({ label }) => !label.includes('new session'));
     assert.equal(new Set(rows.map((row) => [row.label, row.description, row.detail].join())).size, 5);
     await window.quickInput.pick(`twin (PID ${twins[1].pid})`);
     assert.equal(await asked, 'typed');

@@ -172,11 +172,15 @@ export class Editor {
     console.log(`      Screenshots and logs: ${folder}`);
   }
 
-  async stop() {
+  async stopPrograms() {
     for (const agent of this.agents) agent.dispose();
     await this.browser?.browser()?.close();
     await this.server?.stop();
     this.drivers?.close();
+  }
+
+  async stop() {
+    await this.stopPrograms();
     if (this.root) rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }
 }

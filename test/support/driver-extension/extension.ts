@@ -3,7 +3,12 @@ import * as vscode from 'vscode';
 import { connectToTest } from '../control-channel';
 
 export function activate(context: vscode.ExtensionContext) {
-  const state = { context, require };
+  const terminalsKnownAt: Record<string, number> = {};
+  const note = (terminal: vscode.Terminal) =>
+    terminal.processId.then(() => (terminalsKnownAt[terminal.name] = Date.now()));
+  vscode.window.terminals.forEach(note);
+  vscode.window.onDidOpenTerminal(note);
+  const state = { context, require, terminalsKnownAt };
   const test = connectToTest(process.env.SOCRATIC_SHELL_TEST_DRIVER!);
   test.onRequest('evaluate', async ({ source, argument }) => {
     // tsx wraps named functions in calls to its helper `__name`.

@@ -1,0 +1,43 @@
+import { statSync } from 'node:fs';
+import os from 'node:os';
+import { packagedVsix } from '../support/editor';
+import { start, walk } from './bridge';
+import { type Figure, tableOf } from './figures';
+import { activation, flood } from './host';
+import { fiftySessions, oneSession } from './sessions';
+import { Stage } from './stage';
+
+/** Each gets an editor of its own, so that none pays for what another has left. */
+const BENCHMARKS = { walk, start, one: oneSession, fifty: fiftySessions, activation, flood };
+
+function vsixSize(): Figure {
+  const { size } = statSync(packagedVsix);
+  const measured = `${Math.round(size / 1000)} kB`;
+  return { work: 'VSIX', measured, baseline: '', result: '', target: 'under 1 MB', holds: size < 1e6 };
+}
+
+async function main(names: string[]) {
+  if (process.platform !== 'linux') throw new Error('The benchmarks read /proc, so they need Linux.');
+  const unknown = names.find((name) => !Object.hasOwn(BENCHMARKS, name));
+  if (unknown)
+    throw new Error(`There is no benchmark "${unknown}". Choose from ${Object.keys(BENCHMARKS).join(', ')}.`);
+  const figures: Figure[] = [];
+  for (const name of names.length > 0 ? names : Object.keys(BENCHMARKS)) {
+    console.log(`== ${name}`);
+    const stage = new Stage();
+    try {
+      await stage.open();
+      figures.push(...(await BENCHMARKS[name](stage)));
+    } finally {
+      await stage.editor.stop();
+    }
+  }
+  console.log(
+    `\n${tableOf([...figures, vsixSize()])}\n\n${os.availableParallelism()} cores of ${os.cpus()[0].model}`,
+  );
+}
+
+main(process.argv.slice(2)).catch((error) => {
+  console.error(error);
+  process.exitCode = 1;
+});

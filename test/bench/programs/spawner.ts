@@ -1,0 +1,53 @@
+// Starts servers and hooks as an agent does, in turns with their baselines, and prints what each took.
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { initializeAs } from './initialize';
+
+const ROUNDS = 25;
+const REST_MS = 100;
+const [launcher] = process.argv.slice(2);
+const TOOL_CALL = JSON.stringify({
+  tool_name: 'Bash',
+  tool_input: { command: 'npm test' },
+  cwd: process.cwd(),
+});
+
+async function startServer(program: string, argument: string) {
+  await delay(REST_MS);
+  const [spawnedAt, start] = [Date.now(), performance.now()];
+  const child = spawn(program, [argument], { stdio: ['pipe', 'pipe', 'inherit'] });
+  child.stdin.write(initializeAs('bench'));
+  await once(child.stdout, 'data');
+  const answer = performance.now() - start;
+  await delay(REST_MS);
+  const memory = Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))![1]) / 1024;
+  child.stdin.end();
+  await once(child, 'exit');
+  return { pid: child.pid, spawnedAt, answer, memory };
+}
+
+async function timeToExit(program: string, ...args: string[]) {
+  await delay(REST_MS);
+  const start = performance.now();
+  const { status } = spawnSync(program, args, { input: TOOL_CALL });
+  if (status !== 0) throw new Error(`${program} ended with ${status}`);
+  return performance.now() - start;
+}
+
+async function main() {
+  const rounds = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    rounds.push({
+      bare: await timeToExit(process.execPath, path.join(process.env.HOME!, 'empty.js')),
+      hook: await timeToExit(launcher, 'hook', 'claude', 'PreToolUse'),
+      empty: await startServer(process.execPath, path.join(__dirname, 'empty-server.js')),
+      bridge: await startServer(launcher, 'mcp'),
+    });
+  }
+  console.log(JSON.stringify(rounds));
+}
+
+void main();
