@@ -112,7 +112,16 @@ export async function readCommits({ root, ahead, behind }: Changes, perSide: num
 /** What a commit changed. A merge is compared with its first parent. */
 export async function readCommitFiles(root: string, commit: string): Promise<ChangedFile[]> {
   const lineage = await readGit(root, ['rev-list', '--parents', '--max-count=1', checked(commit), '--']);
-  const trees = lineage.toString().trim().split(' ').slice(0, 2).reverse();
+  return filesBetween(root, lineage.toString().trim().split(' ').slice(0, 2).reverse());
+}
+
+/** What all the commits of one side changed, since the branch and its upstream parted. */
+export async function readSideFiles(root: string, side: Commit['side']): Promise<ChangedFile[]> {
+  const base = await readGit(root, ['merge-base', 'HEAD', '@{upstream}']);
+  return filesBetween(root, [base.toString().trim(), side === 'ahead' ? 'HEAD' : '@{upstream}']);
+}
+
+async function filesBetween(root: string, trees: readonly string[]): Promise<ChangedFile[]> {
   const options = ['-r', '-z', '--raw', '--root', '--no-commit-id', '--find-renames'];
   const fields = (await readGit(root, ['diff-tree', ...options, ...trees, '--']))
     .toString()

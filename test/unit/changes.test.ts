@@ -1,7 +1,13 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readBlob, readChanges, readCommitFiles, readCommits } from '../../extension/status/changes';
+import {
+  readBlob,
+  readChanges,
+  readCommitFiles,
+  readCommits,
+  readSideFiles,
+} from '../../extension/status/changes';
 import { makeTemporaryFolder } from '../../scripts/temporary-folder';
 import { Repository } from '../support/git';
 
@@ -105,6 +111,8 @@ describe('what changed in a worktree', () => {
       ['first', 'second'],
     );
     assert.deepEqual([moved.path, moved.renamedFrom], ['new', 'old']);
+    const ofSide = async (side) => (await readSideFiles(clone.root, side)).map(({ path }) => path);
+    assert.deepEqual([await ofSide('ahead'), await ofSide('behind')], [['file', 'new', 'other'], ['theirs']]);
     clone.git('merge', '--no-edit', 'origin/main');
     const paths = async (name: string) =>
       (await readCommitFiles(clone.root, clone.git('rev-parse', name))).map(({ path }) => path);

@@ -1,0 +1,70 @@
+import path from 'node:path';
+import * as vscode from 'vscode';
+import * as z from 'zod/mini';
+import { inert } from '../../inert-text';
+import { readChanges, readCommitFiles, readSideFiles, type ChangedFile } from '../../status/changes';
+import { blobUri } from './blobs';
+
+const FILES_IN_ONE_EDITOR = 300;
+
+/** Which diffs to open. With no more than a folder, it is all that is uncommitted. */
+export const diffTarget = z.object({
+  folder: z.string(),
+  title: z.string(),
+  file: z.optional(z.string()),
+  commit: z.optional(z.string()),
+  side: z.optional(z.enum(['ahead', 'behind'])),
+});
+export type DiffTarget = z.infer<typeof diffTarget>;
+
+function sidesOf(root: string, file: ChangedFile): [vscode.Uri | undefined, vscode.Uri | undefined] {
+  const before =
+    file.before === undefined ? undefined : blobUri(root, file.renamedFrom ?? file.path, file.before);
+  if (file.status === 'deleted') return [before, undefined];
+  const onDisk = vscode.Uri.file(path.join(root, file.path));
+  return [before, file.after === undefined ? onDisk : blobUri(root, file.path, file.after)];
+}
+
+/** Reads the worktree afresh, since the view's rows can be some seconds old. */
+export async function openDiffs(target: DiffTarget): Promise<void> {
+  const changes = await readChanges(target.folder);
+  if (!changes) throw new Error(`${target.folder} is not in a git worktree.`);
+  const { root, files, ahead } = changes;
+  const { title, commit, file } = target;
+  if (commit !== undefined) return show(root, await readCommitFiles(root, commit), title);
+  if (file !== undefined)
+    return showOne(
+      root,
+      files.find((changed) => changed.path === file),
+    );
+  // The work of an agent that commits is in its commits.
+  const side = target.side ?? (files.length === 0 && ahead ? 'ahead' : undefined);
+  return show(root, side ? await readSideFiles(root, side) : files, title);
+}
+
+async function show(root: string, files: readonly ChangedFile[], title: string): Promise<void> {
+  const comparable = files.filter(({ isRepository }) => !isRepository);
+  const resources = comparable.slice(0, FILES_IN_ONE_EDITOR).map((file) => {
+    const [before, after] = sidesOf(root, file);
+    return [after ?? before, before, after];
+  });
+  if (resources.length === 0) {
+    const reason =
+      files.length === 0 ? 'No file has changed.' : 'Only submodules or nested repositories have changed.';
+    void vscode.window.showInformationMessage(reason);
+    return;
+  }
+  const part =
+    resources.length < comparable.length ? `, the first ${resources.length} of ${comparable.length}` : '';
+  await vscode.commands.executeCommand('vscode.changes', inert(title, 80) + part, resources);
+}
+
+async function showOne(root: string, file: ChangedFile | undefined): Promise<void> {
+  if (!file) {
+    void vscode.window.showInformationMessage('That file no longer differs from the last commit.');
+    return;
+  }
+  const [before, after] = sidesOf(root, file).map((side) => side ?? blobUri(root, file.path));
+  const title = `${inert(path.basename(file.path))} (${file.status})`;
+  await vscode.commands.executeCommand('vscode.diff', before, after, title);
+}
