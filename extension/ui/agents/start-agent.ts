@@ -7,8 +7,9 @@ import { planLaunch, writeLaunchFiles } from '../../../bridge/agents/setup/launc
 import { type Attachment, Attachments } from '../../../bridge/protocol/attachments';
 import { awaitArrival } from '../../agents/arrival';
 import { removeOldStarts, startsFolder } from '../../agents/launch-script';
-import { takesPrompt } from '../../agents/opening-prompt';
-import { newStamp } from '../../asks/ask';
+import { openingPrompt, takesPrompt } from '../../agents/opening-prompt';
+import { promptSeen } from '../../agents/prompt-seen';
+import { newStamp, type Ask } from '../../asks/ask';
 import type { Session } from '../../sessions/session';
 import { openAgentTerminal } from './agent-terminal';
 import type { AgentTools } from './tools';
@@ -26,6 +27,8 @@ export interface StartedAgent {
   readonly shellPid: number;
   /** Resolves once the agent has a screen up, which may be a login. Rejects with a sentence for the user. */
   readonly session: Promise<Session>;
+  /** True once a hook has seen the opening prompt. False if there is none, or the agent goes first. */
+  readonly promptSeen: Promise<boolean>;
   /** Whether this launch has a bridge. */
   readonly connected: boolean;
   readonly notices: readonly string[];
@@ -35,6 +38,21 @@ export async function installationOf({ context }: AgentTools, agent: AgentDefini
   const installation = await locate(agent, context);
   if (!installation) throw new Error(`${agent.name} is not installed. ${howToInstall(agent)}`);
   return installation;
+}
+
+/** The request that starts the agent with the ask as its opening prompt, or why there can be none. */
+export async function prepareOpening(
+  tools: AgentTools,
+  { agent, folder }: StartRequest,
+  ask: Ask,
+): Promise<StartRequest | { readonly obstacle: string }> {
+  const installation = await installationOf(tools, agent);
+  const { connected } = await planLaunch(agent, installation, tools.context, { allowTools: false });
+  const copies = new Attachments(path.join(startsFolder(tools.context.dataFolder), ask.id));
+  const opening = openingPrompt(ask, { agent, program: installation.path, folder, connected, copies });
+  if ('obstacle' in opening) return opening;
+  if (!connected) copies.add(opening.attachments);
+  return { agent, folder, prompt: opening.text, attachments: opening.attachments };
 }
 
 /** Starts the agent in a new terminal, which takes the focus. */
@@ -73,5 +91,9 @@ export async function startAgent(tools: AgentTools, request: StartRequest): Prom
   });
   const stopWatching = (): void => opened.dispose();
   session.then(stopWatching, stopWatching);
-  return { shellPid, session, connected: plan.connected, notices: plan.notices };
+  const seen = session.then(
+    (arrived) => prompt !== undefined && promptSeen(core, arrived, prompt),
+    () => false,
+  );
+  return { shellPid, session, promptSeen: seen, connected: plan.connected, notices: plan.notices };
 }

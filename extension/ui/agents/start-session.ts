@@ -1,15 +1,16 @@
-import path from 'node:path';
 import * as vscode from 'vscode';
-import { planLaunch } from '../../../bridge/agents/setup/launch';
-import { Attachments } from '../../../bridge/protocol/attachments';
-import { startsFolder } from '../../agents/launch-script';
-import { openingPrompt } from '../../agents/opening-prompt';
 import type { Ask, AskResult } from '../../asks/ask';
 import { inert } from '../../inert-text';
 import { pickAgent } from './agent-picker';
 import { pickFolder } from './folder-picker';
 import { defaultAgentId } from './settings';
-import { installationOf, startAgent, type StartRequest } from './start-agent';
+import {
+  installationOf,
+  prepareOpening,
+  startAgent,
+  type StartedAgent,
+  type StartRequest,
+} from './start-agent';
 import { agentNamed, type AgentTools } from './tools';
 
 async function choose(tools: AgentTools, id?: string, near?: string) {
@@ -24,21 +25,24 @@ async function choose(tools: AgentTools, id?: string, near?: string) {
       ? await pickAgent(tools, { title: 'Start Session', placeholder: `Which agent?${aside}`, agents })
       : agentNamed(agents, id);
   if (!agent) return undefined;
-  const installation = await installationOf(tools, agent);
+  // A missing program is reported before the user is asked for a folder.
+  await installationOf(tools, agent);
   const folder = await pickFolder(`Start ${inert(agent.name)}`, near);
-  return folder === undefined ? undefined : { agent, installation, folder };
+  return folder === undefined ? undefined : { agent, folder };
 }
 
-async function startAndTell(tools: AgentTools, request: StartRequest): Promise<void> {
+async function startAndTell(tools: AgentTools, request: StartRequest): Promise<StartedAgent> {
   const { agent } = request;
-  const { notices, connected, session } = await startAgent(tools, request);
+  const started = await startAgent(tools, request);
+  const { notices, connected, session } = started;
   if (notices.length > 0) void vscode.window.showInformationMessage(inert(notices.join(' '), 600));
   await session;
-  if (connected || !agent.connection) return;
+  if (connected || !agent.connection) return started;
   const message = `${agent.name} cannot be connected for one launch. Asks reach it, but it has no status or tools.`;
   void vscode.window.showInformationMessage(message, 'Connect…').then((chosen) => {
     if (chosen) void vscode.commands.executeCommand('socraticShell.connect', agent.id);
   });
+  return started;
 }
 
 export async function startSession(tools: AgentTools, id?: string): Promise<'started' | 'cancelled'> {
@@ -52,18 +56,19 @@ export async function startSession(tools: AgentTools, id?: string): Promise<'sta
 export async function startWithAsk(tools: AgentTools, ask: Ask): Promise<AskResult> {
   const choice = await choose(tools, undefined, ask.folder);
   if (!choice) return { outcome: 'cancelled' };
-  const { agent, installation, folder } = choice;
-  const { connected } = await planLaunch(agent, installation, tools.context, { allowTools: false });
-  const copies = new Attachments(path.join(startsFolder(tools.context.dataFolder), ask.id));
-  const opening = openingPrompt(ask, { agent, program: installation.path, folder, connected, copies });
+  const { agent } = choice;
+  const opening = await prepareOpening(tools, choice, ask);
   if ('obstacle' in opening) {
     await startAndTell(tools, choice);
     const reason = `${agent.name} has started, but ${opening.obstacle}. Send it again once the input box is there.`;
     return { outcome: 'failed', reason };
   }
-  if (!connected) copies.add(opening.attachments);
-  await startAndTell(tools, { agent, folder, prompt: opening.text, attachments: opening.attachments });
-  // Only a prompt hook can tell that it was submitted.
+  const started = await startAndTell(tools, opening);
+  const session = await started.session;
+  void started.promptSeen.then((seen) => {
+    // This must follow the caller's record of the outcome below.
+    if (seen) setImmediate(() => tools.core.asks.conclude(ask, { outcome: 'submitted' }, session));
+  });
   const reason = `It is the opening prompt of ${agent.name}, which submits it after any trust or login screen.`;
   return { outcome: 'typed', reason };
 }
