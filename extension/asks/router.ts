@@ -2,7 +2,8 @@ import { rmSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { StoredFormat } from '../../bridge/protocol/stored-files';
 import type { Log } from '../log';
-import { withChoice, type Candidate, type Choice } from '../routing/choices';
+import { successorOf } from '../replace/retired';
+import { withChoice, withSuccessor, type Candidate, type Choice } from '../routing/choices';
 import type { FolderKey } from '../routing/place';
 import { rank, rootOf, route, type Situation } from '../routing/route';
 import { placeOf } from '../sessions/places';
@@ -61,6 +62,12 @@ export class Router {
     this.options.log.info(`Remembered ${String(session)} for ${folder}.`);
   }
 
+  /** What was remembered about one session holds for the other from now on. */
+  transfer(from: Session, to: Session): void {
+    const choices = withSuccessor(this.choices(), candidateOf(from), candidateOf(to), this.candidates());
+    if (choices.length > 0) choicesFormat.write(this.options.choicesFile, { choices });
+  }
+
   /** Gives the number of choices that there were. */
   forgetAll(): number {
     const { length } = this.choices();
@@ -73,8 +80,12 @@ export class Router {
     return choicesFormat.read(this.options.choicesFile)?.choices ?? [];
   }
 
+  /** An agent that has outlived its replacement is in the picker, and is never chosen by a rule. */
   private candidates(): Candidate[] {
-    return this.options.sessions.all().map(candidateOf);
+    return this.options.sessions
+      .all()
+      .filter((session) => successorOf(session) === undefined)
+      .map(candidateOf);
   }
 
   private evaluate(folder: string | undefined): { routing: Routing; why: string } {
@@ -91,9 +102,10 @@ export class Router {
     const decided = route(situation);
     const chosen = decided.kind === 'session' ? decided.candidate : undefined;
     const favoured = decided.kind === 'pick' ? decided.tied : chosen ? [chosen] : [];
+    const ranked = rank(situation, favoured).flatMap(({ id }) => sessions.get(id) ?? []);
     const routing = {
       session: chosen && sessions.get(chosen.id),
-      ranked: rank(situation, favoured).flatMap(({ id }) => sessions.get(id) ?? []),
+      ranked: [...new Set([...ranked, ...sessions.all()])],
       folder: decided.kind === 'pick' ? decided.folder : rootOf(situation),
     };
     return { routing, why: decided.why };

@@ -42,6 +42,26 @@ export function withChoice(
   ];
 }
 
+/** Gives the choices with `successor` in the place of `old`, whether that was chosen or passed over. */
+export function withSuccessor(
+  choices: readonly Choice[],
+  old: Candidate,
+  successor: Candidate,
+  candidates: readonly Candidate[],
+): Choice[] {
+  const others = candidates.filter(({ id }) => id !== old.id && id !== successor.id);
+  const before = [old, ...others];
+  return choices.map((choice) => {
+    if (choice.chosen.id === successor.id) return choice;
+    const passedOver = choice.passedOver.filter(({ id }) => id !== old.id && id !== successor.id);
+    const [heir, rival] = heirsOf(choice, before);
+    if (heir === old && !rival) return { ...choice, chosen: known(successor), passedOver };
+    const undecided =
+      heir !== undefined && (rival !== undefined || newcomersTo(choice, heir, before).includes(old));
+    return undecided ? choice : { ...choice, passedOver: [...passedOver, known(successor)] };
+  });
+}
+
 /** The sessions that the choice may mean today: the same one, else those that could be its restart. */
 export function heirsOf({ chosen, passedOver }: Choice, candidates: readonly Candidate[]): Candidate[] {
   const same = candidates.find(({ id }) => id === chosen.id);

@@ -1,0 +1,67 @@
+import { messageOf } from '../../bridge/protocol/errors';
+import { oneLine } from '../../bridge/protocol/plain-text';
+import { createAsk, type Ask } from '../asks/ask';
+import { redactSecrets } from '../asks/secrets';
+import type { Changes } from '../status/changes';
+
+// With five prompts, these keep a usual draft within what an opening prompt carries inline.
+const PROMPT_LENGTH = 1000;
+const MAX_FILES = 40;
+
+export interface Work {
+  /** Oldest first. */
+  readonly prompts: readonly string[];
+  readonly summary?: string;
+  /** Resolves to undefined outside a git worktree. */
+  readonly changes: Promise<Changes | undefined>;
+}
+
+/** A request can be at either end of a prompt, and pasted code is in between. */
+function shortened(prompt: string): string {
+  const characters = Array.from(prompt.trim());
+  if (characters.length <= PROMPT_LENGTH) return prompt.trim();
+  const [head, tail] = [characters.slice(0, PROMPT_LENGTH / 2), characters.slice(-PROMPT_LENGTH / 2)];
+  return `${head.join('')}\n[…]\n${tail.join('')}`;
+}
+
+const quoted = (text: string): string => text.replace(/\r\n?/g, '\n').replace(/^/gm, '> ');
+
+function describeChanges(changes: Changes | undefined): string {
+  if (!changes) return 'Not known: the folder is not in a git repository.';
+  const { root, files, ahead = 0, upstream = '' } = changes;
+  const rows = files
+    .slice(0, MAX_FILES)
+    .map(({ path, status, renamedFrom }) =>
+      oneLine(`- ${path} (${status}${renamedFrom === undefined ? '' : ` from ${renamedFrom}`})`),
+    );
+  return [
+    files.length > 0 ? `Not yet committed in ${oneLine(root)}:` : 'Nothing is uncommitted.',
+    ...rows,
+    ...(files.length > rows.length ? [`- and ${files.length - rows.length} more`] : []),
+    ...(ahead > 0 ? [`Commits that ${oneLine(upstream)} does not have: ${ahead}.`] : []),
+  ].join('\n');
+}
+
+/** What the user gets to edit. It may go to another company's model, so secrets are taken out. */
+export async function draftHandOver({ prompts, summary, changes }: Work): Promise<string> {
+  const sections = {
+    'Recent prompts, oldest first':
+      prompts.map((prompt) => quoted(shortened(redactSecrets(prompt)))).join('\n\n') || 'None was recorded.',
+    'Last summary': summary === undefined ? 'There is none.' : redactSecrets(summary),
+    'Changed files': await changes.then(
+      describeChanges,
+      (error: unknown) => `Not known: ${messageOf(error)}`,
+    ),
+  };
+  return Object.entries(sections)
+    .map(([title, body]) => `## ${title}\n\n${body}\n`)
+    .join('\n');
+}
+
+/** As an ask's excerpt, the text gets the same care as code: nothing in it is expanded, run or cut. */
+export function handOverAsk(text: string, oldAgentName: string): Ask {
+  return createAsk(
+    { excerpts: [{ source: `a hand-over from ${oldAgentName}`, text, language: 'markdown', onDisk: false }] },
+    'You take over from that agent in this folder. Look at the state of the work, then go on with what is unfinished.',
+  );
+}

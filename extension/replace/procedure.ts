@@ -1,0 +1,167 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { AgentDefinition } from '../../bridge/agents/definition';
+import { howToInstall } from '../../bridge/agents/doctor/installation';
+import type { AgentStatus } from '../../bridge/agents/probes/prober';
+import type { ProcessTable } from '../../bridge/processes/process-table';
+import { takesPrompt } from '../agents/opening-prompt';
+import type { Ask } from '../asks/ask';
+import type { Core } from '../core';
+import type { Session } from '../sessions/session';
+import type { Changes } from '../status/changes';
+import { endAgent, stillRunning } from './end-agent';
+import { draftHandOver, handOverAsk } from './hand-over';
+import type { Replacement } from './replacements';
+import { markRetired } from './retired';
+
+/** An agent with a bad key or no quota takes its prompt, and fails within moments. */
+const PROBATION_MS = 2000;
+
+export interface Newcomer {
+  readonly session: Session;
+  /** True once its prompt hook has seen the hand-over. */
+  readonly promptSeen: Promise<boolean>;
+}
+
+/** What the procedure needs from the editor and the machine. A step gives undefined when the user cancels. */
+export interface ReplacementSteps {
+  readonly chooseAgent: () => Promise<AgentDefinition | undefined>;
+  readonly probe: (agent: AgentDefinition) => Promise<AgentStatus>;
+  readonly readChanges: (folder: string) => Promise<Changes | undefined>;
+  readonly editHandOver: (draft: string) => Promise<string | undefined>;
+  readonly mayInterrupt: (agent: AgentDefinition) => Promise<boolean>;
+  readonly start: (agent: AgentDefinition, folder: string, handOver: Ask) => Promise<Newcomer>;
+  readonly openTable: () => ProcessTable;
+  readonly probationMs?: number;
+  readonly exitPatienceMs?: number;
+}
+
+export type Parts = Pick<Core, 'sessions' | 'board' | 'asks' | 'router'>;
+
+/** `survived`: the new agent has taken over, and the old one has not ended. */
+export type Ending = 'replaced' | 'survived' | 'cancelled';
+
+/** Only what is sure counts against an agent: a probe that cannot tell blocks nothing. */
+function whyUnfit({ agent, installation, signedIn }: AgentStatus): string | undefined {
+  if (!installation) return `${agent.name} is not installed. ${howToInstall(agent)}`;
+  if (signedIn === 'no') return `${agent.name} is not signed in. Start it, and sign in there first.`;
+  if (takesPrompt(agent, installation.path)) return undefined;
+  return `${agent.name} takes no opening prompt, so it cannot be given a hand-over.`;
+}
+
+/** One replacement from start to end. Until `takeOver`, nothing is done to the old agent. */
+export class Procedure {
+  private readonly old: Session;
+  private mayInterrupt = false;
+
+  constructor(
+    private readonly parts: Parts,
+    private readonly replacement: Replacement,
+    private readonly steps: ReplacementSteps,
+  ) {
+    this.old = replacement.old;
+  }
+
+  /** Throws a sentence for the user when it fails. */
+  async run(): Promise<Ending> {
+    // An ask that the old agent got from here on would end with it.
+    const pause = this.parts.asks.pauseReleases(this.old);
+    try {
+      const successor = await this.prepareSuccessor();
+      return successor ? await this.takeOver(successor) : 'cancelled';
+    } finally {
+      pause.dispose();
+    }
+  }
+
+  private async prepareSuccessor(): Promise<Session | undefined> {
+    const { old, replacement, steps } = this;
+    if (old.folder === '') throw new Error(`The folder of ${old.agentName} is not known.`);
+    const agent = await replacement.unlessCancelled(steps.chooseAgent());
+    if (!agent) return undefined;
+
+    replacement.enter('checking', agent.name);
+    const standing = await replacement.unlessCancelled(steps.probe(agent));
+    if (!standing) return undefined;
+    const obstacle = whyUnfit(standing);
+    if (obstacle !== undefined) throw new Error(obstacle);
+
+    const { prompts, summary } = this.parts.board.of(old);
+    const work = { prompts, summary, changes: steps.readChanges(old.folder) };
+    const draft = await replacement.unlessCancelled(draftHandOver(work));
+    if (draft === undefined) return undefined;
+    replacement.enter('editing');
+    const text = await replacement.unlessCancelled(steps.editHandOver(draft));
+    if (text === undefined) return undefined;
+
+    replacement.enter('starting');
+    if (!(await this.isFreeToGo(agent))) return undefined;
+    const handOver = handOverAsk(text, old.agentName);
+    const newcomer = await replacement.unlessCancelled(steps.start(agent, old.folder, handOver));
+    if (!newcomer) return undefined;
+
+    replacement.enter('waiting');
+    const ready = (await this.becomesReady(newcomer)) && (await this.isFreeToGo(agent));
+    return ready ? newcomer.session : undefined;
+  }
+
+  /** Asks once, and only if the old agent is in the middle of a turn. */
+  private async isFreeToGo(agent: AgentDefinition): Promise<boolean> {
+    const { board, sessions } = this.parts;
+    if (!this.mayInterrupt && sessions.owns(this.old)) {
+      await board.catchUp(this.old);
+      const { isInTurn, state } = board.of(this.old);
+      if (isInTurn || state === 'working' || state === 'waiting') {
+        if (!(await this.replacement.unlessCancelled(this.steps.mayInterrupt(agent)))) return false;
+        this.mayInterrupt = true;
+      }
+    }
+    return !this.replacement.isCancelled;
+  }
+
+  /** There is no time limit, since the user may be signing in. False when the user cancels. */
+  private async becomesReady({ session, promptSeen }: Newcomer): Promise<boolean> {
+    const { board, sessions } = this.parts;
+    const { replacement } = this;
+    const probation = this.steps.probationMs ?? PROBATION_MS;
+    const hook = { hasSeen: false };
+    void promptSeen.then((seen) => (hook.hasSeen = seen));
+    let wasSound = false;
+    while (!replacement.isCancelled) {
+      this.assertPresent(session);
+      if (replacement.isApproved) return true;
+      const failed = board.of(session).state === 'failed';
+      if (hook.hasSeen && !failed && wasSound) return true;
+      wasSound = hook.hasSeen && !failed;
+      if (failed !== (replacement.stage === 'troubled')) replacement.enter(failed ? 'troubled' : 'waiting');
+      await replacement.unlessCancelled(sleep(wasSound ? probation : probation / 10));
+      await sessions.refresh();
+    }
+    return false;
+  }
+
+  private assertPresent(successor: Session): void {
+    if (!this.parts.sessions.owns(successor))
+      throw new Error(`${successor.agentName} exited before it had taken over.`);
+  }
+
+  private async takeOver(successor: Session): Promise<Ending> {
+    const { old, replacement, steps } = this;
+    const { sessions, router, asks } = this.parts;
+    await sessions.refreshFamilies();
+    const isHere = sessions.owns(old);
+    if (!isHere && (await stillRunning(steps.openTable(), old.process.root)))
+      throw new Error(`${old.agentName} has left this window.`);
+    if (replacement.isCancelled) return 'cancelled';
+    this.assertPresent(successor);
+
+    // Nothing is awaited until the mark is set, so no ask can be routed or released in between.
+    replacement.enter('retiring');
+    router.transfer(old, successor);
+    if (!isHere) return 'replaced';
+    asks.moveHeld(old, successor);
+    markRetired(old, successor.agentName);
+    const ended = await endAgent(steps.openTable, old.family, 'SIGTERM', steps.exitPatienceMs);
+    await sessions.refresh();
+    return ended ? 'replaced' : 'survived';
+  }
+}

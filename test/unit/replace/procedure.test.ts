@@ -1,0 +1,248 @@
+import assert from 'node:assert/strict';
+import { rmSync } from 'node:fs';
+import path from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { openProcessTable } from '../../../bridge/processes/system-table';
+import type { Ask } from '../../../extension/asks/ask';
+import { Procedure, type Parts, type ReplacementSteps } from '../../../extension/replace/procedure';
+import { Replacements, type Stage } from '../../../extension/replace/replacements';
+import { successorOf } from '../../../extension/replace/retired';
+import type { Session } from '../../../extension/sessions/session';
+import { makeTemporaryFolder } from '../../../scripts/temporary-folder';
+import { agentWithId } from '../../support/agents/temporary-home';
+import { useSleepers } from '../../support/sleepers';
+import { waitFor } from '../../support/wait';
+
+const codex = agentWithId('codex');
+const STANDING = {
+  agent: codex,
+  installation: { path: '/bin/codex', extraPath: [] },
+  signedIn: 'unknown',
+  connected: 'no',
+} as const;
+const PROBATION_MS = 20;
+const never = () => new Promise<never>(() => undefined);
+
+describe('replacing an agent', () => {
+  const startSleeper = useSleepers();
+  let folder: string;
+  beforeEach(() => (folder = makeTemporaryFolder('replace-')));
+  afterEach(() => rmSync(folder, { recursive: true }));
+
+  /** The old agent is a real process. `events` has what was done to the window, in order. */
+  async function prepare({ deaf = false } = {}) {
+    const sleeper = await startSleeper({ deaf });
+    const storage = path.join(folder, 'old');
+    const process = { root: sleeper.info };
+    const old = { id: 'old', agentName: 'Claude Code', folder, storage, process, family: [sleeper.info] };
+    const successor = { id: 'new', agentName: 'Codex' } as Session;
+    const present = new Set<object>([old, successor]);
+    const oldStatus = { state: 'idle', isInTurn: false, prompts: ['Fix the tax'] };
+    const newStatus = { state: 'working' };
+    const events: string[] = [];
+    const note = (event: string) => () =>
+      void events.push(sleeper.isRunning() ? event : `${event}, after its end`);
+    const parts = {
+      sessions: {
+        owns: (session) => present.has(session),
+        refresh: async () => {},
+        refreshFamilies: async () => {},
+      },
+      board: { of: (session) => (session === old ? oldStatus : newStatus), catchUp: async () => true },
+      router: { transfer: note('choices') },
+      asks: {
+        moveHeld: note('held'),
+        pauseReleases: () => (events.push('pause'), { dispose: () => events.push('resume') }),
+      },
+    } as unknown as Parts;
+    let hookSees!: () => void;
+    const promptSeen = new Promise<boolean>((resolve) => (hookSees = () => resolve(true)));
+    const started: { folder: string; handOver: Ask }[] = [];
+    const replacements = new Replacements();
+
+    const run = (steps: Partial<ReplacementSteps> = {}) =>
+      replacements.conduct(old as unknown as Session, (replacement) =>
+        new Procedure(parts, replacement, {
+          chooseAgent: async () => codex,
+          probe: async () => STANDING,
+          readChanges: async () => undefined,
+          editHandOver: async (draft) => `${draft}Edited.`,
+          mayInterrupt: async () => (events.push('asked'), true),
+          start: async (_agent, folder, handOver) => {
+            started.push({ folder, handOver });
+            events.push('start');
+            return { session: successor, promptSeen };
+          },
+          openTable: openProcessTable,
+          probationMs: PROBATION_MS,
+          exitPatienceMs: deaf ? 0 : undefined,
+          ...steps,
+        }).run(),
+      );
+    const reach = (stage: Stage) =>
+      waitFor(`the stage ${stage}`, () => replacements.all().find((each) => each.stage === stage));
+    function assertUntouched() {
+      assert.ok(sleeper.isRunning());
+      assert.equal(successorOf(old), undefined);
+      assert.doesNotMatch(events.join(), /choices|held/);
+      assert.equal(events.at(-1), 'resume');
+      assert.deepEqual(replacements.all(), []);
+    }
+    return {
+      run,
+      reach,
+      hookSees,
+      assertUntouched,
+      events,
+      started,
+      sleeper,
+      old,
+      successor,
+      present,
+      oldStatus,
+      newStatus,
+    };
+  }
+
+  it('starts the new agent with the edited hand-over, waits for its hook, moves, and then retires', async () => {
+    const { run, reach, hookSees, events, started, sleeper } = await prepare();
+    const ending = run();
+    await reach('waiting');
+    await delay(5 * PROBATION_MS);
+    assert.deepEqual(events, ['pause', 'start']);
+    hookSees();
+    assert.equal(await ending, 'replaced');
+    assert.deepEqual(events, ['pause', 'start', 'choices', 'held', 'resume']);
+    assert.equal(await sleeper.endedBy, 'SIGTERM');
+    assert.equal(started[0].folder, folder);
+    assert.match(started[0].handOver.excerpts[0].text!, /> Fix the tax[^]*Edited\.$/);
+  });
+
+  it("takes the user's word that the new agent is ready, but not before it has started", async () => {
+    const { run, reach } = await prepare();
+    let accept!: (text: string) => void;
+    const ending = run({ editHandOver: () => new Promise((resolve) => (accept = resolve)) });
+    (await reach('editing')).approve();
+    accept('text');
+    const replacement = await reach('waiting');
+    assert.ok(!replacement.isApproved);
+    replacement.approve();
+    assert.equal(await ending, 'replaced');
+  });
+
+  it('waits while the turn of the new agent has failed', async () => {
+    const { run, reach, hookSees, newStatus, events } = await prepare();
+    newStatus.state = 'failed';
+    hookSees();
+    const ending = run();
+    await reach('troubled');
+    await delay(5 * PROBATION_MS);
+    assert.deepEqual(events, ['pause', 'start']);
+    newStatus.state = 'working';
+    assert.equal(await ending, 'replaced');
+  });
+
+  const FAILURES: [RegExp, Partial<ReplacementSteps>][] = [
+    [/Codex is not installed/, { probe: async () => ({ ...STANDING, installation: undefined }) }],
+    [/Codex is not signed in/, { probe: async () => ({ ...STANDING, signedIn: 'no' }) }],
+    [
+      /no opening prompt/,
+      { probe: async () => ({ ...STANDING, agent: { ...codex, promptArgs: undefined } }) },
+    ],
+    [/did not start/, { start: () => Promise.reject(new Error('Codex did not start.')) }],
+  ];
+  for (const [message, steps] of FAILURES) {
+    it(`leaves the old agent alone after ${message}`, async () => {
+      const { run, assertUntouched, started } = await prepare();
+      await assert.rejects(run(steps), message);
+      assert.deepEqual(started, []);
+      assertUntouched();
+    });
+  }
+
+  const WAITS: [Stage, Partial<ReplacementSteps>][] = [
+    ['choosing', { chooseAgent: never }],
+    ['checking', { probe: never }],
+    ['editing', { editHandOver: never }],
+    ['starting', { start: never }],
+    ['waiting', {}],
+  ];
+  for (const [stage, steps] of WAITS) {
+    it(`leaves the old agent alone when cancelled while ${stage}`, async () => {
+      const { run, reach, assertUntouched } = await prepare();
+      const ending = run(steps);
+      (await reach(stage)).cancel();
+      assert.equal(await ending, 'cancelled');
+      assertUntouched();
+    });
+  }
+
+  it('leaves the old agent alone when the new one takes the hand-over and exits', async () => {
+    const { run, reach, hookSees, present, successor, assertUntouched } = await prepare();
+    const ending = run();
+    await reach('waiting');
+    hookSees();
+    present.delete(successor);
+    await assert.rejects(ending, /Codex exited before it had taken over/);
+    assertUntouched();
+  });
+
+  it('asks once, before starting, about an agent in the middle of a turn', async () => {
+    const { run, hookSees, oldStatus, events, assertUntouched } = await prepare();
+    Object.assign(oldStatus, { state: 'quiet', isInTurn: true });
+    assert.equal(await run({ mayInterrupt: async () => false }), 'cancelled');
+    assert.deepEqual(events, ['pause', 'resume']);
+    assertUntouched();
+    hookSees();
+    assert.equal(await run(), 'replaced');
+    assert.deepEqual(events.slice(2), ['pause', 'asked', 'start', 'choices', 'held', 'resume']);
+  });
+
+  it('asks about a turn that began while the new agent was starting', async () => {
+    const { run, reach, hookSees, oldStatus, assertUntouched } = await prepare();
+    const ending = run({ mayInterrupt: async () => false });
+    await reach('waiting');
+    oldStatus.state = 'working';
+    hookSees();
+    assert.equal(await ending, 'cancelled');
+    assertUntouched();
+  });
+
+  it('runs one replacement of a session at a time', async () => {
+    const { run, hookSees, started } = await prepare();
+    hookSees();
+    const first = run();
+    await assert.rejects(run(), /already being replaced/);
+    assert.equal(await first, 'replaced');
+    assert.equal(started.length, 1);
+  });
+
+  it('marks an agent that survives, and does not replace it again', async () => {
+    const { run, hookSees, old, sleeper } = await prepare({ deaf: true });
+    hookSees();
+    assert.equal(await run(), 'survived');
+    assert.ok(sleeper.isRunning());
+    assert.equal(successorOf(old), 'Codex');
+    await assert.rejects(run(), /has been replaced by Codex/);
+  });
+
+  it('does not end an agent that has moved to another window', async () => {
+    const { run, hookSees, present, old, assertUntouched } = await prepare();
+    hookSees();
+    present.delete(old);
+    await assert.rejects(run(), /Claude Code has left this window/);
+    assertUntouched();
+  });
+
+  it('still moves the choices of an agent that has exited meanwhile', async () => {
+    const { run, reach, hookSees, present, old, sleeper, events } = await prepare();
+    const ending = run();
+    await reach('waiting');
+    await sleeper.end();
+    present.delete(old);
+    hookSees();
+    assert.equal(await ending, 'replaced');
+    assert.deepEqual(events, ['pause', 'start', 'choices, after its end', 'resume']);
+    assert.equal(successorOf(old), undefined);
+  });
+});
