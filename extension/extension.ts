@@ -6,9 +6,11 @@ import { AgentCommands } from './ui/agents/commands';
 import { CatalogSetting } from './ui/agents/settings';
 import { registerAskCommands } from './ui/ask-commands';
 import { AskFlow } from './ui/ask-flow';
+import { registerChanges } from './ui/changes/register';
 import { setting } from './ui/settings';
 import { startServing } from './ui/start-up';
 import { registerStatus } from './ui/status/register';
+import { registerSummaries } from './ui/summaries/register';
 import { Terminals } from './ui/terminals';
 import { raiseWindow, workspaceFolders, workspaceStorage } from './ui/workspace';
 
@@ -42,6 +44,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     agents,
     registerAskCommands(core, flow),
     status,
+    registerSummaries(context, core, status.view, log),
+    registerChanges(core, status.view),
     vscode.commands.registerCommand('socraticShell.showLog', () => log.show()),
     log,
   );

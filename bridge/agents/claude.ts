@@ -21,6 +21,7 @@ import {
 import { type AgentDefinition, PROMPT_PLACEHOLDER } from './definition';
 import { draftBetweenRules } from './input-box';
 import type { AgentReport } from './signals';
+import { called, itemsOf, recordsIn, said, textsOf, type TranscriptMessage } from './transcript';
 import { parseIfJson, textAt, valueAt } from './values';
 
 const TOOLS: ToolPhrases = {
@@ -90,6 +91,28 @@ const configFolder = (home: string, environment: NodeJS.ProcessEnv) =>
   folderFrom(environment.CLAUDE_CONFIG_DIR, join(home, '.claude'));
 const server = (launcher: string) => ({ type: 'stdio', ...bridgeCommand(launcher) });
 
+/** What Claude Code writes in the user's name: reminders, and the output of commands and background tasks. */
+const ADDED_TEXT = /^\s*<(system-reminder|task-notification|local-command-\w+|bash-std(out|err))>/;
+
+function readTranscript(tail: string): TranscriptMessage[] {
+  return recordsIn(tail).flatMap((record) => {
+    if (['isSidechain', 'isMeta', 'isCompactSummary'].some((flag) => valueAt(record, [flag]) === true))
+      return [];
+    const type = textAt(record, 'type');
+    const content = valueAt(record, ['message', 'content']);
+    if (type === 'user')
+      return said(
+        'user',
+        textsOf(content).filter((text) => !ADDED_TEXT.test(text)),
+      );
+    if (type !== 'assistant') return [];
+    const calls = itemsOf(content).flatMap((part) =>
+      called(TOOLS, textAt(part, 'name'), valueAt(part, ['input'])),
+    );
+    return [...said('assistant', textsOf(content)), ...calls];
+  });
+}
+
 export const claude: AgentDefinition = {
   id: 'claude',
   name: 'Claude Code',
@@ -111,6 +134,7 @@ export const claude: AgentDefinition = {
     promptEvent: 'UserPromptSubmit',
     addToTurn: (text) => additionalContext('UserPromptSubmit', text),
     readHook: hookReader(HOOKS, (payload) => textAt(payload, 'agent_id') !== undefined),
+    readTranscript,
     // The "✳" title shows when idle, during a dialog, and all the time under tmux, so it says nothing.
     readTitle: (title) => (/^[◐◑] /.test(title) ? 'working' : undefined),
     showsDraft: (screen) => draftBetweenRules(screen, '❯') ?? false,

@@ -23,7 +23,8 @@ import {
 import { type AgentDefinition, PROMPT_PLACEHOLDER } from './definition';
 import { draftBetweenRules } from './input-box';
 import type { ScreenView } from './signals';
-import { inlineToml, textAt, tomlKey } from './values';
+import { called, recordsIn, said, textsOf, type TranscriptMessage } from './transcript';
+import { inlineToml, parseIfJson, textAt, tomlKey, valueAt } from './values';
 
 const TOOLS: ToolPhrases = { Bash: ['Running', 'command'], apply_patch: ['Editing', 'file'] };
 
@@ -62,6 +63,27 @@ function showsDraft(screen: ScreenView): boolean {
   return draftBetweenRules(screen, '›') ?? (row >= 0 && !/^›?$/.test(screen.strongLines[row] ?? ''));
 }
 
+/** Its hooks call this tool `Bash`. */
+const RECORDED_TOOLS: ToolPhrases = { ...TOOLS, exec_command: ['Running', 'cmd'] };
+
+function readTranscript(tail: string): TranscriptMessage[] {
+  return recordsIn(tail).flatMap((record) => {
+    const payload = valueAt(record, ['payload']);
+    const type = textAt(payload, 'type');
+    // Messages in the user's role also carry Codex's own context, so prompts are taken from its events.
+    if (type === 'item_completed' && textAt(payload, 'item', 'type') === 'UserMessage')
+      return said('user', textsOf(valueAt(payload, ['item', 'content'])));
+    if (type === 'user_message') return said('user', textsOf(textAt(payload, 'message')));
+    if (type === 'message' && textAt(payload, 'role') === 'assistant')
+      return said('assistant', textsOf(valueAt(payload, ['content'])));
+    if (type !== 'function_call' && type !== 'custom_tool_call') return [];
+    const input = parseIfJson(textAt(payload, 'arguments') ?? '') ?? {
+      file: patchedFile(textAt(payload, 'input')),
+    };
+    return called(RECORDED_TOOLS, textAt(payload, 'name'), input);
+  });
+}
+
 export const codex: AgentDefinition = {
   id: 'codex',
   name: 'Codex',
@@ -92,6 +114,7 @@ export const codex: AgentDefinition = {
     promptEvent: 'UserPromptSubmit',
     addToTurn: (text) => additionalContext('UserPromptSubmit', text),
     readHook: hookReader(HOOKS, (payload) => textAt(payload, 'agent_id') !== undefined),
+    readTranscript,
     readTitle(title) {
       if (/^\[ [!.] \] Action Required/.test(title)) return 'waiting';
       if (/^[\u2800-\u28ff] /.test(title)) return 'working';

@@ -20,6 +20,7 @@ import {
 } from './connection';
 import { type AgentDefinition, PROMPT_PLACEHOLDER } from './definition';
 import { draftBetweenRules } from './input-box';
+import { called, recordsIn, said, textsOf, type TranscriptMessage } from './transcript';
 import { parseIfJson, textAt, valueAt } from './values';
 
 const TOOLS: ToolPhrases = {
@@ -93,6 +94,21 @@ function allowHook(launcher: string): string {
   return hooksFile({ permissionRequest: [{ type: 'command', matcher, bash }] });
 }
 
+function readTranscript(tail: string): TranscriptMessage[] {
+  return recordsIn(tail).flatMap((record) => {
+    const [type, data] = [textAt(record, 'type'), valueAt(record, ['data'])];
+    if (type === 'user.message') return said('user', textsOf(textAt(data, 'content')));
+    if (type === 'assistant.message') return said('assistant', textsOf(textAt(data, 'content')));
+    if (type !== 'tool.execution_start') return [];
+    const path = patchedFile(textAt(data, 'arguments'));
+    return called(
+      TOOLS,
+      textAt(data, 'toolName'),
+      path === undefined ? valueAt(data, ['arguments']) : { path },
+    );
+  });
+}
+
 export const copilot: AgentDefinition = {
   id: 'copilot',
   name: 'Copilot CLI',
@@ -113,6 +129,7 @@ export const copilot: AgentDefinition = {
     promptEvent: 'userPromptSubmitted',
     addToTurn: (text) => JSON.stringify({ additionalContext: text }),
     readHook: hookReader(HOOKS, (payload) => textAt(payload, 'parentAgentId') !== undefined),
+    readTranscript,
     readProgress: (progress) => (({ 0: 'idle', 3: 'working' }) as const)[progress],
     showsDraft: (screen) => draftBetweenRules(screen, '❯') ?? false,
   },

@@ -11,6 +11,7 @@ import {
   type UserPlace,
 } from './connection';
 import { type AgentDefinition, PROMPT_PLACEHOLDER } from './definition';
+import { called, itemsOf, recordsIn, said, textsOf, type TranscriptMessage } from './transcript';
 import { textAt, valueAt } from './values';
 
 const TOOLS: ToolPhrases = {
@@ -71,6 +72,33 @@ const POLICY = [
   ),
 ].join('\n');
 
+function messagesOf(record: unknown): TranscriptMessage[] {
+  const type = textAt(record, 'type');
+  const texts = textsOf(valueAt(record, ['displayContent']) ?? valueAt(record, ['content']));
+  // The parts after the first are attached files and the hooks' context.
+  if (type === 'user')
+    return texts[0]?.startsWith('<session_context>') ? [] : said('user', texts.slice(0, 1));
+  if (type !== 'gemini') return [];
+  const calls = itemsOf(valueAt(record, ['toolCalls']));
+  return [
+    ...said('assistant', texts),
+    ...calls.flatMap((call) => called(TOOLS, textAt(call, 'name'), valueAt(call, ['args']))),
+  ];
+}
+
+/** A message is written again, under the same id, each time that it changes. */
+function readTranscript(tail: string): TranscriptMessage[] {
+  const latest = new Map<string, unknown>();
+  for (const record of recordsIn(tail)) {
+    const [id, rewoundTo] = [textAt(record, 'id'), textAt(record, '$rewindTo')];
+    if (id !== undefined && textAt(record, 'type') !== undefined) latest.set(id, record);
+    if (rewoundTo === undefined) continue;
+    const ids = [...latest.keys()];
+    for (const undone of ids.slice(Math.max(0, ids.indexOf(rewoundTo)))) latest.delete(undone);
+  }
+  return [...latest.values()].flatMap(messagesOf);
+}
+
 export const gemini: AgentDefinition = {
   id: 'gemini',
   name: 'Gemini CLI',
@@ -91,6 +119,7 @@ export const gemini: AgentDefinition = {
     promptEvent: 'BeforeAgent',
     addToTurn: (text) => additionalContext('BeforeAgent', text),
     readHook: hookReader(HOOKS),
+    readTranscript,
     readTitle: (title) => TITLE_STATES.find(([start]) => title.startsWith(start))?.[1],
     // Earlier prompts look like the box, so only its placeholder tells that it is empty.
     showsDraft: ({ lines }) => !lines.some((line) => /^[\s│]*[>*] +Type your message/.test(line)),

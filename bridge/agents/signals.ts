@@ -1,4 +1,5 @@
 import type { ReportedState } from '../protocol/status';
+import type { TranscriptReader } from './transcript';
 
 /** What one hook event, title or status file says. Text is as the agent gave it, and untrusted. */
 export interface AgentReport {
@@ -38,6 +39,8 @@ export interface AgentSignals {
   readProgress?(progress: number): ReportedState | undefined;
   /** Whether its input box is on the screen and is not empty, or is in a mode that runs commands. */
   showsDraft?(screen: ScreenView): boolean;
+  /** Reads the file that its hooks name. Without it, a summarising model gets the hooks' lines and the screen. */
+  readonly readTranscript?: TranscriptReader;
   readonly statusFile?: {
     /** `environment` is the agent's own, where it can be read. */
     path(pid: number, home: string, environment: NodeJS.ProcessEnv): string;
