@@ -34,8 +34,8 @@ export interface LoopOptions {
 }
 
 interface Place {
-  /** Its position in the order of all visits so far. */
-  visit: number;
+  /** The number of its last request. A failed one counts, and a visit that sends nothing does not. */
+  served: number;
   /** Undefined while it is to be visited at once. */
   visitedAt?: number;
   failures: number;
@@ -48,7 +48,7 @@ const backOff = (failures: number): number =>
 /** Decides when the model is asked about which session. One request is in flight at a time. */
 export class SummaryLoop {
   private readonly places = new Map<Subject, Place>();
-  private visits = 0;
+  private requests = 0;
   private current?: { readonly subject: Subject; readonly cancellation: AbortController };
   private refusal?: { readonly problem: string; readonly count: number; readonly until: number };
   private timer?: NodeJS.Timeout;
@@ -57,7 +57,7 @@ export class SummaryLoop {
 
   /** Visits the subject as soon as its turn comes, and drops what is being written about it. */
   renew(subject: Subject): void {
-    this.places.set(subject, { visit: this.places.get(subject)?.visit ?? 0, failures: 0, notBefore: 0 });
+    this.places.set(subject, { served: this.places.get(subject)?.served ?? 0, failures: 0, notBefore: 0 });
     this.interrupt(subject);
   }
 
@@ -91,13 +91,12 @@ export class SummaryLoop {
   private async visitNext(): Promise<void> {
     const [next] = [...this.places]
       .filter(([, place]) => this.dueAt(place) <= performance.now())
-      .sort(([, one], [, other]) => one.visit - other.visit);
+      .sort(([, one], [, other]) => one.served - other.served);
     if (next) {
       const [subject, place] = next;
       const cancellation = new AbortController();
       this.current = { subject, cancellation };
-      // Whatever comes of the visit, it counts, so an empty or failing session cannot hold the queue's head.
-      place.visit = ++this.visits;
+      // Whatever comes of the visit, it is not due again at once, so it cannot hold the queue's head.
       place.visitedAt = performance.now();
       try {
         await this.visit(subject, place, cancellation.signal);
@@ -117,11 +116,13 @@ export class SummaryLoop {
     const hash = hashOf(excerpt, promptAt, writer.id);
     if (signal.aborted || excerpt.length === 0 || hash === subject.settledHash) return;
     if (this.refusal && performance.now() < this.refusal.until) {
+      place.visitedAt = undefined;
       place.notBefore = this.refusal.until;
       subject.fail(this.refusal.problem);
       return;
     }
 
+    place.served = ++this.requests;
     const line = lineOf(await writeWithin(timeLimitMs, writer, excerpt, signal));
     signal.throwIfAborted();
     this.refusal = undefined;

@@ -9,6 +9,10 @@ const REPLY_LENGTH = 64_000;
 /** Tokens are only estimated, and the instructions need room too. */
 const SHARE_OF_INPUT = 0.6;
 const JUSTIFICATION = 'Socratic Shell sends the end of each agent’s conversation, for a one-line summary.';
+const ALLOWED_MODEL = 'summaries.allowedModel.v1';
+
+/** Only a request that the user has just asked for may open the editor's dialog for consent. */
+export type Origin = 'user' | 'background';
 
 /** How the `summaries.model` setting names one of the editor's models. */
 export const settingOf = ({ vendor, id }: vscode.LanguageModelChat): string => `${vendor}/${id}`;
@@ -17,8 +21,8 @@ export const settingOf = ({ vendor, id }: vscode.LanguageModelChat): string => `
 export class EditorWriter implements Writer {
   constructor(
     readonly id: string,
-    /** A request that may not be sent yet opens a dialog, so only one that the user started can skip this. */
-    private readonly maySend: (model: vscode.LanguageModelChat) => boolean,
+    private readonly context: vscode.ExtensionContext,
+    private readonly origin: Origin,
   ) {}
 
   async write(messages: readonly Message[], signal: AbortSignal): Promise<string> {
@@ -38,8 +42,11 @@ export class EditorWriter implements Writer {
         cancellation.cancel();
         break;
       }
+      if (this.origin === 'user') await this.context.globalState.update(ALLOWED_MODEL, this.id);
       return reply;
     } catch (error) {
+      if (error instanceof vscode.LanguageModelError && error.code === 'NoPermissions')
+        await this.context.globalState.update(ALLOWED_MODEL, undefined);
       const problem = `${model.name} failed: ${oneLine(messageOf(error), 200)}`;
       const isRefusal = error instanceof vscode.LanguageModelError && error.code !== 'Unknown';
       throw isRefusal ? new Refusal(problem) : new Error(problem);
@@ -54,7 +61,14 @@ export class EditorWriter implements Writer {
     const [vendor] = this.id.split('/');
     const model = (await vscode.lm.selectChatModels({ vendor })).find((each) => settingOf(each) === this.id);
     if (!model) throw new Refusal(`The editor has no model ${this.id}.`);
-    if (!this.maySend(model)) throw new Refusal(`${model.name} needs your permission.`);
+    if (!this.maySend(model)) throw new Refusal(`${model.name} needs your permission. Run Set Up Summaries.`);
     return model;
+  }
+
+  /** `canSendRequest` is always true in VS Code 1.114, so the user must also have tried the model once. */
+  private maySend(model: vscode.LanguageModelChat): boolean {
+    const { globalState, languageModelAccessInformation: access } = this.context;
+    if (this.origin === 'user') return true;
+    return globalState.get(ALLOWED_MODEL) === this.id && access.canSendRequest(model) === true;
   }
 }

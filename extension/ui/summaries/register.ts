@@ -86,9 +86,6 @@ export function registerSummaries(
     context.secrets.onDidChange(({ key }) => {
       if (key === KEY_SECRET) restart();
     }),
-    context.languageModelAccessInformation.onDidChange(() => {
-      if (summarySettings().provider === 'editor') restart();
-    }),
     vscode.commands.registerCommand('socraticShell.setUpSummaries', async () =>
       (await import('./set-up')).setUpSummaries(context),
     ),
