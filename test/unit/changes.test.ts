@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { install } from '@sinonjs/fake-timers';
 import {
   readBlob,
   readChanges,
@@ -8,6 +9,7 @@ import {
   readCommits,
   readSideFiles,
 } from '../../extension/status/changes';
+import { ChangeTracker } from '../../extension/status/changes-tracker';
 import { makeTemporaryFolder } from '../../scripts/temporary-folder';
 import { Repository } from '../support/git';
 
@@ -181,5 +183,48 @@ describe('what changed in a worktree', () => {
     await assert.rejects(readChanges(repository.root), /git failed: .*index/);
     process.env.PATH = folder;
     await assert.rejects(readChanges(repository.root), /git is not installed/);
+  });
+
+  it('is read again after each turn, and when a reading that someone watches has expired', async () => {
+    const repository = create({ file: '' });
+    const clock = install({ toFake: ['performance'] });
+    let [isWatched, onReading] = [true, () => {}];
+    const tracker = new ChangeTracker(
+      () => onReading(),
+      () => isWatched,
+    );
+    const count = (turn: number) => {
+      const reading = tracker.readingOf(repository, repository.root, turn);
+      return reading && ('changes' in reading ? reading.changes.files.length : reading.problem);
+    };
+    const nextReading = () => new Promise<void>((resolve) => (onReading = resolve));
+    /** git cannot start meanwhile, so a reading that began would be a problem. */
+    async function assertNoReading(expected: number) {
+      process.env.PATH = folder;
+      count(1);
+      await new Promise((resolve) => setTimeout(resolve, 20));
+      process.env.PATH = environment.PATH;
+      assert.equal(count(1), expected);
+    }
+    try {
+      assert.equal(count(1), undefined);
+      await nextReading();
+      repository.write({ one: '' });
+      clock.tick(9000);
+      await assertNoReading(0);
+      clock.tick(1000);
+      isWatched = false;
+      await assertNoReading(0);
+      isWatched = true;
+      assert.equal(count(1), 0);
+      await nextReading();
+      assert.equal(count(1), 1);
+      repository.write({ '.git/index': 'damaged' });
+      assert.equal(count(2), undefined);
+      await nextReading();
+      assert.match(String(count(2)), /git failed/);
+    } finally {
+      clock.uninstall();
+    }
   });
 });
