@@ -91,6 +91,7 @@ export function openListedTable(sources: ProcessSources): ProcessTable {
       row.command ??= await sources.commandLine(pid);
       return splitCommandLine(row.command ?? '', sources.platform);
     },
+    executable: (pid) => openFile(pid, 'txt'),
     workingFolder: (pid) => openFile(pid, 'cwd'),
     standardInput: (pid) => openFile(pid, '0'),
     environment: () => Promise.resolve(undefined),

@@ -45,6 +45,7 @@ function attempt<T>(read: () => T): T | undefined {
 const readProc = (file: string): string | undefined => attempt(() => readFileSync(`/proc/${file}`, 'utf8'));
 const listProc = (folder: string): string[] => attempt(() => readdirSync(`/proc/${folder}`)) ?? [];
 const followProc = (link: string): string | undefined => attempt(() => readlinkSync(`/proc/${link}`));
+const fileBehind = (link: string): string | undefined => followProc(link)?.replace(/ \(deleted\)$/, '');
 const readProcess = (pid: number | string): ProcessInfo | undefined =>
   parseStat(readProc(`${pid}/stat`) ?? '');
 
@@ -57,9 +58,11 @@ let kernelListsChildren: boolean | undefined;
 /** Reads are synchronous: /proc answers from memory, faster than a hop through the thread pool. */
 export function openProcTable(): ProcessTable {
   let everyProcess: ProcessInfo[] | undefined;
+  // One refresh walks down from a terminal twice: for a multiplexer, and for an agent.
+  const knownChildren = new Map<number, ProcessInfo[]>();
   const readAll = (pids: string[]): ProcessInfo[] => pids.flatMap((pid) => readProcess(pid) ?? []);
 
-  function children(pid: number): ProcessInfo[] {
+  function readChildren(pid: number): ProcessInfo[] {
     kernelListsChildren ??= readProc(`${process.pid}/task/${process.pid}/children`) !== undefined;
     if (kernelListsChildren) {
       const lists = listProc(`${pid}/task`).map((thread) => readProc(`${pid}/task/${thread}/children`));
@@ -72,13 +75,18 @@ export function openProcTable(): ProcessTable {
   return {
     knowsForeground: true,
     get: (pid) => Promise.resolve(readProcess(pid)),
-    children: (pid) => Promise.resolve(children(pid)),
+    children(pid) {
+      const children = knownChildren.get(pid) ?? readChildren(pid);
+      knownChildren.set(pid, children);
+      return Promise.resolve(children);
+    },
     commandLine(pid) {
       // A program that sets its title pads the rest of its arguments with NULs.
       const text = readProc(`${pid}/cmdline`)?.replace(/\0+$/, '');
       return Promise.resolve(text ? text.split('\0') : []);
     },
-    workingFolder: (pid) => Promise.resolve(followProc(`${pid}/cwd`)?.replace(/ \(deleted\)$/, '')),
+    executable: (pid) => Promise.resolve(fileBehind(`${pid}/exe`)),
+    workingFolder: (pid) => Promise.resolve(fileBehind(`${pid}/cwd`)),
     standardInput: (pid) => Promise.resolve(followProc(`${pid}/fd/0`)),
     environment(pid) {
       const pairs = [...(readProc(`${pid}/environ`) ?? '').matchAll(/([^=\0]+)=([^\0]*)/g)];

@@ -26,6 +26,8 @@ export interface ProcessTable {
   get(pid: number): Promise<ProcessInfo | undefined>;
   children(pid: number): Promise<ProcessInfo[]>;
   commandLine(pid: number): Promise<string[]>;
+  /** The file of the program that the process runs. */
+  executable(pid: number): Promise<string | undefined>;
   workingFolder(pid: number): Promise<string | undefined>;
   standardInput(pid: number): Promise<string | undefined>;
   /** The environment that the process started with, where the system shows it. */

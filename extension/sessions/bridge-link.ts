@@ -2,12 +2,13 @@ import { agentAbove, whyNotInteractive, type AgentProcess } from '../../bridge/a
 import type { Catalog } from '../../bridge/agents/catalog';
 import { agentOfClientName, agentOfCommandLine } from '../../bridge/agents/recognition';
 import { ancestorsOf } from '../../bridge/processes/ancestry';
+import { multiplexerNamed } from '../../bridge/processes/multiplexers';
 import { findAlive, type ProcessTable } from '../../bridge/processes/process-table';
 import { claim, release } from '../../bridge/protocol/messages';
 import { oneLine } from '../../bridge/protocol/plain-text';
 import type { Log } from '../log';
 import type { Bridge } from '../server/connections';
-import type { Seat } from './seat';
+import { whyClosed, type Seat } from './seat';
 import type { Session } from './session';
 
 export const NOT_UNDER_OWN_TERMINAL = "It runs under none of this window's terminals.";
@@ -57,6 +58,8 @@ export class BridgeLink {
     const seat = named === undefined ? undefined : seats.get(named);
     if (seat && this.trace?.seat.rootPid === seat.rootPid) return { seat, agent: this.trace.agent };
     this.trace = undefined;
+    const closed = await this.whyClosedIn(table, seats);
+    if (closed !== undefined) return { reason: closed };
     const traced = seat ? await this.follow(table, catalog, seat) : NOT_UNDER_OWN_TERMINAL;
     if (typeof traced === 'string') return { reason: traced };
     return (this.trace = traced);
@@ -86,6 +89,19 @@ export class BridgeLink {
     this.reason = reason;
     this.bridge.peer.notify(release, { reason });
     this.log.info(`Bridge ${this.pid} is not claimed. ${reason}`);
+  }
+
+  /** Such a multiplexer's server need not descend from the terminal that shows it, so its name must do. */
+  private async whyClosedIn(
+    table: ProcessTable,
+    seats: ReadonlyMap<number, Seat>,
+  ): Promise<string | undefined> {
+    const closed = [...seats.values()].filter((seat) => whyClosed(seat) !== undefined);
+    if (closed.length === 0) return undefined;
+    const ancestors = await ancestorsOf(table, this.pid);
+    const nearest = ancestors.find(({ pid, name }) => seats.has(pid) || multiplexerNamed(name) !== undefined);
+    const seat = closed.find(({ multiplexer }) => multiplexer === multiplexerNamed(nearest?.name ?? ''));
+    return seat && whyClosed(seat);
   }
 
   private async follow(table: ProcessTable, catalog: Catalog, seat: Seat): Promise<Trace | string> {

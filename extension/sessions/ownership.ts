@@ -11,7 +11,12 @@ const FOREIGN_SESSION_LIFETIME_MS = 7 * 24 * 60 * 60 * 1000;
 
 const ownerFormat = new StoredFormat(
   1,
-  z.object({ host: z.string(), windowPid: z.number(), since: z.number() }),
+  z.object({
+    host: z.string(),
+    windowPid: z.number(),
+    since: z.number(),
+    terminalSince: z.optional(z.number()),
+  }),
 );
 const ownerFile = (storage: string): string => path.join(storage, 'owner.json');
 
@@ -25,14 +30,20 @@ export class Ownership {
   constructor(private readonly windowPid: number) {}
 
   /** Takes or keeps the session, unless a live window got its seat later. */
-  hold({ storage, seat: { since } }: Session): boolean {
+  hold({ storage, seat: { since, terminal } }: Session): boolean {
     const owner = ownerFormat.read(ownerFile(storage));
     const { host, windowPid } = this;
     if (owner?.windowPid === windowPid && owner.since === since) return true;
     if (owner && owner.windowPid !== windowPid && isPidInUse(owner.windowPid)) {
-      if (owner.since > since || (owner.since === since && owner.windowPid > windowPid)) return false;
+      // A lingering extension host sees an attach to tmux at the same time as the window that replaced it.
+      const leads = [
+        owner.since - since,
+        (owner.terminalSince ?? owner.since) - terminal.since,
+        owner.windowPid - windowPid,
+      ];
+      if ((leads.find((lead) => lead !== 0) ?? 0) > 0) return false;
     }
-    ownerFormat.write(ownerFile(storage), { host, windowPid, since });
+    ownerFormat.write(ownerFile(storage), { host, windowPid, since, terminalSince: terminal.since });
     return true;
   }
 

@@ -17,7 +17,7 @@ import { coalesced } from '../serial';
 import type { Bridge } from '../server/connections';
 import { BridgeLink, type Placement } from './bridge-link';
 import { Ownership } from './ownership';
-import type { Seat } from './seat';
+import { whyClosed, type Seat } from './seat';
 import { Session } from './session';
 
 const OWNED_ELSEWHERE = 'A newer window has its terminal.';
@@ -29,7 +29,8 @@ export interface SessionsOptions {
   readonly log: Log;
   readonly catalog: () => Catalog;
   readonly openTable: () => ProcessTable;
-  readonly seats: (table: ProcessTable) => Promise<readonly Seat[]>;
+  /** `taken` has the `rootPid` of each seat that an agent was last seen to hold. */
+  readonly seats: (table: ProcessTable, taken: ReadonlySet<number>) => Promise<readonly Seat[]>;
 }
 
 export interface Departure {
@@ -52,6 +53,7 @@ export class Sessions {
   private readonly byId = new Map<string, Session>();
   private readonly links = new Map<Bridge, BridgeLink>();
   private readonly ownership: Ownership;
+  private seats: ReadonlyMap<number, Seat> = new Map();
   private appearance = '';
   private lastFault?: string;
   private disposed = false;
@@ -77,6 +79,16 @@ export class Sessions {
 
   unlinked(): BridgeLink[] {
     return [...this.links.values()].filter(({ reason }) => reason !== undefined);
+  }
+
+  /** The seat that a process with these ancestors, nearest first, runs in. */
+  seatAmong(ancestors: readonly number[]): Seat | undefined {
+    return ancestors.map((pid) => this.seats.get(pid)).find((seat) => seat !== undefined);
+  }
+
+  /** Why an agent that the user can see in one of the window's terminals may be no session. */
+  whyOutOfReach(): string | undefined {
+    return [...this.seats.values()].map(whyClosed).find((reason) => reason !== undefined);
   }
 
   /** Whether this window still serves the session, checked now. */
@@ -139,7 +151,9 @@ export class Sessions {
     const catalog = this.options.catalog();
     // A bridge that greets from here on may be younger than the table; its own refresh follows.
     const links = [...this.links.values()];
-    const seats = new Map((await this.options.seats(table)).map((seat) => [seat.rootPid, seat]));
+    const taken = new Set(this.all().flatMap(({ inForeground, seat }) => (inForeground ? seat.rootPid : [])));
+    const seats = new Map((await this.options.seats(table, taken)).map((seat) => [seat.rootPid, seat]));
+    this.seats = seats;
 
     const occupied = await this.reviewSessions(table, seats);
     for (const seat of seats.values()) if (!occupied.has(seat)) await this.detect(table, catalog, seat);
@@ -237,7 +251,15 @@ export class Sessions {
 
   private announceChanges(): void {
     const appearance = JSON.stringify([
-      this.all().map((row) => [row.id, row.agent, row.folder, row.isConnected, row.inForeground, row.name]),
+      this.all().map((row) => [
+        row.id,
+        row.agent,
+        row.folder,
+        row.isConnected,
+        row.inForeground,
+        row.name,
+        row.seat.pane,
+      ]),
       this.unlinked().map(({ pid, reason }) => [pid, reason]),
     ]);
     if (appearance === this.appearance) return;
