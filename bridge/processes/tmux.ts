@@ -141,29 +141,26 @@ export async function listServer(server: TmuxServer): Promise<TmuxListing> {
 let buffersMade = 0;
 
 /**
- * Writes to the pane's program, with LF as CR. Unlike send-keys, a buffer is not parsed, is not taken by
- * copy mode, and is not repeated in synchronized panes.
+ * Writes to the pane's program, with LF as CR. Unlike send-keys, a buffer is not parsed, and is not repeated
+ * in synchronized panes. It ends copy mode and the like, which would hide the text and take the user's Enter.
  */
 export async function writeToPane(server: TmuxServer, { id, pid }: TmuxPane, text: string): Promise<void> {
   const buffer = `socratic-shell-${process.pid}-${++buffersMade}`;
   // A tmux that has -S escapes control characters without it, and so the paste markers.
   const probe = await run(server, [['paste-buffer', '-S', '-b', buffer, '-t', id]]).catch(messageOf);
   const verbatim = /unknown|illegal|usage/i.test(probe) ? '' : '-S';
-  // tmux would drop the text without a word for a pane whose input is off.
-  const takesInput = `#{==:#{pane_id} #{pane_pid} #{pane_dead}#{pane_input_off},${id} ${pid} 00}`;
+  // If this fails, the check that follows refuses the pane.
+  await run(server, [['copy-mode', '-q', '-t', id]]).catch(messageOf);
+  // tmux drops the text without a word for a pane whose input is off, and tmux 3.1 for one in a mode.
+  const takesInput = `#{==:#{pane_id} #{pane_pid} #{pane_dead}#{pane_input_off}#{pane_in_mode},${id} ${pid} 000}`;
   const paste = `paste-buffer ${verbatim} -d -b ${buffer} -t ${id} ; display-message -p ${PASTED}`;
   const commands = [
     ['load-buffer', '-b', buffer, '-'],
     ['if-shell', '-F', '-t', id, takesInput, paste, `delete-buffer -b ${buffer}`],
   ];
   if ((await run(server, commands, text)).trim() !== PASTED) {
-    throw new Error('Its tmux pane has closed, or its input is switched off (select-pane -e turns it on).');
+    throw new Error('Its tmux pane has closed or is stuck in a mode, or its input is switched off.');
   }
-}
-
-/** Ends copy mode and the like, which would hide new text and take the user's Enter. */
-export async function leaveModes(server: TmuxServer, { id }: TmuxPane): Promise<void> {
-  await run(server, [['copy-mode', '-q', '-t', id]]);
 }
 
 /** Gives the pane the client's keys, whichever window or tmux session the client shows. */

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { attachCommand, leaveModes, showPane, writeToPane } from '../../bridge/processes/tmux';
+import { attachCommand, showPane, writeToPane } from '../../bridge/processes/tmux';
 import { messageOf } from '../../bridge/protocol/errors';
 import { oneLine } from '../../bridge/protocol/plain-text';
 import type { Log } from '../log';
@@ -68,10 +68,7 @@ export function seatOfPane(pane: KnownPane, viewers: readonly Viewer[], around: 
     since: isDetached ? pane.since / 2 : pane.since,
     pane: { isShown: showing.length > 0 },
     isInFront: () => showing.some(({ terminal }) => terminal.isActive),
-    async write(text) {
-      await writeToPane(server, pane, text);
-      await leaveModes(server, pane).catch(warn);
-    },
+    write: (text) => writeToPane(server, pane, text),
     focus: () => focus().catch(warn),
   };
 }
