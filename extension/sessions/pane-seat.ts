@@ -26,7 +26,7 @@ export interface Viewer extends Attached {
 export interface PaneSurroundings {
   readonly log: Log;
   /** Opens a terminal that runs this command line in place of a shell, and focuses it. */
-  readonly openTerminal: (name: string, commandLine: readonly [string, ...string[]]) => void;
+  readonly openTerminal?: (name: string, commandLine: readonly [string, ...string[]]) => void;
 }
 
 function placeIn({ client, listing }: Viewer, { id, pid }: KnownPane) {
@@ -53,7 +53,7 @@ export function seatOfPane(pane: KnownPane, viewers: readonly Viewer[], around: 
     );
     const viewer = attached.find(({ terminal }) => terminal.isActive) ?? attached[0] ?? former;
     if (!viewer) {
-      around.openTerminal('tmux', attachCommand(server, pane));
+      around.openTerminal?.('tmux', attachCommand(server, pane));
       return;
     }
     await showPane(server, viewer.client, placeIn(viewer, pane) ?? pane);

@@ -15,7 +15,7 @@ export class Tmux {
   constructor(readonly program: string) {
     const settings = [
       'default-shell /bin/sh',
-      'default-command "PS1=\'$ \' exec bash --norc"',
+      'default-command "HISTFILE= PS1=\'$ \' exec bash --norc"',
       'escape-time 0',
     ];
     writeFileSync(this.options[3], settings.map((setting) => `set -g ${setting}\n`).join(''));
