@@ -1,6 +1,6 @@
 import { codeOf, messageOf } from '../protocol/errors';
 import { PRODUCT_VERSION } from '../protocol/version';
-import { EXIT, UsageError } from './subcommand';
+import { CommandError, EXIT, UsageError } from './subcommand';
 import { subcommands } from './subcommands';
 import { formatTable } from './table';
 
@@ -41,7 +41,8 @@ main(process.argv.slice(2)).then(
   (code) => (process.exitCode = code),
   (error: unknown) => {
     console.error(`socratic-shell: ${messageOf(error)}`);
-    const misused = error instanceof UsageError || String(codeOf(error)).startsWith('ERR_PARSE_ARGS');
-    process.exitCode = misused ? EXIT.usage : EXIT.failed;
+    const misused = String(codeOf(error)).startsWith('ERR_PARSE_ARGS');
+    if (error instanceof CommandError) process.exitCode = error.exitCode;
+    else process.exitCode = misused ? EXIT.usage : EXIT.failed;
   },
 );

@@ -1,0 +1,112 @@
+import { parseArgs } from 'node:util';
+import { ancestorsOf } from '../processes/ancestry';
+import { openProcessTable } from '../processes/system-table';
+import { askFromShell, locateAsk, MAX_ASKED_FILES } from '../protocol/ask-messages';
+import { listEndpoints } from '../protocol/endpoints';
+import { messageOf } from '../protocol/errors';
+import { MAX_SELECTION_BYTES } from '../protocol/limits';
+import type { ParamsOf, ResultOf } from '../protocol/messages';
+import { oneLine } from '../protocol/plain-text';
+import { describeSession } from '../protocol/session-names';
+import { systemLocations } from '../protocol/socket-folders';
+import { queryWindow, queryWindows } from '../protocol/window-queries';
+import { readAskedFile, readPipedInput } from './ask-input';
+import { chooseTarget } from './ask-target';
+import { CommandError, EXIT, UsageError, type Subcommand } from './subcommand';
+
+type ShellAsk = ParamsOf<typeof askFromShell>;
+type Answer = ResultOf<typeof askFromShell>;
+
+const SECOND_CHANCE_MS = 5000;
+const OPTIONS = {
+  file: { type: 'string', multiple: true },
+  to: { type: 'string' },
+  json: { type: 'boolean' },
+} as const;
+
+async function gather(words: readonly string[], fileArguments: readonly string[]): Promise<ShellAsk> {
+  if (fileArguments.length > MAX_ASKED_FILES)
+    throw new UsageError(`An ask takes at most ${MAX_ASKED_FILES} files.`);
+  const [question, folder] = [words.join(' '), process.cwd()];
+  const files = await Promise.all(fileArguments.map((argument) => readAskedFile(argument, folder)));
+  const input = await readPipedInput();
+  if (question.trim() === '' && input === undefined && files.length === 0) {
+    throw new UsageError('There is nothing to ask. Give a question, a --file or piped input.');
+  }
+  const texts = [input, ...files.map(({ part }) => part?.text)];
+  if (Buffer.byteLength(texts.join('')) > MAX_SELECTION_BYTES) {
+    throw new UsageError('The input and the files together are past the limit of 1 MiB. Send less.');
+  }
+  return { question, folder, input, files };
+}
+
+async function send(ask: ShellAsk, to: string | undefined): Promise<Answer> {
+  const ancestors = (await ancestorsOf(openProcessTable(), process.pid))
+    .map(({ pid }) => pid)
+    .filter(Boolean);
+  const endpoints = listEndpoints(systemLocations());
+  const whereabouts = { folder: ask.folder, ancestors };
+  const { answers, faults } = await queryWindows(endpoints, locateAsk, whereabouts);
+  // A window that was only busy may be the right one, so it gets a second, longer chance.
+  const silent: string[] = [];
+  await Promise.all(
+    faults.map(({ endpoint }) =>
+      queryWindow(endpoint, locateAsk, whereabouts, SECOND_CHANCE_MS).then(
+        (result) => answers.push({ endpoint, result }),
+        (error: unknown) =>
+          silent.push(`The window with PID ${endpoint.pid} does not answer. ${messageOf(error)}`),
+      ),
+    ),
+  );
+  const sure = answers.some(
+    ({ result }) => result.callerSince !== undefined || result.sessions.some(({ id }) => id === to),
+  );
+  if (silent.length > 0 && !sure) {
+    throw new CommandError(
+      `${silent.join(' ')} It may be the one meant: give --to a session's id.`,
+      EXIT.noEditor,
+    );
+  }
+  if (answers.length === 0) {
+    throw new CommandError('No VS Code window with Socratic Shell is open on this machine.', EXIT.noEditor);
+  }
+
+  const { endpoint, result, sessionId } = chooseTarget(answers, to);
+  if (sessionId === undefined && result.needsPick) console.error('Choose the session in the editor.');
+  const answer = await queryWindow(endpoint, askFromShell, { ...ask, sessionId }, Infinity);
+  if (answer.outcome === 'failed' && result.sessions.length === 0) {
+    throw new CommandError(oneLine(answer.reason ?? ''), EXIT.noSession);
+  }
+  return answer;
+}
+
+export const ask: Subcommand = {
+  help: `Usage: socratic-shell ask [question...] [--file <path>[:<from>[-<to>]]]... [--to <session>] [--json]
+
+Types a question into an agent's input box, with whatever is piped in. You press Enter. The session is chosen
+from the current folder, by the rules of Ask Socratic Shell.
+
+  --file  Add these lines of a file, or point at a whole file or folder
+  --to    A session's id, its name or its agent, as \`socratic-shell sessions\` lists them
+  --json  Print { outcome, reason?, session? }
+
+Example: npm test 2>&1 | socratic-shell ask "why does this fail?"
+
+Exit codes: 0 typed or held; 1 not delivered; 2 wrong usage or input; 3 no editor; 4 no session, or several;
+5 cancelled in the editor.`,
+
+  async run(args) {
+    const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
+    const answer = await send(await gather(positionals, values.file ?? []), values.to);
+    if (values.json) console.log(JSON.stringify(answer, undefined, 2));
+    const { outcome, session } = answer;
+    const reason = oneLine(answer.reason ?? '');
+    if (outcome === 'failed') throw new CommandError(`Nothing was sent. ${reason}`, EXIT.failed);
+    if (outcome === 'cancelled')
+      throw new CommandError('The ask was cancelled in the editor.', EXIT.cancelled);
+    const target = session ? describeSession(session) : 'a new session';
+    const summary = outcome === 'held' ? `Held for ${target}.` : `Typed into ${target}.`;
+    if (!values.json) console.log(`${summary} ${reason}`.trim());
+    return EXIT.ok;
+  },
+};
