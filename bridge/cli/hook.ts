@@ -5,16 +5,24 @@ import { ancestorsOf } from '../processes/ancestry';
 import { openProcessTable } from '../processes/system-table';
 import { Attachments, attachmentsMentionedIn, mentionAttachment } from '../protocol/attachments';
 import { dataFolder } from '../protocol/data-folder';
+import { Inbox, unreadLabel } from '../protocol/inbox';
 import { sessionFolder, sessionIdOf } from '../protocol/session-folder';
 import { Spool, SPOOLED_VARIABLE } from '../protocol/spool';
 import { EXIT, UsageError, type Subcommand } from './subcommand';
 
-function additionsTo(prompt: string, storage: string): string[] {
+function attachmentsFor(prompt: string, storage: string): string[] {
   const attachments = new Attachments(storage);
   return attachmentsMentionedIn(prompt).flatMap((id) => {
     const text = attachments.read(id);
     return text === undefined ? [] : `Here is ${mentionAttachment(id)}:\n${text}\n(End of attachment ${id}.)`;
   });
+}
+
+/** Only the count: what joins a turn passes for the user's own words, which another agent's are not. */
+function noteOfMail(storage: string): string[] {
+  const { count } = new Inbox(storage);
+  if (count === 0) return [];
+  return [`You have ${unreadLabel(count)} from other agent sessions. Call socratic-shell's read_inbox tool.`];
 }
 
 async function handle(agentId: string, event: string): Promise<void> {
@@ -25,7 +33,8 @@ async function handle(agentId: string, event: string): Promise<void> {
   if (!agent || !signals) return;
   if (!process.env[SPOOLED_VARIABLE]) new Spool(dataFolder()).write(agent.root, agentId, event, payload);
   if (event !== signals.promptEvent) return;
-  const additions = additionsTo(payload.toString(), sessionFolder(dataFolder(), sessionIdOf(agent.root)));
+  const storage = sessionFolder(dataFolder(), sessionIdOf(agent.root));
+  const additions = [...attachmentsFor(payload.toString(), storage), ...noteOfMail(storage)];
   if (additions.length > 0) process.stdout.write(signals.addToTurn(additions.join('\n\n')));
 }
 

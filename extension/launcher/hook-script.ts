@@ -2,7 +2,9 @@ import { builtInAgents } from '../../bridge/agents/catalog';
 import { SHELL_NAMES } from '../../bridge/processes/shells';
 import { MENTION_WORDS } from '../../bridge/protocol/attachments';
 import { DATA_FOLDER_VARIABLE } from '../../bridge/protocol/data-folder';
+import { INBOX_FOLDER_NAME } from '../../bridge/protocol/inbox';
 import { MAX_PAYLOAD_BYTES, MAX_SPOOLED_EVENTS } from '../../bridge/protocol/limits';
+import { sessionsFolder } from '../../bridge/protocol/session-folder';
 import { END_OF_EVENT, SPOOL_FOLDER_NAME, SPOOLED_VARIABLE } from '../../bridge/protocol/spool';
 
 const promptEvents = builtInAgents.flatMap(({ id, signals }) =>
@@ -43,6 +45,24 @@ enter_spool() {
   [ $# -lt ${MAX_SPOOLED_EVENTS} ] || ls -t | tail -n +${MAX_SPOOLED_EVENTS / 2 + 1} | xargs rm -f --
 }
 
+# Whether a session whose id matches the pattern $1 has unread messages.
+inbox_holds() {
+  set -- "$${DATA_FOLDER_VARIABLE}/${sessionsFolder('')}"/$1/${INBOX_FOLDER_NAME}/*
+  [ -e "$1" ]
+}
+
+# A session is named after its agent's outermost process, which can be above the emitter.
+has_mail() {
+  inbox_holds '*' || return
+  owner=$emitter
+  for _ in 1 2 3 4; do
+    inbox_holds "$owner-*" && return
+    inspect "$owner" || return
+    owner=$parent
+  done
+  return 1
+}
+
 hook() {
   PATH=/usr/bin:/bin:$PATH
   umask 077
@@ -53,7 +73,7 @@ hook() {
     ${promptEvents.join('|')})
       payload=$(cat)
       printf '%s %s %s\\n%.${MAX_PAYLOAD_BYTES}s\\n${END_OF_EVENT}\\n' "$1" "$2" "$started" "$payload" > "$emitter.$$"
-      case $payload in *'${MENTION_WORDS}'*) ;; *) return ;; esac
+      case $payload in *'${MENTION_WORDS}'*) ;; *) has_mail || return ;; esac
       export ${SPOOLED_VARIABLE}=1
       printf '%s' "$payload" | run_bridge hook "$1" "$2"
       ;;
