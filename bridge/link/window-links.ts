@@ -17,6 +17,7 @@ interface Link {
   /** Why this window does not have the session. */
   reason?: string;
   failures: number;
+  wasWelcomed?: boolean;
   retry?: NodeJS.Timeout;
   connecting: boolean;
 }
@@ -122,7 +123,7 @@ export class WindowLinks {
       const greeting = peer.request(hello, { ...this.origin.hello, agentName: this.agentName, secret });
       // A window that refuses the hello closes the connection, which is where the reason is taken from.
       await greeting.then(
-        () => (link.failures = 0),
+        () => (link.wasWelcomed = true),
         (error: unknown) => peer.refuse(messageOf(error)),
       );
     } catch (error) {
@@ -151,6 +152,9 @@ export class WindowLinks {
     });
     void peer.closed.then((refusal) => {
       link.peer = link.claim = undefined;
+      // A window can welcome a bridge and refuse it a moment later, so only a friendly end resets the count.
+      if (refusal === undefined && link.wasWelcomed) link.failures = 0;
+      link.wasWelcomed = false;
       this.retryLater(link, refusal);
     });
     return peer;

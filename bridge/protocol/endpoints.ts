@@ -60,6 +60,10 @@ export function addressOf({ file, pipePrefix }: Endpoint): Address {
 export async function dial(endpoint: Endpoint): Promise<{ socket: net.Socket; secret?: string }> {
   const address = addressOf(endpoint);
   try {
+    // Any user can take the name of a dead window's pipe. Windows hides no PID, so the check is exact there.
+    if (endpoint.pipePrefix !== undefined && !isPidInUse(endpoint.pid)) {
+      throw Object.assign(new Error(`The window with PID ${endpoint.pid} has ended.`), { code: 'ENOENT' });
+    }
     const socket = net.connect(address.path);
     await new Promise((resolve, reject) => socket.once('connect', resolve).once('error', reject));
     return { socket, secret: address.secret };

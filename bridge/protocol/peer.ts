@@ -14,15 +14,19 @@ import { messageOf } from './errors';
 import { checkDepth, FrameGuard } from './frame-guard';
 import { MAX_BACKLOG, MAX_MESSAGE_BYTES } from './limits';
 import { refused, type Notification, type Request } from './messages';
+import { oneLine } from './plain-text';
 import { parseJson } from './stored-files';
 
 const LAST_WORDS_TIMEOUT_MS = 1000;
+const MAX_REASON_LENGTH = 500;
 
-const envelope = z.looseObject({
-  jsonrpc: z.literal('2.0'),
-  id: z.optional(z.union([z.number(), z.string(), z.null()])),
-  method: z.optional(z.string()),
-});
+const envelope = z
+  .looseObject({
+    jsonrpc: z.literal('2.0'),
+    id: z.optional(z.union([z.number(), z.string(), z.null()])),
+    method: z.optional(z.string()),
+  })
+  .check(z.refine((message) => ['method', 'result', 'error'].some((key) => key in message)));
 
 export function validate<T>(schema: z.ZodMiniType<T>, value: unknown, what: string): T {
   const parsed = schema.safeParse(value);
@@ -117,8 +121,9 @@ export class Peer {
     });
   }
 
-  /** Reports each request that has no handler. The caller is told that the method is unknown. */
-  onUnknownRequest(listener: () => void): void {
+  /** Reports each request or notification that has no handler. A request is answered with an error. */
+  onUnknownMethod(listener: () => void): void {
+    this.connection.onNotification(listener);
     this.connection.onRequest(() => {
       listener();
       return new ResponseError(ErrorCodes.MethodNotFound, 'There is no such method on this connection.');
@@ -169,7 +174,10 @@ export class Peer {
     if (content === undefined) throw new Error('A message is not valid JSON.');
     const message = validate(envelope, content, 'JSON-RPC message');
     if (message.method === refused.method) {
-      this.refusal = validate(refused.params, message.params, refused.method).reason;
+      this.refusal = oneLine(
+        validate(refused.params, message.params, refused.method).reason,
+        MAX_REASON_LENGTH,
+      );
       this.close();
     }
     if (++this.backlog > MAX_BACKLOG) throw new Error(`More than ${MAX_BACKLOG} messages are waiting.`);

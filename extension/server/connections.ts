@@ -1,4 +1,5 @@
 import type { Socket } from 'node:net';
+import * as z from 'zod/mini';
 import { messageOf } from '../../bridge/protocol/errors';
 import { GREETING_TIMEOUT_MS, MAX_CONNECTIONS } from '../../bridge/protocol/limits';
 import {
@@ -50,8 +51,8 @@ export class Connections {
       if (this.peers.has(peer) && refusal !== undefined) this.log.warn(`Closed a connection. ${refusal}`);
       this.forget(peer);
     });
-    peer.onUnknownRequest(() => {
-      if (this.strangers.has(peer)) peer.refuse('The first request must be hello or open.');
+    peer.onUnknownMethod(() => {
+      if (this.strangers.has(peer)) peer.refuse('The first message must be hello or open.');
     });
     this.onGreeting(
       peer,
@@ -94,8 +95,9 @@ export class Connections {
     secret: string | undefined,
     greeted: (params: Params) => void,
   ): void {
-    peer.onRequest({ ...type, params: anyGreeting }, (greeting) => {
+    peer.onRequest({ ...type, params: z.unknown() }, (params) => {
       try {
+        const greeting = validate(anyGreeting, params, type.method);
         if (!this.admit(peer)) throw new Error('A connection greets only once.');
         if (secret !== undefined && greeting.secret !== secret) throw new Error('The secret is wrong.');
         this.checkVersion(greeting.protocol);
