@@ -17,6 +17,8 @@ export const SPOOL_FOLDER_NAME = 'spool-v1';
 export const END_OF_EVENT = 'end-of-event';
 /** The launcher sets this when it has spooled the event itself. */
 export const SPOOLED_VARIABLE = 'SOCRATIC_SHELL_SPOOLED';
+/** Some shells cut a payload by characters, of up to four bytes each. */
+const MAX_EVENT_BYTES = 5 * MAX_PAYLOAD_BYTES;
 
 export interface HookEvent {
   readonly agent: string;
@@ -30,7 +32,7 @@ export interface HookEvent {
 export function parseEvent(text: string): HookEvent | undefined {
   const header = /^([\w.-]+) ([\w.-]+) (\d+)\n/.exec(text);
   const trailer = `\n${END_OF_EVENT}\n`;
-  if (!header || !text.endsWith(trailer)) return undefined;
+  if (!header || !text.slice(header[0].length).endsWith(trailer)) return undefined;
   const [{ length }, agent = '', event = '', emitterStartTime = ''] = header;
   return { agent, event, emitterStartTime, payload: text.slice(length, -trailer.length) };
 }
@@ -59,7 +61,7 @@ export class Spool {
   /** The complete events among `names`, in the order in which they happened. */
   read(names: readonly string[]): (HookEvent & { name: string; at: number })[] {
     const events = names.flatMap((name) => {
-      const event = parseEvent(unlessMissing(() => readFileSync(path.join(this.folder, name), 'utf8')) ?? '');
+      const event = parseEvent(this.textOf(name) ?? '');
       const at = event && this.timeOf(name);
       // File times move in ticks of a few milliseconds. Within a tick, the later hook has the higher PID.
       return event && at !== undefined ? { ...event, name, at, hookPid: Number(name.split('.')[1]) } : [];
@@ -68,7 +70,7 @@ export class Spool {
   }
 
   remove(names: readonly string[]): void {
-    for (const name of names) rmSync(path.join(this.folder, name), { force: true });
+    for (const name of names) rmSync(path.join(this.folder, name), { recursive: true, force: true });
   }
 
   write(emitter: ProcessIdentity, agent: string, event: string, payload: Buffer): void {
@@ -82,5 +84,13 @@ export class Spool {
     const body = payload.toString('utf8', 0, MAX_PAYLOAD_BYTES);
     const text = `${agent} ${event} ${emitter.startTime}\n${body}\n${END_OF_EVENT}\n`;
     writePrivateFile(path.join(this.folder, `${emitter.pid}.${process.pid}`), text);
+  }
+
+  /** Reading a FIFO would hang the window, and a huge file would stall it. */
+  private textOf(name: string): string | undefined {
+    const file = path.join(this.folder, name);
+    const status = statSync(file, { throwIfNoEntry: false });
+    const canBeEvent = status?.isFile() === true && status.size <= MAX_EVENT_BYTES;
+    return canBeEvent ? unlessMissing(() => readFileSync(file, 'utf8')) : undefined;
   }
 }

@@ -2,6 +2,18 @@ import { Terminal, type IBufferCell, type IBufferLine } from '@xterm/headless';
 import type { ScreenView } from '../../bridge/agents/signals';
 import type { TerminalSize } from '../../bridge/processes/terminal-mode';
 
+/** Any program can set its terminal's size, and each cell costs memory. No real screen is larger. */
+const LARGEST: TerminalSize = { rows: 500, columns: 1000 };
+/** xterm yields only between writes, and a few characters can order a thousand scrolls. */
+const SLICE_LENGTH = 1024;
+/** These take no room on the screen, and xterm would keep any number of them in one cell. */
+const ZERO_WIDTH = /[\p{Mn}\p{Me}\p{Cf}\u1160-\u11ff]/gu;
+
+const bounded = ({ rows, columns }: TerminalSize): TerminalSize => ({
+  rows: Math.min(rows, LARGEST.rows),
+  columns: Math.min(columns, LARGEST.columns),
+});
+
 export interface SequenceListener {
   onTitle(title: string): void;
   onProgress(progress: number): void;
@@ -11,7 +23,8 @@ export interface SequenceListener {
 export class Emulator {
   private readonly terminal: Terminal;
 
-  constructor({ rows, columns }: TerminalSize, listener: SequenceListener) {
+  constructor(size: TerminalSize, listener: SequenceListener) {
+    const { rows, columns } = bounded(size);
     this.terminal = new Terminal({
       rows,
       cols: columns,
@@ -25,6 +38,8 @@ export class Emulator {
       if (progress !== undefined) listener.onProgress(Number(progress));
       return true;
     });
+    // xterm remembers each link until its line scrolls away, which a repainted line never does.
+    this.terminal.parser.registerOscHandler(8, () => true);
     // These repeat their work as often as they are told to, so a huge count would hang the extension host.
     for (const final of ['b', 'L', 'M', 'S', 'T', 'I', 'Z']) {
       this.terminal.parser.registerCsiHandler({ final }, ([count]) => Number(count) > 1000);
@@ -32,10 +47,16 @@ export class Emulator {
   }
 
   write(output: string): Promise<void> {
-    return new Promise((resolve) => this.terminal.write(output, resolve));
+    const text = output.replace(ZERO_WIDTH, '');
+    let start = 0;
+    for (; start + SLICE_LENGTH < text.length; start += SLICE_LENGTH) {
+      this.terminal.write(text.slice(start, start + SLICE_LENGTH));
+    }
+    return new Promise((resolve) => this.terminal.write(text.slice(start), resolve));
   }
 
-  resize({ rows, columns }: TerminalSize): void {
+  resize(size: TerminalSize): void {
+    const { rows, columns } = bounded(size);
     this.terminal.resize(columns, rows);
   }
 
