@@ -1,0 +1,136 @@
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { launcherPath } from '../../bridge/protocol/data-folder';
+import { Spool } from '../../bridge/protocol/spool';
+import { PRODUCT_VERSION } from '../../bridge/protocol/version';
+import { installLauncher, type Installation } from '../../extension/launcher/install';
+import { versionOfLauncher, windowsLauncher } from '../../extension/launcher/scripts';
+import { buildPrograms } from '../support/headless/programs';
+import { useTemporaryFolder } from '../support/temporary-folder';
+
+const ODD_HOME = `it's "my" $HOME \`id\` \\ * ; ü 漢\n${'x'.repeat(150)}`;
+
+(process.platform === 'win32' ? describe.skip : describe)('the launcher, in a long and odd home', () => {
+  const at = useTemporaryFolder();
+  const data = (...names: string[]) => at(ODD_HOME, '.socratic-shell', ...names);
+
+  function install(changes: Partial<Installation> = {}) {
+    const version = '1.9.0';
+    installLauncher({
+      bundleFolder: at('dist'),
+      dataFolder: data(),
+      runtime: process.execPath,
+      version,
+      ...changes,
+    });
+  }
+
+  /** A bridge that prints its label, its arguments and its environment. */
+  function writeBundle(label: string) {
+    const report = `{ label: '${label}', args: process.argv.slice(2), env: process.env, module: typeof module }`;
+    fs.mkdirSync(at('dist'), { recursive: true });
+    fs.writeFileSync(at('dist/bridge.js'), `console.log(JSON.stringify(${report}))`);
+  }
+
+  const run = (args: string[], env: NodeJS.ProcessEnv = {}, input = '') =>
+    spawnSync(launcherPath(data()), args, {
+      env: { PATH: '', HOME: at('other'), ...env },
+      input,
+      encoding: 'utf8',
+    });
+  const report = (args: string[] = [], env = {}) => JSON.parse(run(args, env).stdout);
+
+  it('runs the real bridge with an empty PATH, after the extension is deleted', async function () {
+    this.timeout(60_000);
+    await buildPrograms(at('dist'), at('sockets'));
+    install();
+    fs.rmSync(at('dist'), { recursive: true });
+    assert.equal(run(['--version']).stdout, `${PRODUCT_VERSION}\n`);
+    assert.deepEqual(report(['sessions', '--json']), []);
+    assert.equal(run(['hook', 'claude', 'Stop'], {}, '{}').status, 0);
+    assert.equal(new Spool(data()).byEmitter().get(process.pid)?.length, 1);
+    assert.equal(run(['nonsense']).status, 2);
+  });
+
+  it('passes arguments unchanged, and names its own data folder whatever HOME is', () => {
+    writeBundle('a');
+    install();
+    const args = ['ask', '', 'two words', '*', '$(id)', "'\n"];
+    assert.deepEqual(report(args).args, args);
+    assert.equal(report().env.SOCRATIC_SHELL_DATA, data());
+    assert.equal(fs.statSync(launcherPath(data())).mode & 0o777, 0o700);
+  });
+
+  it("is not broken by an agent's NODE_OPTIONS, or by a package.json in the home", () => {
+    writeBundle('a');
+    install();
+    fs.writeFileSync(at(ODD_HOME, 'package.json'), '{ "type": "module" }');
+    assert.equal(report(['mcp'], { NODE_OPTIONS: '--require /missing' }).module, 'object');
+  });
+
+  it('uses node from the PATH when the editor has moved, and else says how to repair it', () => {
+    writeBundle('a');
+    install({ runtime: at('moved/code') });
+    assert.equal(report([], { PATH: path.dirname(process.execPath) }).label, 'a');
+    const { status, stderr } = run(['sessions'], { PATH: at('empty') });
+    assert.equal(status, 1);
+    assert.match(stderr, /the editor has moved\. Open VS Code once/);
+  });
+
+  it('is left alone when nothing has changed, and replaced whole when it is damaged', () => {
+    writeBundle('a');
+    install();
+    const inode = () => fs.statSync(launcherPath(data())).ino;
+    const first = inode();
+    install();
+    assert.equal(inode(), first);
+    fs.writeFileSync(launcherPath(data()), 'rubbish');
+    install();
+    assert.notEqual(inode(), first);
+    fs.chmodSync(launcherPath(data()), 0o600);
+    install();
+    assert.equal(report().label, 'a');
+  });
+
+  it('stays with a later release for as long as that works', () => {
+    writeBundle('later');
+    install({ version: '1.10.0' });
+    writeBundle('earlier');
+    install();
+    assert.equal(report().label, 'later');
+    fs.rmSync(data('lib'), { recursive: true });
+    install();
+    assert.equal(report().label, 'earlier');
+  });
+
+  it('keeps the three latest copies of the bridge', () => {
+    for (const minor of [1, 2, 3, 4, 5]) {
+      writeBundle(String(minor));
+      install({ version: `1.${minor}.0` });
+      const copy = fs.readdirSync(data('lib')).find((name) => name.startsWith(`1.${minor}.0-`))!;
+      fs.utimesSync(data('lib', copy), minor, minor);
+    }
+    assert.deepEqual(
+      fs.readdirSync(data('lib')).map((name) => name.split('-')[0]),
+      ['1.3.0', '1.4.0', '1.5.0'],
+    );
+    assert.equal(report().label, '5');
+  });
+});
+
+describe("the Windows launcher's text, which no test runs", () => {
+  it('quotes each path, doubles percent signs, and carries its version', () => {
+    const dataFolder = 'C:\\Users\\A & B 100%';
+    const script = windowsLauncher({
+      version: '1.2.3',
+      runtime: 'C:\\C.exe',
+      bridge: `${dataFolder}\\b.js`,
+      dataFolder,
+    });
+    assert.ok(script.includes('\r\nset "SOCRATIC_SHELL_DATA=C:\\Users\\A & B 100%%"\r\n'));
+    assert.ok(script.endsWith('\r\n"%runtime%" "C:\\Users\\A & B 100%%\\b.js" %*\r\n'));
+    assert.equal(versionOfLauncher(script), '1.2.3');
+  });
+});

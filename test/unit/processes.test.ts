@@ -1,0 +1,259 @@
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { mkdirSync, rmSync } from 'node:fs';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import { build } from 'esbuild';
+import { agentInForeground } from '../../bridge/agents/agent-process';
+import { builtInAgents } from '../../bridge/agents/catalog';
+import { describeOrigin } from '../../bridge/link/origin';
+import { ancestorsOf } from '../../bridge/processes/ancestry';
+import { openListedTable, type ListedProcess } from '../../bridge/processes/listed-table';
+import { openProcTable } from '../../bridge/processes/proc-table';
+import { isInForeground } from '../../bridge/processes/process-table';
+import { parseRawMode, parseSize } from '../../bridge/processes/terminal-mode';
+import { bundleOptions } from '../../scripts/bundle';
+import { projectRoot } from '../../scripts/project';
+import { makeTemporaryFolder } from '../../scripts/temporary-folder';
+import { HeadlessTerminal, signal } from '../support/headless/terminal';
+import { waitFor } from '../support/wait';
+
+/** Prints what /proc, ps-list and find-process each say of the given processes. */
+const COMPARISON = `
+import { ancestorsOf } from './bridge/processes/ancestry';
+import { openListedTable } from './bridge/processes/listed-table';
+import { openProcTable } from './bridge/processes/proc-table';
+import { librarySources } from './bridge/processes/system-table';
+
+const pids = process.argv.slice(2).map(Number);
+const describe = (table) => Promise.all(pids.map(async (pid) => ({
+  ...(await table.get(pid)),
+  commandLine: await table.commandLine(pid),
+  children: (await table.children(pid)).map((child) => child.pid).sort(),
+  ancestors: (await ancestorsOf(table, pid)).map((ancestor) => ancestor.pid),
+  folder: await table.workingFolder(pid),
+  input: await table.standardInput(pid),
+})));
+async function main() {
+  const findProcess = await Promise.all(pids.map(librarySources.commandLine));
+  const listed = await describe(openListedTable(librarySources));
+  // On Windows for ARM, find-process lists everything.
+  const everything = await (await import('find-process')).default('name', '');
+  const parents = pids.map((pid) => everything.find((row) => row.pid === pid)?.ppid);
+  console.log(JSON.stringify({ proc: await describe(openProcTable()), listed, findProcess, parents }));
+}
+void main();`;
+
+(process.platform === 'linux' ? describe : describe.skip)(
+  'ps-list and find-process, from a bundle',
+  function () {
+    this.timeout(60_000);
+    let root: string;
+    let terminal: HeadlessTerminal;
+    let pids: number[] = [];
+    // eslint-disable-next-line @typescript-eslint/no-explicit-any
+    let seen: Record<string, any[]>;
+
+    before(async () => {
+      root = makeTemporaryFolder('processes-');
+      const outfile = path.join(root, 'compare.js');
+      await build({ ...bundleOptions, stdin: { contents: COMPARISON, resolveDir: projectRoot }, outfile });
+      mkdirSync(path.join(root, 'a café'));
+      terminal = new HeadlessTerminal(path.join(root, 'a café'), { HOME: root, PATH: '/usr/bin:/bin' });
+      await terminal.atPrompt();
+      await terminal.run('sleep 601 & sleep 602');
+      const jobs = await waitFor('two jobs', async () => {
+        const children = await openProcTable().children(terminal.shellPid);
+        return children.filter(({ name }) => name === 'sleep').length === 2 && children;
+      });
+      const [background, foreground] = jobs.toSorted((a, b) => +isInForeground(a) - +isInForeground(b));
+      pids = [terminal.shellPid, background.pid, foreground.pid];
+      signal(background.pid, 'SIGSTOP');
+      await waitFor('a job to stop', async () => (await openProcTable().get(background.pid))?.suspended);
+      const args = [outfile, ...pids, 2 ** 22 + 1].map(String);
+      seen = JSON.parse((await promisify(execFile)(process.execPath, args, { env: {}, cwd: root })).stdout);
+    });
+
+    after(() => {
+      for (const pid of pids) signal(pid, 'SIGKILL');
+      terminal.destroy();
+      rmSync(root, { recursive: true });
+    });
+
+    const only = (rows: object[], ...keys: string[]) => rows.map((row) => keys.map((key) => row[key]));
+
+    it('agree with /proc on a shell, a stopped job, a foreground job and a PID that is not in use', () => {
+      const keys = [
+        'pid',
+        'parentPid',
+        'name',
+        'suspended',
+        'terminal',
+        'commandLine',
+        'children',
+        'ancestors',
+      ];
+      assert.deepEqual(only(seen.listed, ...keys), only(seen.proc, ...keys));
+      assert.deepEqual(only(seen.proc, 'name', 'suspended'), [
+        ['bash', false],
+        ['sleep', true],
+        ['sleep', false],
+        [undefined, undefined],
+      ]);
+      assert.deepEqual(seen.listed.map(isInForeground), [false, false, true, false]);
+    });
+
+    it('give a start time, and the same command lines and parents', () => {
+      assert.ok(seen.listed.slice(0, 3).every(({ startTime }) => /^[1-9]\d{9}$/.test(startTime)));
+      assert.deepEqual(seen.findProcess, ['bash --norc --noprofile -i', 'sleep 601', 'sleep 602', null]);
+      assert.deepEqual(
+        seen.parents,
+        seen.proc.map(({ parentPid }) => parentPid ?? null),
+      );
+    });
+
+    it('get the same folder and input from lsof, where it is installed', async function () {
+      const found = await promisify(execFile)('/bin/sh', ['-c', 'command -v lsof']).catch(() => undefined);
+      if (!found) this.skip();
+      assert.deepEqual(only(seen.listed, 'folder', 'input'), only(seen.proc, 'folder', 'input'));
+      assert.equal(seen.listed[0].folder, terminal.folder);
+    });
+  },
+);
+
+// These samples are written from the tools' documented formats. None was captured on macOS or Windows.
+describe('sample output of other systems', () => {
+  const row = (pid: number, ppid: number, name: string, cmd?: string): ListedProcess => ({
+    pid,
+    ppid,
+    name,
+    cmd,
+  });
+  const windowAt = (pid: number) => ({ pid, file: '' });
+
+  describe('macOS', () => {
+    const processes = [
+      row(1, 0, 'launchd', '/sbin/launchd'),
+      row(500, 1, 'Electron', '/Applications/Visual Studio Code.app/Contents/MacOS/Electron'),
+      row(510, 500, 'Code Helper (Plugin)', 'Code Helper (Plugin) --type=utility'),
+      row(520, 500, 'Code Helper', 'Code Helper --type=utility'),
+      row(600, 520, 'zsh', '-zsh'),
+      row(650, 600, 'vim', 'vim'),
+      {
+        ...row(700, 600, 'node', 'node /opt/homebrew/bin/claude --resume'),
+        startTime: new Date(1_700_000_000_500),
+      },
+      row(710, 700, 'Code Helper (Plugin)', 'Code Helper (Plugin) bridge.js mcp'),
+      row(720, 700, '<defunct>'),
+    ];
+    const OUTPUT = {
+      'ps -A -o pid=,pgid=,tpgid=,tty=,stat=': `    1     1     0 ??       Ss  
+  500   500     0 ??       S   
+  510   500     0 ??       S   
+  520   500     0 ??       S   
+  600   600   700 ttys003  Ss  
+  650   650   700 ttys003  T   
+  700   700   700 ttys003  S+  
+  710   700   700 ttys003  S+  
+  720   700   700 ttys003  Z+  
+`,
+      'lsof -a -p 700 -d cwd -Fn': 'p700\nfcwd\nn/Users/me/my cafe\\xcc\\x81\n',
+      'lsof -a -p 700 -d 0 -Fn': 'p700\nf0\nn/dev/ttys003\n',
+    };
+    const open = () =>
+      openListedTable({
+        platform: 'darwin',
+        list: async () => processes,
+        commandLine: () => assert.fail('ps-list gives the command line.'),
+        run: async (file, args) =>
+          OUTPUT[[file, ...args].join(' ')] ?? Promise.reject(new Error('Exit code 1')),
+      });
+
+    it('gives terminals, the foreground, stopped jobs and folders, and leaves out zombies', async () => {
+      const table = open();
+      const terminal = { device: '/dev/ttys003', processGroup: 700, foregroundGroup: 700 };
+      assert.deepEqual((await table.get(700))?.terminal, terminal);
+      assert.equal((await table.get(700))?.startTime, '1700000000');
+      assert.equal((await table.get(500))?.terminal, undefined);
+      assert.equal((await table.get(650))?.suspended, true);
+      assert.deepEqual(
+        (await table.children(700)).map(({ pid }) => pid),
+        [710],
+      );
+      assert.equal(await table.workingFolder(700), '/Users/me/my cafe\u0301');
+      assert.equal(await table.standardInput(700), '/dev/ttys003');
+      assert.equal(await table.workingFolder(999), undefined);
+    });
+
+    it("finds a bridge's agent, shell and editor, and the agent from its shell", async () => {
+      const table = open();
+      const origin = await describeOrigin(table, 710);
+      const { shellPid, agent, ancestors } = origin.hello;
+      assert.deepEqual([shellPid, agent?.pid, ancestors], [600, 700, [700, 600, 520, 500, 1]]);
+      assert.deepEqual(
+        [await origin.isOwnEditor(windowAt(510)), await origin.isOwnEditor(windowAt(9))],
+        [true, false],
+      );
+      assert.equal(
+        (await agentInForeground(table, builtInAgents, (await table.get(600))!))?.definition?.id,
+        'claude',
+      );
+    });
+
+    it("reads stty's mode and size", () => {
+      const settings = (mode: string) =>
+        `speed 9600 baud; 24 rows; 80 columns;\nlflags: ${mode} isig iexten -echo\n`;
+      assert.deepEqual([parseRawMode(settings('-icanon')), parseRawMode(settings('icanon'))], [true, false]);
+      assert.deepEqual(parseSize(settings('icanon')), { rows: 24, columns: 80 });
+    });
+  });
+
+  describe('Windows', () => {
+    const script = 'C:\\Users\\A B\\AppData\\Roaming\\npm\\node_modules\\@anthropic-ai\\claude-code\\cli.js';
+    const COMMAND_LINES = {
+      600: '"C:\\Program Files\\PowerShell\\7\\pwsh.exe" -noexit -command "try { . \'x.ps1\' } catch {}"',
+      700: `"C:\\Program Files\\nodejs\\node.exe"  "${script}" --resume`,
+      708: 'C:\\WINDOWS\\system32\\cmd.exe /d /c "socratic-shell.cmd mcp"',
+    };
+    const open = () =>
+      openListedTable({
+        platform: 'win32',
+        list: async () => [
+          row(0, 0, '[System Process]'),
+          // The editor's parent has ended, and the shell has been given its PID.
+          row(500, 600, 'Code.exe'),
+          row(510, 500, 'Code.exe'),
+          row(520, 500, 'Code.exe'),
+          row(600, 520, 'pwsh.exe'),
+          row(700, 600, 'node.exe'),
+          row(708, 700, 'cmd.exe'),
+          row(712, 708, 'Code.exe'),
+        ],
+        commandLine: async (pid) => COMMAND_LINES[pid],
+        run: (file) => assert.fail(`Windows has no ${file}.`),
+      });
+
+    it('splits quoted command lines, knows no foreground, and ends a loop of parents', async () => {
+      const table = open();
+      assert.deepEqual(await table.commandLine(700), [
+        'C:\\Program Files\\nodejs\\node.exe',
+        script,
+        '--resume',
+      ]);
+      assert.deepEqual([table.knowsForeground, await table.workingFolder(700)], [false, undefined]);
+      assert.deepEqual(
+        (await ancestorsOf(table, 712)).map(({ pid }) => pid),
+        [708, 700, 600, 520, 500],
+      );
+      assert.deepEqual(await table.children(0), []);
+    });
+
+    it("finds a bridge's agent through cmd, its shell and its editor, and the agent from its shell", async () => {
+      const table = open();
+      const origin = await describeOrigin(table, 712);
+      assert.deepEqual([origin.hello.shellPid, origin.hello.agent], [600, { pid: 700, startTime: '0' }]);
+      assert.ok(await origin.isOwnEditor(windowAt(510)));
+      assert.equal((await agentInForeground(table, builtInAgents, (await table.get(600))!))?.root.pid, 700);
+    });
+  });
+});
