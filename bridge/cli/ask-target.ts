@@ -15,9 +15,11 @@ export function chooseTarget(
   to: string | undefined,
 ): Offer & { sessionId?: string } {
   const since = ({ result }: Offer): number => result.callerSince ?? 0;
+  // A lingering extension host sees an attach to tmux as early as the live one, but has no sessions.
+  const count = ({ result }: Offer): number => result.sessions.length;
   const [own] = offers
     .filter((offer) => since(offer) > 0)
-    .sort((first, second) => since(second) - since(first));
+    .sort((first, second) => since(second) - since(first) || count(second) - count(first));
   if (to === undefined) return own ?? nearest(offers);
 
   const byId = new Map(
