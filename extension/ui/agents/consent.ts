@@ -24,8 +24,9 @@ export async function askConsent(plan: SetupPlan, verb: string, agentName: strin
       documents.add(path, after),
     ]);
     await vscode.commands.executeCommand('vscode.changes', title, files);
-    // A dialog would keep the user from scrolling through the diff.
-    return (await vscode.window.showWarningMessage(`${title} with these changes?`, verb, 'Cancel')) === verb;
+    // A dialog would keep the user from scrolling through the diff, and a notification hides itself.
+    const question = { placeHolder: `${title} with these changes?`, ignoreFocusOut: true };
+    return (await vscode.window.showQuickPick([verb, 'Cancel'], question)) === verb;
   } finally {
     const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
     await vscode.window.tabGroups.close(tabs.filter(({ label }) => label.startsWith(`${title} (`)));

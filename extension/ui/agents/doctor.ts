@@ -24,6 +24,9 @@ export async function showDoctor({ context, catalog, prober }: AgentTools): Prom
     await vscode.window.showTextDocument(
       documents.add('/Socratic Shell Doctor', `${formatReport(report)}\n`),
     );
+    // Reasons and remedies are at the ends of long lines.
+    if (vscode.workspace.getConfiguration('editor', { languageId: 'plaintext' }).get('wordWrap') === 'off')
+      await vscode.commands.executeCommand('editor.action.toggleWordWrap');
   } finally {
     documents.dispose();
   }

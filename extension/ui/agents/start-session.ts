@@ -69,6 +69,6 @@ export async function startWithAsk(tools: AgentTools, ask: Ask): Promise<AskResu
     // This must follow the caller's record of the outcome below.
     if (seen) setImmediate(() => tools.core.asks.conclude(ask, { outcome: 'submitted' }, session));
   });
-  const reason = `It is the opening prompt of ${agent.name}, which submits it after any trust or login screen.`;
+  const reason = `It is the opening prompt of ${agent.name}, which submits it by itself.`;
   return { outcome: 'typed', reason };
 }

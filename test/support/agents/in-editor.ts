@@ -68,8 +68,10 @@ export class RealAgent {
 
   /** The first request of a turn that holds the text. */
   requestWith(text: string) {
-    return waitFor(`a request with "${text}"`, () =>
-      this.model.mainRequests.find((request) => request.text.includes(text)),
+    return waitFor(
+      `a request with "${text}"`,
+      () => this.model.mainRequests.find((request) => request.text.includes(text)),
+      START_PATIENCE_MS,
     );
   }
 
