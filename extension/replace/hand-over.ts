@@ -4,7 +4,8 @@ import { createAsk, type Ask } from '../asks/ask';
 import { redactSecrets } from '../asks/secrets';
 import type { Changes } from '../status/changes';
 
-// With five prompts, these keep a usual draft within what an opening prompt carries inline.
+// These keep a usual draft within what an opening prompt carries inline.
+const MAX_PROMPTS = 5;
 const PROMPT_LENGTH = 1000;
 const MAX_FILES = 40;
 
@@ -46,7 +47,10 @@ function describeChanges(changes: Changes | undefined): string {
 export async function draftHandOver({ prompts, summary, changes }: Work): Promise<string> {
   const sections = {
     'Recent prompts, oldest first':
-      prompts.map((prompt) => quoted(shortened(redactSecrets(prompt)))).join('\n\n') || 'None was recorded.',
+      prompts
+        .slice(-MAX_PROMPTS)
+        .map((prompt) => quoted(shortened(redactSecrets(prompt))))
+        .join('\n\n') || 'None was recorded.',
     'Last summary': summary === undefined ? 'There is none.' : redactSecrets(summary),
     'Changed files': await changes.then(
       describeChanges,

@@ -5,6 +5,8 @@ import type { AgentStatus } from '../../bridge/agents/probes/prober';
 import type { ProcessTable } from '../../bridge/processes/process-table';
 import { takesPrompt } from '../agents/opening-prompt';
 import type { Ask } from '../asks/ask';
+import { wholeText } from '../asks/compose';
+import { showsMenu } from '../asks/submit-check';
 import type { Core } from '../core';
 import type { Session } from '../sessions/session';
 import type { Changes } from '../status/changes';
@@ -85,8 +87,8 @@ export class Procedure {
     const obstacle = whyUnfit(standing);
     if (obstacle !== undefined) throw new Error(obstacle);
 
-    const { prompts, summary } = this.parts.board.of(old);
-    const work = { prompts, summary, changes: steps.readChanges(old.folder) };
+    const { summary } = this.parts.board.of(old);
+    const work = { prompts: this.recentPrompts(), summary, changes: steps.readChanges(old.folder) };
     const draft = await replacement.unlessCancelled(draftHandOver(work));
     if (draft === undefined) return undefined;
     replacement.enter('editing');
@@ -102,6 +104,17 @@ export class Procedure {
     replacement.enter('waiting');
     const ready = (await this.becomesReady(newcomer)) && (await this.isFreeToGo(agent));
     return ready ? newcomer.session : undefined;
+  }
+
+  /** Without hooks, the asks that went to the agent are all that is known. */
+  private recentPrompts(): readonly string[] {
+    const { prompts } = this.parts.board.of(this.old);
+    if (prompts.length > 0) return prompts;
+    return this.parts.asks.history
+      .list()
+      .filter(({ session, outcome }) => session?.id === this.old.id && outcome === 'typed')
+      .map(({ ask }) => wholeText(ask))
+      .reverse();
   }
 
   /** Asks once, and only if the old agent is in the middle of a turn. */
@@ -129,9 +142,13 @@ export class Procedure {
     while (!replacement.isCancelled) {
       this.assertPresent(session);
       if (replacement.isApproved) return true;
-      const failed = board.of(session).state === 'failed';
-      if (hook.hasSeen && !failed && wasSound) return true;
-      wasSound = hook.hasSeen && !failed;
+      const { state } = board.of(session);
+      const failed = state === 'failed';
+      // An agent can run its opening prompt behind its trust screen. A dialog of the turn itself is `waiting`.
+      const atFirstScreen = state !== 'waiting' && showsMenu(board.monitorOf(session));
+      const isSound = hook.hasSeen && !failed && !atFirstScreen;
+      if (isSound && wasSound) return true;
+      wasSound = isSound;
       if (failed !== (replacement.stage === 'troubled')) replacement.enter(failed ? 'troubled' : 'waiting');
       await replacement.unlessCancelled(sleep(wasSound ? probation : probation / 10));
       await sessions.refresh();

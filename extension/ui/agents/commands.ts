@@ -5,7 +5,6 @@ import type { Core } from '../../core';
 import { inert } from '../../inert-text';
 import type { Log } from '../../log';
 import type { CatalogSetting } from './settings';
-import type { StartedAgent, StartRequest } from './start-agent';
 import type { AgentTools } from './tools';
 
 /** The commands that set agents up and start them. Their code is loaded on first use. */
@@ -27,11 +26,6 @@ export class AgentCommands implements vscode.Disposable {
     private readonly log: Log,
   ) {}
 
-  /** Starts an agent in a new terminal, and asks the user nothing. */
-  async startAgent(request: StartRequest): Promise<StartedAgent> {
-    return (await import('./start-agent')).startAgent(await this.tools(), request);
-  }
-
   /** Lets the user pick an agent and a folder, and starts it with the ask as its opening prompt. */
   async startWithAsk(ask: Ask): Promise<AskResult> {
     return (await import('./start-session')).startWithAsk(await this.tools(), ask);
@@ -41,7 +35,7 @@ export class AgentCommands implements vscode.Disposable {
     this.subscriptions.dispose();
   }
 
-  private tools(): Promise<AgentTools> {
+  tools(): Promise<AgentTools> {
     const { core, catalog, log } = this;
     return (this.loading ??= import('./tools').then(({ agentTools }) => agentTools({ core, catalog, log })));
   }

@@ -3,7 +3,8 @@ import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { openProcessTable } from '../../../bridge/processes/system-table';
-import type { Ask } from '../../../extension/asks/ask';
+import { createAsk, type Ask } from '../../../extension/asks/ask';
+import type { AskRecord } from '../../../extension/asks/history';
 import { Procedure, type Parts, type ReplacementSteps } from '../../../extension/replace/procedure';
 import { Replacements, type Stage } from '../../../extension/replace/replacements';
 import { successorOf } from '../../../extension/replace/retired';
@@ -38,7 +39,8 @@ describe('replacing an agent', () => {
     const successor = { id: 'new', agentName: 'Codex' } as Session;
     const present = new Set<object>([old, successor]);
     const oldStatus = { state: 'idle', isInTurn: false, prompts: ['Fix the tax'] };
-    const newStatus = { state: 'working' };
+    const newStatus = { state: 'working', lines: [] as string[] };
+    const history: AskRecord[] = [];
     const events: string[] = [];
     const note = (event: string) => () =>
       void events.push(sleeper.isRunning() ? event : `${event}, after its end`);
@@ -48,9 +50,14 @@ describe('replacing an agent', () => {
         refresh: async () => {},
         refreshFamilies: async () => {},
       },
-      board: { of: (session) => (session === old ? oldStatus : newStatus), catchUp: async () => true },
+      board: {
+        of: (session) => (session === old ? oldStatus : newStatus),
+        monitorOf: () => ({ screen: { view: () => newStatus } }),
+        catchUp: async () => true,
+      },
       router: { transfer: note('choices') },
       asks: {
+        history: { list: () => history },
         moveHeld: note('held'),
         pauseReleases: () => (events.push('pause'), { dispose: () => events.push('resume') }),
       },
@@ -101,6 +108,7 @@ describe('replacing an agent', () => {
       present,
       oldStatus,
       newStatus,
+      history,
     };
   }
 
@@ -140,6 +148,37 @@ describe('replacing an agent', () => {
     assert.deepEqual(events, ['pause', 'start']);
     newStatus.state = 'working';
     assert.equal(await ending, 'replaced');
+  });
+
+  it('waits at a trust screen that the hook has got past, but not at a dialog of the turn', async () => {
+    const { run, reach, hookSees, newStatus, events } = await prepare();
+    Object.assign(newStatus, { state: 'idle', lines: ['│ ● 1. Trust folder (shop)'] });
+    hookSees();
+    const ending = run();
+    await reach('waiting');
+    await delay(5 * PROBATION_MS);
+    assert.deepEqual(events, ['pause', 'start']);
+    Object.assign(newStatus, { state: 'waiting', lines: ['│ ● 1. Allow once'] });
+    assert.equal(await ending, 'replaced');
+  });
+
+  it('hands over the asks that went to an agent without hooks', async () => {
+    const { run, hookSees, oldStatus, history, started } = await prepare();
+    oldStatus.prompts = [];
+    const record = (question: string, id: string, outcome: AskRecord['outcome']) =>
+      history.unshift({
+        ask: createAsk({ excerpts: [] }, question),
+        session: { id, agentName: '' },
+        outcome,
+        at: 0,
+      });
+    record('First', 'old', 'typed');
+    record('To another', 'other', 'typed');
+    record('Second', 'old', 'typed');
+    record('Still held', 'old', 'held');
+    hookSees();
+    await run();
+    assert.match(started[0].handOver.excerpts[0].text!, /first\n\n> First\n\n> Second\n\n##/);
   });
 
   const FAILURES: [RegExp, Partial<ReplacementSteps>][] = [
