@@ -3,8 +3,9 @@ import type { AgentDefinition } from '../../bridge/agents/definition';
 import { howToInstall } from '../../bridge/agents/doctor/installation';
 import type { AgentStatus } from '../../bridge/agents/probes/prober';
 import type { ProcessTable } from '../../bridge/processes/process-table';
+import { Inbox, MAX_UNREAD_MESSAGES } from '../../bridge/protocol/inbox';
 import { takesPrompt } from '../agents/opening-prompt';
-import type { Ask } from '../asks/ask';
+import { newStamp, type Ask } from '../asks/ask';
 import { wholeText } from '../asks/compose';
 import { showsMenu } from '../asks/submit-check';
 import type { Core } from '../core';
@@ -48,6 +49,13 @@ function whyUnfit({ agent, installation, signedIn }: AgentStatus): string | unde
   if (signedIn === 'no') return `${agent.name} is not signed in. Start it, and sign in there first.`;
   if (takesPrompt(agent, installation.path)) return undefined;
   return `${agent.name} takes no opening prompt, so it cannot be given a hand-over.`;
+}
+
+/** The old agent's inbox is deleted when it ends. */
+function copyUnreadMail(from: Session, to: Session): void {
+  const inbox = new Inbox(to.storage);
+  for (const mail of new Inbox(from.storage).peek())
+    if (inbox.count < MAX_UNREAD_MESSAGES) inbox.add(newStamp(), mail);
 }
 
 /** One replacement from start to end. Until `takeOver`, nothing is done to the old agent. */
@@ -175,6 +183,7 @@ export class Procedure {
     replacement.enter('retiring');
     router.transfer(old, successor);
     if (!isHere) return 'replaced';
+    copyUnreadMail(old, successor);
     asks.moveHeld(old, successor);
     markRetired(old, successor.agentName);
     const ended = await endAgent(steps.openTable, old.family, 'SIGTERM', steps.exitPatienceMs);

@@ -3,6 +3,7 @@ import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { openProcessTable } from '../../../bridge/processes/system-table';
+import { Inbox } from '../../../bridge/protocol/inbox';
 import { createAsk, type Ask } from '../../../extension/asks/ask';
 import type { AskRecord } from '../../../extension/asks/history';
 import { Procedure, type Parts, type ReplacementSteps } from '../../../extension/replace/procedure';
@@ -36,7 +37,7 @@ describe('replacing an agent', () => {
     const storage = path.join(folder, 'old');
     const process = { root: sleeper.info };
     const old = { id: 'old', agentName: 'Claude Code', folder, storage, process, family: [sleeper.info] };
-    const successor = { id: 'new', agentName: 'Codex' } as Session;
+    const successor = { id: 'new', agentName: 'Codex', storage: path.join(folder, 'new') } as Session;
     const present = new Set<object>([old, successor]);
     const oldStatus = { state: 'idle', isInTurn: false, prompts: ['Fix the tax'] };
     const newStatus = { state: 'working', lines: [] as string[] };
@@ -179,6 +180,16 @@ describe('replacing an agent', () => {
     hookSees();
     await run();
     assert.match(started[0].handOver.excerpts[0].text!, /first\n\n> First\n\n> Second\n\n##/);
+  });
+
+  it('gives the new agent the unread mail, in order', async () => {
+    const { run, hookSees, old, successor } = await prepare();
+    const from = { id: 'other', agent: 'gemini', terminal: 'tests' };
+    const mails = ['One', 'Two'].map((text) => ({ from, sentAt: 'today', text }));
+    mails.forEach((mail, index) => new Inbox(old.storage).add(String(index), mail));
+    hookSees();
+    await run();
+    assert.deepEqual(new Inbox(successor.storage).peek(), mails);
   });
 
   const FAILURES: [RegExp, Partial<ReplacementSteps>][] = [
