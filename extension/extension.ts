@@ -7,6 +7,7 @@ import { CatalogSetting } from './ui/agents/settings';
 import { registerAskCommands } from './ui/ask-commands';
 import { AskFlow } from './ui/ask-flow';
 import { registerChanges } from './ui/changes/register';
+import { registerReplace } from './ui/replace/register';
 import { setting } from './ui/settings';
 import { startServing } from './ui/start-up';
 import { registerStatus } from './ui/status/register';
@@ -44,6 +45,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     agents,
     registerAskCommands(core, flow),
     status,
+    registerReplace(core, agents, status.view),
     registerSummaries(context, core, status.view, log),
     registerChanges(core, status.view),
     vscode.commands.registerCommand('socraticShell.showLog', () => log.show()),
