@@ -42,7 +42,7 @@ enter_spool() {
   spool=$${DATA_FOLDER_VARIABLE}/${SPOOL_FOLDER_NAME}
   cd "$spool" || { mkdir -p "$spool" && cd "$spool"; } || return
   set -- *
-  [ $# -lt ${MAX_SPOOLED_EVENTS} ] || ls -t | tail -n +${MAX_SPOOLED_EVENTS / 2 + 1} | xargs rm -f --
+  [ $# -lt ${MAX_SPOOLED_EVENTS} ] || ls -t | tail -n +${MAX_SPOOLED_EVENTS / 2 + 1} | xargs rm -f -- || :
 }
 
 # Whether a session whose id matches the pattern $1 has unread messages.

@@ -9,7 +9,7 @@ const PROMPT_LENGTH = 4000;
 function linesOf(text: string): string[] {
   return text
     .split(/[\r\n]/)
-    .filter((line) => /[\p{L}\p{N}]/u.test(line) && !/^<\/?\w+[^>]*>$/.test(line.trim()));
+    .filter((line) => /[\p{L}\p{N}]/u.test(line) && !/^<\/?\w[^>]*>$/.test(line.trim()));
 }
 
 /** The question of one of our own messages is its last line. Of any other text, the first line says most. */
