@@ -8,11 +8,14 @@ import { Delivery } from './asks/delivery';
 import { AskHistory } from './asks/history';
 import { Router } from './asks/router';
 import type { Log } from './log';
+import { Exchange } from './messages/exchange';
 import { Connections } from './server/connections';
 import { Listener } from './server/listener';
 import { serveListings } from './sessions/listing';
 import { OtherWindows } from './sessions/other-windows';
-import { seatOfTerminal, type EditorTerminal } from './sessions/seat';
+import type { PaneSurroundings } from './sessions/pane-seat';
+import type { EditorTerminal } from './sessions/seat';
+import { SeatFinder } from './sessions/seat-finder';
 import { Sessions } from './sessions/sessions';
 import { StatusBoard } from './status/status-board';
 
@@ -33,6 +36,7 @@ export interface Surroundings {
   readonly enterAllowed: () => boolean;
   readonly isAttached: () => Promise<boolean>;
   readonly raiseWindow: () => void;
+  readonly openTerminal?: PaneSurroundings['openTerminal'];
 }
 
 export interface Core {
@@ -42,6 +46,7 @@ export interface Core {
   readonly router: Router;
   readonly board: StatusBoard;
   readonly asks: Asks;
+  readonly exchange: Exchange;
   readonly otherWindows: OtherWindows;
   readonly catalog: () => Catalog;
   dispose(): void;
@@ -60,7 +65,11 @@ export function createCore(surroundings: Surroundings): Core {
     log,
     onConnection: (socket, secret) => connections.accept(socket, secret),
   });
-  const seats = () => Promise.resolve(terminals().map(seatOfTerminal));
+  const finder = new SeatFinder({
+    ...surroundings,
+    panesFile: path.join(workspaceStorage, 'tmux-panes.json'),
+  });
+  const seats = finder.find.bind(finder);
   const sessions = new Sessions({ windowPid, dataFolder, log, catalog, openTable, seats });
   const choicesFile = path.join(workspaceStorage, 'choices.json');
   const router = new Router({ sessions, choicesFile, workspaceFolders: surroundings.workspaceFolders, log });
@@ -76,6 +85,7 @@ export function createCore(surroundings: Surroundings): Core {
   });
   const history = new AskHistory(path.join(workspaceStorage, 'asks'));
   const asks = new Asks({ sessions, board, delivery, history, log });
+  const exchange = new Exchange({ connections, sessions, board, asks });
 
   connections.onBridge((bridge) => {
     sessions.addBridge(bridge);
@@ -84,7 +94,7 @@ export function createCore(surroundings: Surroundings): Core {
   connections.onCommand((peer) => serveListings(peer, { sessions, board, terminals, raiseWindow }));
   const detection = setInterval(
     () => {
-      if (terminals().length > 0) sessions.refreshSoon();
+      if (finder.hasSeats) sessions.refreshSoon();
     },
     isTableCheap() ? DETECTION_INTERVAL_MS.cheap : DETECTION_INTERVAL_MS.costly,
   );
@@ -96,10 +106,12 @@ export function createCore(surroundings: Surroundings): Core {
     router,
     board,
     asks,
+    exchange,
     otherWindows: new OtherWindows(locations, windowPid),
     catalog,
     dispose() {
       clearInterval(detection);
+      exchange.dispose();
       board.dispose();
       sessions.dispose();
       listener.dispose();

@@ -8,6 +8,10 @@ import { registerAskCommands } from './ui/ask-commands';
 import { AskFlow } from './ui/ask-flow';
 import { registerChanges } from './ui/changes/register';
 import { registerReplace } from './ui/replace/register';
+import { showInboxes } from './ui/shell/inbox-rows';
+import { openProgramTerminal } from './ui/shell/program-terminal';
+import { serveShellAsks } from './ui/shell/shell-asks';
+import { addLauncherToPath } from './ui/shell/terminal-path';
 import { setting } from './ui/settings';
 import { startServing } from './ui/start-up';
 import { registerStatus } from './ui/status/register';
@@ -31,6 +35,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     enterAllowed: () => setting('pressEnter', true),
     isAttached: () => terminals.isAttached(),
     raiseWindow,
+    openTerminal: openProgramTerminal,
   });
   const agents = new AgentCommands(core, catalog, log);
   const flow = new AskFlow(core, (ask) => agents.startWithAsk(ask));
@@ -48,8 +53,11 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     registerReplace(core, agents, status.view),
     registerSummaries(context, core, status.view, log),
     registerChanges(core, status.view),
+    serveShellAsks(core, flow),
+    showInboxes(core.exchange, status.view),
     vscode.commands.registerCommand('socraticShell.showLog', () => log.show()),
     log,
   );
+  addLauncherToPath(context);
   await startServing(context, core, log);
 }

@@ -30,7 +30,9 @@ export const agents: Subcommand = {
 
 Shows, for each known agent, whether it is installed, signed in and connected. It calls no model.
 
-  --json  Print an array of { id, name, installed, path?, version?, signedIn, connected, problem? }`,
+  --json  Print an array of { id, name, installed, path?, version?, signedIn, connected, problem? }
+
+Exit codes: 0 listed, even if none is installed; 2 wrong usage.`,
 
   async run(args) {
     const { values } = parseArgs({ args, options: { json: { type: 'boolean' } } });

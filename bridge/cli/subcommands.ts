@@ -7,6 +7,10 @@ interface Entry {
 }
 
 export const subcommands: Readonly<Record<string, Entry>> = {
+  ask: {
+    summary: 'Ask an agent about piped input or lines of a file',
+    load: async () => (await import('./ask')).ask,
+  },
   sessions: {
     summary: 'List the agent sessions in all your editor windows',
     load: async () => (await import('./sessions')).sessions,

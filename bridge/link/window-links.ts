@@ -1,6 +1,7 @@
 import { dial, isAbandoned, listEndpoints, type Endpoint } from '../protocol/endpoints';
 import { messageOf } from '../protocol/errors';
 import { FolderWatch } from '../protocol/folder-watch';
+import { agentsUpdated } from '../protocol/mail-messages';
 import { claim, hello, identify, release, revoke, type ParamsOf, type Request } from '../protocol/messages';
 import { Peer } from '../protocol/peer';
 import { prepareSocketFolder, trustedFolders, type SocketLocations } from '../protocol/socket-folders';
@@ -29,6 +30,7 @@ export class WindowLinks {
   private readonly links = new Map<string, Link>();
   private readonly watch = new FolderWatch(() => void this.scan());
   private readonly releaseListeners: (() => void)[] = [];
+  private readonly updateListeners: (() => void)[] = [];
   private agentName?: string;
   private folderFault?: string;
   private disposed = false;
@@ -51,6 +53,10 @@ export class WindowLinks {
 
   onRelease(listener: () => void): void {
     this.releaseListeners.push(listener);
+  }
+
+  onAgentsUpdate(listener: () => void): void {
+    this.updateListeners.push(listener);
   }
 
   /** Asks the window that has the session. Rejects with whyNoEditor() when there is none. */
@@ -149,6 +155,9 @@ export class WindowLinks {
       link.claim = undefined;
       link.reason = reason;
       if (hadClaim) for (const listener of this.releaseListeners) listener();
+    });
+    peer.onNotification(agentsUpdated, () => {
+      for (const listener of this.updateListeners) listener();
     });
     void peer.closed.then((refusal) => {
       link.peer = link.claim = undefined;

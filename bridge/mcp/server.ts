@@ -1,29 +1,33 @@
-import { McpServer } from '@modelcontextprotocol/server';
+import { McpServer, type McpRequestContext } from '@modelcontextprotocol/server';
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import type { WindowLinks } from '../link/window-links';
 import { PRODUCT_VERSION } from '../protocol/version';
+import { registerAgentsResource } from './agents-resource';
 import { registerAttachmentTool } from './attachment-tool';
 import { clientNameIn } from './client-name';
+import { registerMailTools } from './mail-tools';
 import { registerStatusTool } from './status-tool';
 
 const INSTRUCTIONS =
   'Socratic Shell links you to the VS Code window that has your terminal. Prompts that begin with ' +
   '"From the editor" are the user\'s questions about code there.';
 
-function createServer(links: WindowLinks): McpServer {
+function createServer(links: WindowLinks, context: McpRequestContext): McpServer {
   const server = new McpServer(
     { name: 'socratic-shell', version: PRODUCT_VERSION },
     { instructions: INSTRUCTIONS },
   );
   registerAttachmentTool(server, links);
   registerStatusTool(server, links);
+  registerMailTools(server, links);
+  links.onAgentsUpdate(registerAgentsResource(server, links, context));
   return server;
 }
 
 /** Serves MCP on stdin and stdout. Resolves when stdin ends. */
 export function serve(links: WindowLinks): Promise<void> {
   const transport = new StdioServerTransport();
-  serveStdio(() => createServer(links), { transport });
+  serveStdio((context) => createServer(links, context), { transport });
 
   // The two protocol versions name the client in different places, and both pass through here.
   const forward = transport.onmessage;

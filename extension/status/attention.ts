@@ -1,6 +1,7 @@
 import { Emitter } from '../events';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
+import { isBusy } from './busy';
 import type { StatusBoard } from './status-board';
 import type { Milestone } from './turn-tracker';
 
@@ -99,12 +100,9 @@ export class Attention {
 
   private announceIfAllDone(): boolean {
     const { board, sessions, heldCount, isWanted } = this.options;
-    const isBusy = (session: Session): boolean => {
-      const { state, verdict, isInTurn } = board.of(session);
-      const running = state === 'working' || state === 'waiting' || verdict.backgroundWork;
-      return running || isInTurn || heldCount(session) > 0 || this.pending.has(session);
-    };
-    if (sessions.all().some(isBusy)) return false;
+    const isUnsettled = (session: Session): boolean =>
+      isBusy(board.of(session), () => heldCount(session)) || this.pending.has(session);
+    if (sessions.all().some(isUnsettled)) return false;
     const finished = [...this.worked];
     if (finished.length < 2) {
       // One that the user has already seen is not part of the next round.

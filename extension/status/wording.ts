@@ -25,7 +25,9 @@ export function caveatOf({ session, screen, status }: SessionMonitor): Caveat | 
   return {
     label: doubtful ? 'Signal lost: screen not watched' : 'Screen not watched',
     explanation:
-      'Only an agent that a shell with shell integration has started since the last reload can be watched. ' +
+      (session.seat.pane
+        ? 'A tmux pane cannot be watched. '
+        : 'Only an agent that a shell with shell integration has started since the last reload can be watched. ') +
       'Enter is left to you, and an interrupt or a denial may go unnoticed.',
   };
 }

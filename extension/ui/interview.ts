@@ -116,6 +116,8 @@ export class Interview {
   }
 
   private whyNoSession(): string {
+    const outOfReach = this.core.sessions.whyOutOfReach();
+    if (outOfReach !== undefined) return outOfReach;
     const near = this.core.sessions.unlinked().find(({ reason }) => reason !== NOT_UNDER_OWN_TERMINAL);
     return near
       ? `${NO_SESSION} The bridge of ${near.agentName} is unlinked: ${near.reason ?? ''}`

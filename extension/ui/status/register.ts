@@ -43,6 +43,10 @@ export function registerStatus(core: Core, flow: AskFlow, terminals: Terminals):
     }, 50);
   }
 
+  function markSeen(): void {
+    for (const session of sessions.all()) if (gaze.isOn(session)) board.of(session).setUnread(false);
+  }
+
   const subscriptions = vscode.Disposable.from(
     gaze,
     view,
@@ -54,9 +58,9 @@ export function registerStatus(core: Core, flow: AskFlow, terminals: Terminals):
     board.onChange(redraw),
     asks.onHeldChange(redraw),
     attention.onNotice((notice) => void showNotice(core, notice)),
-    gaze.onMove(() => {
-      for (const session of sessions.all()) if (gaze.isOn(session)) board.of(session).setUnread(false);
-    }),
+    gaze.onMove(markSeen),
+    // A switch of tmux pane moves the gaze with no event in the editor.
+    sessions.onChange(markSeen),
     board.onPrompt(({ session, prompt }) => {
       if (!prompt.includes(OPENING_WORDS)) gaze.noteTyping(session);
     }),
