@@ -1,0 +1,133 @@
+import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { type RealAgent, useRealAgents } from '../support/agents/in-editor';
+import { RECIPES } from '../support/agents/recipes';
+import { agentWithId } from '../support/agents/temporary-home';
+import { assertIncludes } from '../support/assertions';
+import { connectInEditor } from '../support/setup-dialogs';
+import { eventually, waitFor } from '../support/wait';
+
+const HOOK_DEADLINE_MS = 1000;
+const SIGNAL_DEADLINE_MS = 5000;
+/** A decomposed accent, which no paste keeps, so this travels as an attachment. */
+const EXACT_CODE = 'name = "cafe\u0301"';
+
+/** The state after an API error, as docs/agents.md gives it. */
+const AFTER_ERROR = {
+  claude: 'failed',
+  codex: 'idle',
+  gemini: 'idle',
+  opencode: 'failed',
+  copilot: 'failed',
+};
+
+describe('the status of real agents', function () {
+  this.timeout(240_000);
+  const agents = useRealAgents(['project']);
+
+  before(() => agents.editor.writeFiles({ 'workspace/project/names.py': `x = 1\n${EXACT_CODE}` }));
+
+  const shows = (state: string, patience?: number) =>
+    eventually(async () => assert.equal((await agents.diagnosis()).sessions[0]?.status, state), patience);
+
+  async function ask(question: string, line = 1) {
+    await agents.window.openFile('project/names.py', [line, line]);
+    return agents.window.ask(question);
+  }
+
+  /** Types a prompt as the user does, after clearing what an interrupt may have put back in the box. */
+  async function prompt(agent: RealAgent, text: string) {
+    await agent.settled();
+    await agent.press(['\x15', text]);
+    await agent.until(new RegExp(text));
+    await agent.settled();
+    await agent.press(['\r']);
+    await agent.requestWith(text);
+  }
+
+  async function awaitDialog(agent: RealAgent) {
+    await agent.until(agent.recipe.dialog);
+    await shows('waiting', SIGNAL_DEADLINE_MS);
+    await agent.settled();
+  }
+
+  for (const recipe of RECIPES) {
+    const { id, name } = agentWithId(recipe.id);
+
+    it(`${name}: turns, dialogs, a held ask, a draft, an interrupt and an API error`, async () => {
+      const { window } = agents;
+      const wasRun = (file: string) => existsSync(path.join(window.folder, 'project', `${id}-${file}`));
+      await connectInEditor(window, id, recipe.asksForMcpTools ? 'Allow them' : undefined);
+      const agent = await agents.start(recipe, { cwd: 'project' });
+      const { model } = agent;
+      await agent.trustHooks();
+      const session = await agent.ready();
+
+      // A plain turn.
+      let release = model.hang();
+      await agent.finishAsk(await ask('Plain question'), 'Plain question');
+      await shows('working', SIGNAL_DEADLINE_MS);
+      release({ text: 'Plain answer' });
+      await agent.until(/Plain answer/);
+      await shows('idle', SIGNAL_DEADLINE_MS);
+
+      // A dialog that is approved, with an ask made while it is open.
+      model.script({ shell: `touch ${id}-approved` });
+      release = model.hang();
+      assert.equal(await ask('Second question', 2), 'submitted');
+      assertIncludes((await agent.requestWith('Second question')).text, EXACT_CODE);
+      await awaitDialog(agent);
+      assert.equal(await ask('Held question'), 'held');
+      await agent.settled();
+      assert.match(await agent.terminal.screen(), recipe.dialog);
+      assert.ok(!wasRun('approved'));
+      await agent.press(recipe.keys.approve);
+      await waitFor('the command to run', () => wasRun('approved'));
+      await shows('working', SIGNAL_DEADLINE_MS);
+      model.script({ text: 'Held answer' });
+      release();
+      await agent.until(/Held answer/);
+      await shows('idle', SIGNAL_DEADLINE_MS);
+
+      // A draft that was typed during a turn is neither erased nor submitted.
+      release = model.hang();
+      assert.equal(await ask('Third question'), 'submitted');
+      await agent.requestWith('Third question');
+      await agent.press(['my draft']);
+      await agent.until(/my draft/);
+      release({ text: 'Third answer' });
+      await agent.until(/Third answer/);
+      await shows('idle', SIGNAL_DEADLINE_MS);
+      assert.equal(await ask('Fourth question'), 'typed');
+
+      // A dialog that is denied.
+      model.script({ shell: `touch ${id}-denied` });
+      assertIncludes((await agent.finishAsk('typed', 'Fourth question')).text, 'my draft');
+      await awaitDialog(agent);
+      await agent.press(recipe.keys.deny);
+      await shows('idle', SIGNAL_DEADLINE_MS);
+      assert.ok(!wasRun('denied'));
+
+      // An interrupt.
+      model.hang();
+      await prompt(agent, 'Endless task');
+      await shows('working', SIGNAL_DEADLINE_MS);
+      await agent.press(recipe.keys.interrupt);
+      await shows('idle', SIGNAL_DEADLINE_MS);
+
+      // An API error.
+      model.script(...Array.from({ length: 10 }, () => ({ httpError: 400 })));
+      await prompt(agent, 'Doomed task');
+      await agent.until(/mock model refuses/);
+      await shows(AFTER_ERROR[id], SIGNAL_DEADLINE_MS);
+
+      const copies = model.mainRequests.map(({ text }) => text.split('Held question').length - 1);
+      assert.equal(Math.max(...copies), 1);
+      const log = await window.waitForLog(new RegExp(`${session.id} .* is waiting`));
+      const lags = [...log.matchAll(new RegExp(`${session.id} .* (\\d+) ms after a hook`, 'g'))];
+      assert.ok(lags.length > 0);
+      for (const [line, lag] of lags) assert.ok(Number(lag) <= HOOK_DEADLINE_MS, line);
+    });
+  }
+});
