@@ -1,0 +1,253 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { assertNothingTyped, receive } from '../support/assertions';
+import type { EditorWindow } from '../support/editor-window';
+import { useEditorWithPrograms } from '../support/editor-with-programs';
+import { isRunning } from '../support/fake-agent/fake-agent';
+import { SessionsView } from '../support/sessions-view';
+import { hooksOf, waitForStatus } from '../support/turns';
+import { eventually, waitFor } from '../support/wait';
+
+describe('status in the editor', () => {
+  let window: EditorWindow;
+  let view: SessionsView;
+  const settings = { 'socraticShell.notifications.longTurnSeconds': 0 };
+  const { editor, programs } = useEditorWithPrograms({ settings }, async () => {
+    editor.writeFiles({ 'shop/code.txt': 'some code\n', 'shop/.git/HEAD': 'ref: refs/heads/trunk\n' });
+    window = await editor.openWindow('shop');
+    view = await new SessionsView(window).show();
+  });
+
+  async function start(name: string, options = {}) {
+    const agent = await window.startAgent({ name, cwd: name, ...options });
+    return Object.assign(agent, { hooks: hooksOf(agent) });
+  }
+
+  /** A prompt takes the user's eyes to its terminal, and a key in the editor brings them back. */
+  async function lookAway() {
+    await window.openFile('code.txt');
+    await window.press('End');
+    await waitFor('the key to arrive', () =>
+      window.evaluate((vscode) => vscode.window.activeTextEditor!.selection.active.character > 0),
+    );
+  }
+
+  /** Notices keep their order, so once this one shows, every earlier one has. */
+  async function noticesUpToMarker() {
+    const marker = await start('marker');
+    await lookAway();
+    await marker.hooks.dialog('marker');
+    await window.notifications.waitFor('Running marker');
+    return (await window.notifications.messages()).filter((text) => !text.includes('Running marker'));
+  }
+
+  const setSetting = (name: string, value: unknown) =>
+    window.evaluate(
+      (vscode, change) =>
+        vscode.workspace.getConfiguration('socraticShell').update(change.name, change.value, true),
+      { name, value },
+    );
+
+  beforeEach(async () => {
+    await window.reset();
+    await eventually(async () => assert.deepEqual(await editor.sessions(), []));
+    await window.executeCommand('notifications.clearAll');
+  });
+
+  it('welcomes the user while there is no session', async () => {
+    await view.pane.getByRole('button', { name: 'Start Session' }).waitFor();
+    await view.statusItem.waitFor({ state: 'hidden' });
+  });
+
+  it('shows the same state in the view, the status bar, the picker and the listing', async () => {
+    const api = await start('api');
+    await api.hooks.prompt('Fix the tests');
+    await api.hooks.dialog('npm test');
+    await view.waitFor(/^api \| Claude Code · waiting \d+s\n {2}shop\/api \(trunk\)\n {2}Running npm test$/m);
+    await view.statusItem.getByText('1 waiting').waitFor();
+    assert.equal(await view.badge.innerText(), '1');
+    assert.equal((await waitForStatus(api, 'waiting')).summary, 'Running npm test');
+
+    const asked = window.executeCommand('socraticShell.askChoosingSession');
+    assert.match((await window.quickInput.rows())[0].description, /waiting \d+s · Running npm test/);
+    await window.quickInput.cancel();
+    await asked;
+
+    await view.runAction('api', 'Rename Session');
+    await window.quickInput.answer('Orders');
+    await view.waitFor(/^Orders \| Claude Code/m);
+    await view.click('Orders');
+    await waitFor('its terminal', async () => (await window.focusedTerminal()) === 'api');
+  });
+
+  it('follows the screen of an unknown agent, and never takes silence or its own word for leave to submit', async () => {
+    const agent = await start('plain', { clientName: 'homemade' });
+    await waitForStatus(agent, 'quiet');
+    let frame = 0;
+    await eventually(async () => {
+      await agent.print(`\rthinking ${frame++}`);
+      assert.equal((await editor.waitForSession(agent.terminal)).status, 'working');
+    });
+    assert.ok(!(await agent.callTool('report_status', { state: 'idle', summary: 'All tidy' })).isError);
+    await view.waitFor(/homemade · idle[^]*All tidy/);
+    await window.openFile('code.txt');
+    assert.equal(await window.ask('Sure?'), 'typed');
+    await receive(agent, 'Sure?');
+    await assertNothingTyped(agent);
+  });
+
+  it('ignores the hooks of a headless agent that the session has started', async () => {
+    const outer = await start('outer');
+    await outer.hooks.prompt('Outer task');
+    const inner = editor.prepareAgent({ programName: 'claude', args: ['-p', 'x'], raw: false, reads: false });
+    await outer.spawn(inner.argv, { env: inner.env });
+    await inner.started();
+    await hooksOf(inner).prompt('Inner task');
+    await hooksOf(inner).stop('Inner reply');
+    await outer.hooks.tool('make');
+    await view.waitFor(/Running make/);
+    assert.doesNotMatch(await window.log(), new RegExp(`${outer.pid}-.* is idle`));
+    assert.equal((await editor.sessions()).length, 1);
+  });
+
+  it('notifies of a dialog and of a failure, but not in the terminal that the user is looking at', async () => {
+    const [seen, unseen] = [await start('seen'), await start('unseen')];
+    await window.executeCommand(
+      'socraticShell.focusSession',
+      (await editor.waitForSession(seen.terminal)).id,
+    );
+    await waitFor('its terminal', async () => (await window.focusedTerminal()) === 'seen');
+    await seen.hooks.dialog('ls');
+    await unseen.hooks.dialog('rm -r build');
+    await window.notifications.waitFor(/unseen\) needs you: Running rm -r build/);
+    await unseen.hooks.fail('Rate limit');
+    await window.notifications.waitFor(/unseen\) has failed: Rate limit/);
+    assert.equal((await window.notifications.messages()).length, 2);
+    await window.notifications.click('has failed', 'Show Terminal');
+    await waitFor('the other terminal', async () => (await window.focusedTerminal()) === 'unseen');
+  });
+
+  it('notifies once for turn ends with background tasks, a last one and a reminder, and keeps it unread', async () => {
+    const agent = await start('long');
+    await agent.hooks.prompt('Build everything');
+    await view.waitFor(/Build everything/);
+    await lookAway();
+    for (const round of [1, 2, 3]) {
+      await agent.hooks.stop(`Waiting, round ${round}`, [{ id: 'build' }]);
+      await view.waitFor(new RegExp(`round ${round}\n {2}Background tasks`));
+      await agent.hooks.prompt('<task-notification>');
+    }
+    await agent.hooks.stop('Built');
+    await window.notifications.waitFor('Built');
+    await agent.hooks.remind();
+    await view.waitFor(/^long \| .*idle \d+s, unread$/m);
+    await window.press('Control+k');
+    await window.press('j');
+    await waitFor('its terminal', async () => (await window.focusedTerminal()) === 'long');
+    await view.waitFor(/^long \| .*idle \d+s$/m);
+    assert.deepEqual(await noticesUpToMarker(), ['Claude Code in shop/long (long) has finished: Built']);
+  });
+
+  it('says once that all are done, when the last busy agent has died, and leaves out a kind that is off', async () => {
+    await setSetting('notifications.finished', false);
+    const agents = [await start('one'), await start('two'), await start('doomed')];
+    for (const agent of agents) await agent.hooks.prompt('Work');
+    await waitForStatus(agents[2], 'working|quiet');
+    await lookAway();
+    await agents[2].hooks.dialog('sleep 9');
+    await agents[0].hooks.stop();
+    await agents[1].hooks.stop();
+    await view.statusItem.getByText('1 waiting, 2 unread').waitFor();
+    await window.notifications.waitFor('needs you');
+    assert.equal((await window.notifications.messages()).length, 1);
+    process.kill(agents[2].pid, 'SIGKILL');
+    await window.notifications.waitFor('All agents are done.');
+    assert.equal((await noticesUpToMarker()).length, 2);
+    await setSetting('notifications.finished', undefined);
+  });
+
+  it('plays a sound and shows a system notification on opt-in, only while the window has no focus', async () => {
+    const record = editor.path('alerts');
+    for (const name of ['notify-send', 'canberra-gtk-play', 'osascript', 'afplay']) {
+      programs.install(name, `echo "$*" >> ${record}`);
+    }
+    async function setFocus(focused: boolean) {
+      // A headless page cannot lose the focus, so it is told that it has.
+      await window.page.evaluate(
+        `document.hasFocus = () => ${focused}; dispatchEvent(new Event('${focused ? 'focus' : 'blur'}'))`,
+      );
+      await eventually(async () =>
+        assert.equal(await window.evaluate((vscode) => vscode.window.state.focused), focused),
+      );
+    }
+    const [present, away] = [await start('present'), await start('away')];
+    for (const name of ['sound', 'system']) await setSetting(`notifications.${name}`, true);
+    await lookAway();
+    await present.hooks.dialog('ls');
+    await window.notifications.waitFor('present) needs you');
+    await setFocus(false);
+    await away.hooks.dialog('cat private-notes');
+    await eventually(() => assert.equal(readFileSync(record, 'utf8').trim().split('\n').length, 2));
+    assert.match(readFileSync(record, 'utf8'), /\(away\) needs you\.$/m);
+    assert.doesNotMatch(readFileSync(record, 'utf8'), /present|private-notes/);
+    await setFocus(true);
+  });
+
+  it("shows an agent's text as text, with no link and no icon", async () => {
+    const agent = await start('sly');
+    await lookAway();
+    await agent.hooks.dialog('[go](command:workbench.action.quit) $(zap) <b>bold</b>');
+    await window.notifications.waitFor('workbench.action.quit');
+    await view.waitFor(/\[go\].?\(command:workbench\.action\.quit\) \$.?\(zap\) <b>bold<\/b>/);
+    await view.row('sly').hover();
+    const { page } = window;
+    await page.locator('.monaco-hover', { hasText: 'bold</b>' }).waitFor();
+    assert.equal(await page.locator('.notification-list-item-message a, .monaco-hover a').count(), 0);
+    const asked = window.executeCommand('socraticShell.askChoosingSession');
+    assert.match((await window.quickInput.rows())[0].description, /zap/);
+    assert.equal(await page.locator('.codicon-zap').count(), 0);
+    await window.quickInput.cancel();
+    await asked;
+  });
+
+  it('keeps events through a reload, repeats no notification, and says that the screen is lost', async () => {
+    const [done, busy] = [await start('done'), await start('busy')];
+    await done.hooks.prompt('Quick job');
+    await busy.hooks.prompt('Slow job');
+    await view.waitFor(/Slow job/);
+    await lookAway();
+    await done.hooks.stop('Quickly done');
+    await window.notifications.waitFor('Quickly done');
+
+    const oldHost = window.extensionHostPid;
+    await window.page.route(
+      '**/workbench.js',
+      async (route) => {
+        await waitFor('the extension host to end', () => !isRunning(oldHost));
+        await busy.hooks.stop('Slowly done');
+        await route.continue();
+      },
+      { times: 1 },
+    );
+    await window.reload();
+    await view.show();
+    await view.waitFor(/^done \| .*idle .*unread\n.*\n {2}Quickly done\n {2}Screen not watched/m);
+    await view.waitFor(/^busy \| .*idle .*unread\n.*\n {2}Slowly done/m);
+    await window.openFile('code.txt');
+    const asked = window.executeCommand('socraticShell.askChoosingSession', { question: 'Next?' });
+    await window.quickInput.pick('done');
+    assert.equal(await asked, 'typed');
+    await receive(done, 'Next?');
+    await assertNothingTyped(done);
+    assert.deepEqual(await noticesUpToMarker(), []);
+  });
+
+  it("lists another window's sessions below its own", async () => {
+    await start('near');
+    const other = await editor.openWindow('elsewhere');
+    await hooksOf(await other.startAgent({ name: 'far' })).dialog('ls');
+    await view.waitFor(/^near \|[^]*^Other windows$[^]*^ {2}far \| Claude Code · waiting/m);
+    await view.click('far');
+    await waitFor('its terminal', async () => (await other.focusedTerminal()) === 'far');
+  });
+});
