@@ -1,5 +1,4 @@
 import type { AgentSignals, ScreenView } from '../../../bridge/agents/signals';
-import type { TranscriptReader } from '../../../bridge/agents/transcript';
 import type { SessionStatus } from '../session-status';
 import { isAfter } from '../evidence';
 import { MESSAGE_LIMIT, redactFragments, type Message } from './excerpt';
@@ -12,7 +11,7 @@ const PROMPT_LETTERS_COMPARED = 80;
 /** The parts of a session's monitor that tell of its conversation. */
 export interface Sources {
   readonly status: SessionStatus;
-  readonly signals: (AgentSignals & { readonly readTranscript?: TranscriptReader }) | undefined;
+  readonly signals: AgentSignals | undefined;
   readonly screen?: { view(): ScreenView };
 }
 

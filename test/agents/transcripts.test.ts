@@ -1,0 +1,113 @@
+// With RECORD_TRANSCRIPTS=1, this also rewrites the fixtures of the unit tests.
+import assert from 'node:assert/strict';
+import { mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { applyPlan } from '../../bridge/agents/setup/apply';
+import { planLaunch } from '../../bridge/agents/setup/launch';
+import { planConnect } from '../../bridge/agents/setup/plan';
+import { signalOf } from '../../extension/status/reports';
+import { SessionStatus } from '../../extension/status/session-status';
+import { ConversationReader } from '../../extension/status/summaries/conversation';
+import { makeTemporaryFolder } from '../../scripts/temporary-folder';
+import { MockModel } from '../support/agents/mock-model';
+import { Pty } from '../support/agents/pty';
+import { prepareAgent, RECIPES } from '../support/agents/recipes';
+import { CONVERSATION, recordFixture } from '../support/agents/recorded-transcripts';
+import { installRecordingLauncher } from '../support/agents/recording-launcher';
+import { agentWithId } from '../support/agents/temporary-home';
+import { assertIncludes } from '../support/assertions';
+import { eventually } from '../support/wait';
+
+const [firstPrompt, , firstReply, secondPrompt, secondReply] = CONVERSATION;
+
+describe('what a summarising model is given', function () {
+  this.timeout(120_000);
+  let root: string, model: MockModel, pty: Pty | undefined;
+
+  beforeEach(async () => {
+    root = makeTemporaryFolder('agent-');
+    model = await MockModel.start();
+  });
+
+  afterEach(async () => {
+    await pty?.close();
+    pty = undefined;
+    await model.close();
+    rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+  });
+
+  for (const recipe of RECIPES) {
+    const agent = agentWithId(recipe.id);
+    const signals = agent.signals!;
+
+    it(`of the real ${agent.name}, in the middle of a turn and after two`, async () => {
+      const [home, folder, dataFolder] = ['home', 'project', 'data'].map((name) => join(root, name));
+      mkdirSync(folder);
+      const prepared = prepareAgent(recipe, { home, folders: [folder], modelUrl: model.url });
+      const launcher = join(dataFolder, 'bin/socratic-shell');
+      const context = { home, environment: prepared.environment, dataFolder, launcher };
+      const calls = installRecordingLauncher(launcher, {
+        [signals.promptEvent]: signals.addToTurn('The prompt hook added this.'),
+      });
+      await applyPlan(await planConnect(agent, context, { allowTools: true }));
+      const installation = { path: prepared.program, extraPath: [] };
+      const plan = await planLaunch(agent, installation, context, {
+        prompt: firstPrompt.text,
+        allowTools: true,
+      });
+
+      const status = new SessionStatus(join(root, 'session'), {
+        onChange: () => reader.listen(),
+        onSignal() {},
+        onMilestone() {},
+        onFault: (error) => assert.fail(String(error)),
+      });
+      const screen = { view: () => ({ lines: pty!.screen.split('\n'), strongLines: [] }) };
+      const reader = new ConversationReader({ status, signals, screen });
+      const reports = () => calls().flatMap(({ name, payload }) => signals.readHook(name, payload) ?? []);
+      const turns = () => reports().filter(({ ending }) => ending === 'normal').length;
+      async function read() {
+        for (const [index, report] of reports().entries()) {
+          if (report.transcript) status.noteTranscript(report.transcript);
+          status.push(signalOf('hook', index + 1, report));
+          status.merge();
+        }
+        return (await reader.read()).messages.map(({ role, text }) => ({ role, text: text.trim() }));
+      }
+
+      model.script({ shell: 'touch made' }, { text: firstReply.text }, { text: secondReply.text });
+      pty = new Pty(prepared.shellLine(plan.args), folder);
+      if (recipe.hookTrust) {
+        await pty.until(recipe.hookTrust.dialog);
+        await pty.settled();
+        await pty.press(recipe.hookTrust.accept);
+      }
+      await pty.until(recipe.dialog);
+      await pty.settled();
+      const midTurn = await read();
+      assert.deepEqual(
+        midTurn.filter(({ role }) => role === 'user'),
+        [firstPrompt],
+      );
+      assert.equal(midTurn.at(-1)!.role, 'screen');
+      assert.match(midTurn.at(-1)!.text, recipe.dialog);
+
+      await pty.press(recipe.keys.approve);
+      await pty.until(() => turns() === 1);
+      await pty.settled();
+      await pty.submit(`${secondPrompt.text} `);
+      await pty.until(() => turns() === 2);
+      await eventually(async () => {
+        const messages = await read();
+        if (signals.readTranscript) return assert.deepEqual(messages, CONVERSATION);
+        assertIncludes(messages.pop()!.text, 'It is empty.');
+        const headlines = CONVERSATION.map((message) =>
+          message === firstReply ? { ...message, text: 'I made the file.' } : message,
+        );
+        assert.deepEqual(messages, headlines);
+      });
+      if (process.env.RECORD_TRANSCRIPTS && status.transcript)
+        recordFixture(agent.id, status.transcript, root);
+    });
+  }
+});
