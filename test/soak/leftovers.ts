@@ -27,6 +27,13 @@ export function heapOf(window: HeadlessWindow) {
   });
 }
 
+/** Call once the window has no session. */
+export async function assertNothingRetained(window: HeadlessWindow) {
+  await heapOf(window);
+  const kept = await window.evaluate(({ uncollected }) => uncollected);
+  assert.deepEqual(kept, { asks: 0, sessions: 0 }, `The window still holds ${JSON.stringify(kept)}.`);
+}
+
 /** The last hooks of an agent that was killed belong to no session, and are swept after ten minutes. */
 export async function letAnHourPass({ dataFolder, windows }: HeadlessEditor) {
   const { folder } = new Spool(dataFolder);

@@ -10,7 +10,7 @@ import { eventually } from '../support/wait';
 import { AskingWindow } from './asking-window';
 import { Desk } from './desk';
 import { Ledger } from './ledger';
-import { assertNothingLeft, descriptorsOf, heapOf, letAnHourPass } from './leftovers';
+import { assertNothingLeft, assertNothingRetained, descriptorsOf, heapOf, letAnHourPass } from './leftovers';
 import { Random } from './random';
 import { EPISODES, User, type Episode } from './user';
 
@@ -65,11 +65,11 @@ export class Soak {
 
   private async runToEnd() {
     const { editor, plan, ledger } = this;
-    for (let count = 0; count < plan.windows; count++)
-      this.windows.push(new AskingWindow(await editor.openWindow(), ledger));
     // The first window is never restarted, so that what it leaks adds up.
-    const [{ window: steady }] = this.windows;
+    const steady = await this.openWindow();
+    // The next window to start dials this one, which would count.
     const descriptors = descriptorsOf(steady.pid!);
+    while (this.windows.length < plan.windows) await this.openWindow();
     await Promise.all(this.windows.map((window, index) => this.openDesks(window, index)));
 
     await this.playUntil(Math.round(plan.asks * WARM_UP));
@@ -81,7 +81,10 @@ export class Soak {
 
     await Promise.all(this.users.map(({ desk }) => desk.kill()));
     await this.expectListed([]);
-    await eventually(() => assert.deepEqual(descriptorsOf(steady.pid!), descriptors), PATIENCE_MS);
+    await eventually(() =>
+      assert.deepEqual(descriptorsOf(steady.pid!), descriptors, 'Descriptors are left over.'),
+    );
+    await eventually(() => assertNothingRetained(steady));
     // A session that ended with no window looking is cleared away, and its held asks reported, at the next start.
     await this.windows.at(-1)!.restart('close');
     await letAnHourPass(editor);
@@ -90,6 +93,12 @@ export class Soak {
     for (const terminal of editor.terminals) terminal.sendText('exit\n');
     for (const window of editor.windows) await window.stop();
     await eventually(() => assertNothingLeft(editor));
+  }
+
+  private async openWindow() {
+    const window = await this.editor.openWindow();
+    this.windows.push(new AskingWindow(window, this.ledger));
+    return window;
   }
 
   private async openDesks(window: AskingWindow, first: number) {

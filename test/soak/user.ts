@@ -109,8 +109,12 @@ export class User {
       (_, line) => `const answer${line} = 'é${ledger.entries.length}';`,
     );
     const entry = ledger.open(shellPid, code.join('\n'));
+    // With the news of the screen late, only a hook or the process table can stop the Enter.
+    const isScreenLate = this.random.chance(70);
+    let catchUp: (() => void) | undefined;
     const onStall = (stalledAt: number) => {
       if (stalledAt !== shellPid) return;
+      if (isScreenLate) catchUp = window.holdBack(desk.terminal);
       ledger.count('disturbances between paste and Enter');
       void desk
         .drain()
@@ -126,6 +130,7 @@ export class User {
       if (entry.id === undefined && beforeSending) await desk.tidy();
     } while (entry.id === undefined);
     window.off('stalled', onStall);
+    catchUp?.();
     ledger.count('asks');
     if (entry.told === 'held') ledger.count('asks held');
     await desk.drain();

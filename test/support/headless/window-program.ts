@@ -50,9 +50,20 @@ core.asks.conclude = (ask, result, session) => {
   return conclude(ask, result, session);
 };
 
+const uncollected = { asks: 0, sessions: 0 };
+const collected = new FinalizationRegistry<keyof typeof uncollected>((kind) => uncollected[kind]--);
+function counted<T extends object>(kind: keyof typeof uncollected, made: T) {
+  uncollected[kind]++;
+  collected.register(made, kind);
+  return made;
+}
+core.sessions.onAdd((session) => counted('sessions', session));
+
 const context = {
   core,
-  createAsk,
+  createAsk: (...args: Parameters<typeof createAsk>) => counted('asks', createAsk(...args)),
+  /** How many of this process's asks and sessions the garbage collector has not freed. */
+  uncollected,
   emit,
   terminals,
   /** The next write to one of these shell PIDs halts the whole window, until `HeadlessWindow.resume()`. */

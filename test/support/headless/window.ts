@@ -20,6 +20,7 @@ export class HeadlessWindow extends EventEmitter {
   private child?: ChildProcess;
   private stopping = false;
   private lastId = 0;
+  private readonly heldBack = new Map<HeadlessTerminal, unknown[][]>();
   private readonly pending = new Map<number, { resolve(value: never): void; reject(error: Error): void }>();
 
   constructor(
@@ -81,9 +82,23 @@ export class HeadlessWindow extends EventEmitter {
     const { shellPid } = terminal;
     this.terminals.set(shellPid, terminal);
     this.send('terminals', [shellPid]);
-    terminal.on('start', () => this.send('start', shellPid));
-    terminal.on('output', (text) => this.send('output', shellPid, text));
-    terminal.on('end', () => this.send('end', shellPid));
+    for (const event of ['start', 'output', 'end'] as const) {
+      terminal.on(event, (text?: string) => {
+        const late = this.heldBack.get(terminal);
+        if (late) late.push([event, shellPid, text]);
+        else this.send(event, shellPid, text);
+      });
+    }
+  }
+
+  /** The editor can be late with a terminal's events. These wait until the result is called. */
+  holdBack(terminal: HeadlessTerminal) {
+    const late: unknown[][] = [];
+    this.heldBack.set(terminal, late);
+    return () => {
+      this.heldBack.delete(terminal);
+      for (const message of late.splice(0)) this.send(...message);
+    };
   }
 
   /** Runs a function in the window. It can use no variable from around it, and values travel as JSON. */
