@@ -1,0 +1,224 @@
+// Each sample is what version 1 wrote. Users have such files: never change a sample, and add one for a new version.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import * as z from 'zod/mini';
+import { readReceipt } from '../../bridge/agents/setup/receipt';
+import { loadCatalog } from '../../bridge/agents/user-agents';
+import { openProcTable } from '../../bridge/processes/proc-table';
+import { Attachments } from '../../bridge/protocol/attachments';
+import { addressOf } from '../../bridge/protocol/endpoints';
+import { Inbox } from '../../bridge/protocol/inbox';
+import { Spool } from '../../bridge/protocol/spool';
+import { listFolder, StoredFormat } from '../../bridge/protocol/stored-files';
+import { HeldAsks } from '../../extension/asks/held-asks';
+import { AskHistory } from '../../extension/asks/history';
+import { Router } from '../../extension/asks/router';
+import { versionOfLauncher } from '../../extension/launcher/scripts';
+import { successorOf } from '../../extension/replace/retired';
+import { Ownership } from '../../extension/sessions/ownership';
+import { SeatFinder } from '../../extension/sessions/seat-finder';
+import { seatOfTerminal } from '../../extension/sessions/seat';
+import { Session } from '../../extension/sessions/session';
+import { SessionStatus } from '../../extension/status/session-status';
+import { settledHashOf } from '../../extension/status/summaries/outcome';
+import { useTemporaryFolder } from '../support/temporary-folder';
+
+const ASK =
+  '{"id":"mjl0a1b2x9","question":"Why?","excerpts":[{"source":"/p/a.ts","lines":{"from":3,"to":4},' +
+  '"note":"unsaved","language":"typescript","text":"a\\tb","onDisk":false}],"folder":"/p","origin":"editor"}';
+const ignore = () => undefined;
+const log = { info: ignore, warn: assert.fail, error: assert.fail };
+
+describe('stored formats', () => {
+  const at = useTemporaryFolder();
+
+  function write(name: string, text: string) {
+    fs.mkdirSync(path.dirname(at(name)), { recursive: true });
+    fs.writeFileSync(at(name), text);
+    return at(name);
+  }
+
+  function sessionOf(pid = 41) {
+    const root = { pid, parentPid: 1, name: 'claude', startTime: '99', suspended: false };
+    const terminal = {
+      shellPid: 40,
+      name: 'bash',
+      since: 1000,
+      isActive: false,
+      write: ignore,
+      focus: ignore,
+    };
+    return new Session({ root, commandLine: ['claude'] }, [root], seatOfTerminal(terminal), at());
+  }
+
+  describe('version 1 still opens', () => {
+    const writeInSession = (name: string, text: string) => write(`sessions-v1/41-99/${name}`, text);
+
+    it('a held ask', () => {
+      writeInSession('held/mjl0a1b2x9.json', `{"version":1,"ask":${ASK}}`);
+      assert.deepEqual(new HeldAsks(sessionOf().storage).list(), [JSON.parse(ASK)]);
+    });
+
+    it('a recent ask', () => {
+      const record = `"ask":${ASK},"outcome":"typed","reason":"Busy.","session":{"id":"41-99","agentName":"Codex"},"at":5`;
+      write('asks/mjl0a1b2x9.json', `{"version":1,${record}}`);
+      assert.deepEqual(new AskHistory(at('asks')).list(), [JSON.parse(`{${record}}`)]);
+    });
+
+    it('remembered choices', () => {
+      const choicesFile = write(
+        'choices.json',
+        '{"version":1,"choices":[{"folder":"/no-such-project/",' +
+          '"chosen":{"id":"42-99","agent":"claude","folder":"/no-such-project/"},' +
+          '"passedOver":[{"id":"41-99","agent":"claude","folder":"/no-such-project/"}]}]}',
+      );
+      const all = [sessionOf(41), sessionOf(42)];
+      for (const session of all) session.observeReportedFolder('/no-such-project');
+      const sessions = { all: () => all, get: (id: string) => all.find((session) => session.id === id) };
+      const router = new Router({
+        sessions: sessions as never,
+        choicesFile,
+        workspaceFolders: () => [],
+        log,
+      });
+      assert.equal(router.preview('/no-such-project/src').session, all[1]);
+    });
+
+    it("a session's name, successor and summary hash", () => {
+      writeInSession('name.json', '{"version":1,"name":"api"}');
+      writeInSession('retired.json', '{"version":1,"successor":"Codex"}');
+      writeInSession('summary.json', '{"version":1,"hash":"9f86d081"}');
+      const session = sessionOf();
+      assert.deepEqual(
+        [session.name, successorOf(session), settledHashOf(session)],
+        ['api', 'Codex', '9f86d081'],
+      );
+    });
+
+    it("a session's owner", () => {
+      writeInSession('owner.json', '{"version":1,"host":"laptop","windowPid":1,"since":2000}');
+      assert.equal(new Ownership(process.pid).hold(sessionOf()), false);
+    });
+
+    it("a session's status", () => {
+      const stop =
+        '{"source":"hook","at":2000.5,"state":"idle","ending":"normal","backgroundWork":false,"summary":"Done."}';
+      writeInSession(
+        'status.json',
+        `{"version":1,"evidence":{"hook":${stop},"turnEnd":${stop},"activity":${stop},` +
+          '"screen":{"source":"screen","at":2100,"screen":"still"}},"since":2000.5,"unread":true,' +
+          '"turn":{"startedAt":1000,"reported":true},"prompts":["Why?"],"transcript":"/t.jsonl",' +
+          '"written":{"text":"Fixed the parser","at":1900}}',
+      );
+      const listener = { onSignal: ignore, onMilestone: ignore, onChange: ignore, onFault: assert.ifError };
+      const { state, since, unread, prompts, transcript, summary } = new SessionStatus(
+        sessionOf().storage,
+        listener,
+      );
+      assert.deepEqual(
+        [state, since, unread, prompts, transcript, summary],
+        ['idle', 2000.5, true, ['Why?'], '/t.jsonl', 'Fixed the parser'],
+      );
+    });
+
+    it('an attachment', () => {
+      writeInSession('attachments/mjl0a1b2x9-01.txt', 'a\tb\r\n');
+      assert.equal(new Attachments(sessionOf().storage).read('mjl0a1b2x9-01'), 'a\tb\r\n');
+    });
+
+    it('a message between agents', () => {
+      const mail =
+        '"from":{"id":"7-8","agent":"codex","terminal":"web"},"sentAt":"2026-01-02T03:04:05.000Z","text":"Hi"';
+      writeInSession('inbox/mjl0a1b2x9.json', `{"version":1,${mail}}`);
+      assert.deepEqual(new Inbox(sessionOf().storage).take(), [JSON.parse(`{${mail}}`)]);
+    });
+
+    it('a spooled hook event', () => {
+      write('spool-v1/41.77', 'claude Stop 99\n{"cwd":"/p"}\nend-of-event\n');
+      const spool = new Spool(at());
+      const [{ agent, event, emitterStartTime, payload }] = spool.read(spool.byEmitter().get(41)!);
+      assert.deepEqual([agent, event, emitterStartTime, payload], ['claude', 'Stop', '99', '{"cwd":"/p"}']);
+    });
+
+    it('detached tmux panes', async () => {
+      const panesFile = write(
+        'tmux-panes.json',
+        '{"version":1,"panes":[{"server":{"program":"/none/tmux","socket":"/none/default"},"id":"%3","pid":50,' +
+          '"startTime":"99","label":"work:1.0","terminal":{"shellPid":40,"name":"tmux","since":1000},"since":1500}]}',
+      );
+      const table = {
+        ...openProcTable(),
+        get: async (pid: number) => ({ ...sessionOf().process.root, pid }),
+      };
+      const finder = new SeatFinder({ panesFile, terminals: () => [], log } as never);
+      const seats = await finder.find(table, new Set());
+      assert.deepEqual(
+        seats.map(({ rootPid, terminal }) => [rootPid, terminal.shellPid]),
+        [[50, 40]],
+      );
+    });
+
+    it("the user's agents", async () => {
+      write(
+        'agents.json',
+        '{"version":1,"agents":[{"id":"goose","name":"Goose","command":"goose","args":["session"]}]}',
+      );
+      const { catalog, problems } = await loadCatalog(at());
+      assert.deepEqual([catalog.at(-1)?.name, catalog.at(-1)?.args, problems], ['Goose', ['session'], []]);
+    });
+
+    it('a receipt of Connect', async () => {
+      const files =
+        '[{"path":"/h/.claude.json","format":"json","added":[{"purpose":"bridge",' +
+        '"path":["mcpServers","socratic-shell"],"value":{"args":["mcp"]},"existing":0}],"origin":null,"folders":[]}]';
+      write('connections/claude.json', `{"version":1,"files":${files}}`);
+      assert.deepEqual((await readReceipt(at(), 'claude')).files, JSON.parse(files));
+    });
+
+    it("a named pipe's file, and a launcher's version", () => {
+      const { path: pipe, secret } = addressOf({
+        file: write('vscode-7.sock', 'abc def'),
+        pid: 7,
+        pipePrefix: 'p-',
+      });
+      assert.deepEqual([pipe, secret], ['p-abc-vscode-7.sock', 'def']);
+      assert.equal(versionOfLauncher('#!/bin/sh\n# Socratic Shell 0.1.0 wrote this file, and'), '0.1.0');
+    });
+  });
+
+  describe('a versioned file', () => {
+    const format = new StoredFormat(1, z.object({ name: z.string() }));
+
+    it('is written with its version, in private, and leaves no draft', () => {
+      format.write(at('new/a.json'), { name: 'a' });
+      assert.equal(fs.readFileSync(at('new/a.json'), 'utf8'), '{"version":1,"name":"a"}');
+      assert.deepEqual(fs.readdirSync(at('new')), ['a.json']);
+      if (process.platform === 'win32') return;
+      assert.deepEqual(
+        [at('new'), at('new/a.json')].map((file) => fs.statSync(file).mode & 0o777),
+        [0o700, 0o600],
+      );
+    });
+
+    it('opens with fields that a later release added', () => {
+      assert.deepEqual(format.read(write('a.json', '{"version":1,"name":"a","more":2}')), { name: 'a' });
+    });
+
+    for (const [what, text] of Object.entries({
+      'of a later version': '{"version":2,"name":"a"}',
+      'with no version': '{"name":"a"}',
+      'of the wrong shape': '{"version":1,"name":5}',
+      'that is cut short': '{"version":1,"na',
+      'that is empty': '',
+    })) {
+      it(`${what} is set aside, where the next write cannot destroy it`, () => {
+        assert.equal(format.read(write('a.json', text)), undefined);
+        format.write(at('a.json'), { name: 'new' });
+        const [aside] = fs.readdirSync(at()).filter((name) => name !== 'a.json');
+        assert.equal(fs.readFileSync(at(aside), 'utf8'), text);
+        assert.deepEqual(listFolder(at()), ['a.json']);
+      });
+    }
+  });
+});
