@@ -23,9 +23,10 @@ export interface Plan {
   readonly faultsOfEachKind: number;
 }
 
-/** The heap is first measured after this share of the asks, when code has been loaded and compiled. */
+/** The heap is first measured after this share of the asks, when all the code has been loaded. */
 const WARM_UP = 0.4;
-const HEAP_ALLOWANCE_BYTES = 1024 * 1024;
+/** V8 goes on compiling for thousands of asks, which takes up to about a third of this. */
+const HEAP_ALLOWANCE_BYTES = 2 * 1024 * 1024;
 
 export class Soak {
   readonly ledger = new Ledger();
