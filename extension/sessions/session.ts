@@ -10,6 +10,9 @@ import { StoredFormat } from '../../bridge/protocol/stored-files';
 import type { Bridge } from '../server/connections';
 import type { Seat } from './seat';
 
+/** Longer than any real path. Routing walks up a folder's segments, so a far longer one would break every ask. */
+const MAX_FOLDER_LENGTH = 4096;
+
 const nameFormat = new StoredFormat(1, z.object({ name: z.string() }));
 
 /** One interactive agent in one of this window's terminals. */
@@ -81,7 +84,7 @@ export class Session {
   }
 
   observeReportedFolder(folder: string): void {
-    if (path.isAbsolute(folder)) this.folder = folder;
+    if (path.isAbsolute(folder) && folder.length <= MAX_FOLDER_LENGTH) this.folder = folder;
   }
 
   toString(): string {
