@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { MAX_SELECTION_BYTES } from '../../bridge/protocol/limits';
 
-const excerptSchema = z.object({
+export const excerptSchema = z.object({
   /** The absolute path of the file or folder, or a name such as "Untitled-1" for text that has no path. */
   source: z.string(),
   /** One-based and inclusive. */
@@ -13,6 +13,8 @@ const excerptSchema = z.object({
   text: z.optional(z.string()),
   /** Whether an agent that reads `source` at `lines` gets this text. */
   onDisk: z.boolean(),
+  /** A sentence on why the text is secret, where neither `source` nor the text itself may show it. */
+  secret: z.optional(z.string()),
 });
 export type Excerpt = z.infer<typeof excerptSchema>;
 

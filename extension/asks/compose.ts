@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { PasteBehaviour } from '../../bridge/agents/definition';
 import { mentionAttachment, type Attachment } from '../../bridge/protocol/attachments';
 import type { Ask, Excerpt } from './ask';
@@ -67,15 +68,21 @@ export function compose(ask: Ask, recipient: Recipient, stamp: string): Message 
 
 /** The ask with nothing left out or changed, for the clipboard. It is not safe to type. */
 export function wholeText({ excerpts, question }: Ask): string {
-  const parts = excerpts.map(({ source, lines, text, language }) =>
-    [source + rangeSuffix(lines), text === undefined ? [] : fenced(text, language)].flat().join('\n'),
-  );
+  const parts = excerpts.map(({ source, lines, note, text, language }) => {
+    const location = source + rangeSuffix(lines) + (note === undefined ? '' : ` (${note})`);
+    return text === undefined ? location : `${location}\n${fenced(text, language)}`;
+  });
   return [...parts, question].join('\n');
 }
 
 export function rangeSuffix(lines: Excerpt['lines']): string {
   if (!lines) return '';
   return lines.from === lines.to ? `:${lines.from}` : `:${lines.from}-${lines.to}`;
+}
+
+/** A place as a person is shown it, with a file by its name alone. */
+export function shortLocation({ source, lines }: Excerpt): string {
+  return (path.isAbsolute(source) ? path.basename(source) : source) + rangeSuffix(lines);
 }
 
 function locationOf({ source, lines, note }: Excerpt, { nameOf, paste }: Recipient): string {

@@ -27,6 +27,11 @@ export class AskHistory {
       .flatMap((name) => recordFormat.read(path.join(this.folder, name)) ?? []);
   }
 
+  /** The questions, each once, newest first. */
+  questions(): string[] {
+    return [...new Set(this.list().map(({ ask }) => ask.question.trim()))].filter(Boolean);
+  }
+
   record(ask: Ask, { outcome, reason }: AskResult, target?: AskRecord['session']): void {
     const session = target && { id: target.id, agentName: target.agentName };
     recordFormat.write(path.join(this.folder, `${ask.id}.json`), {

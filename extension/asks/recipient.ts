@@ -19,6 +19,16 @@ export function nameForAgent(folder: string, source: string): string {
   return pathForAgent(placeOf(folder), file, placeOf(isFolder ? file : path.dirname(file)));
 }
 
+/** The same for many places, most of which share a file. */
+export function namerFor(folder: string): (source: string) => string {
+  const names = new Map<string, string>();
+  return (source) => {
+    const name = names.get(source) ?? nameForAgent(folder, source);
+    names.set(source, name);
+    return name;
+  };
+}
+
 export function recipientIn(
   folder: string,
   agent: { paste?: PasteBehaviour; connected: boolean },
@@ -27,7 +37,7 @@ export function recipientIn(
   return {
     ...agent,
     maxPasteBytes: MAX_PASTE_BYTES,
-    nameOf: (source) => nameForAgent(folder, source),
+    nameOf: namerFor(folder),
     copyPathOf: (id) => attachments.pathOf(id),
   };
 }

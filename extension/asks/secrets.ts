@@ -84,6 +84,24 @@ export function findSecrets(text: string): SecretSpan[] {
   return [...privateKeysIn(text), ...matchesOf(TOKEN, text), ...matchesOf(NAMED_VALUE, text, looksRandom)];
 }
 
+/**
+ * The secret, of those in a larger text, that an excerpt at `offset` has a part of and does not show by
+ * itself: the middle lines of a key, or a value without its name.
+ */
+export function hiddenSecretIn(
+  excerpt: string,
+  offset: number,
+  around: readonly SecretSpan[],
+): SecretSpan | undefined {
+  const touched = around.filter(({ start, end }) => start < offset + excerpt.length && end > offset);
+  if (touched.length === 0) return undefined;
+  const shown = new Set(findSecrets(excerpt).map(({ start, end }) => `${start}-${end}`));
+  return touched.find(
+    ({ start, end }) =>
+      !shown.has(`${Math.max(start - offset, 0)}-${Math.min(end - offset, excerpt.length)}`),
+  );
+}
+
 /** The text with `[redacted]` in place of each private key, token and likely password. */
 export function redactSecrets(text: string): string {
   const spans = [...findSecrets(text), ...POSSIBLE_SECRETS.flatMap((pattern) => matchesOf(pattern, text))];

@@ -1,23 +1,16 @@
 import * as vscode from 'vscode';
-import * as z from 'zod/mini';
 import type { Outcome } from '../asks/ask';
 import type { Core } from '../core';
+import { askOptionsIn } from './ask-argument';
 import type { AskFlow } from './ask-flow';
 import { subjectInEditor } from './editor-subject';
 import { showRecentAsks } from './recent-asks';
 
-/** A menu passes the file's URI, which has no `question` and so means "no argument". */
-const askArgument = z.optional(
-  z.nullable(z.object({ question: z.optional(z.string()), whenDone: z.optional(z.boolean()) })),
-);
-
 export function registerAskCommands(core: Core, flow: AskFlow): vscode.Disposable {
   async function ask(argument: unknown, choose: boolean): Promise<Outcome> {
-    const parsed = askArgument.safeParse(argument);
-    if (!parsed.success)
-      throw new Error('The argument must be { question?: string, whenDone?: boolean }, or be left out.');
+    const options = askOptionsIn(argument);
     const subject = subjectInEditor() ?? { excerpts: [] };
-    return (await flow.run(subject, { ...parsed.data, choose })).outcome;
+    return (await flow.run(subject, { ...options, choose })).outcome;
   }
 
   const { registerCommand } = vscode.commands;
@@ -26,6 +19,8 @@ export function registerAskCommands(core: Core, flow: AskFlow): vscode.Disposabl
     registerCommand('socraticShell.askChoosingSession', (argument: unknown) => ask(argument, true)),
     registerCommand('socraticShell.chooseAnotherSession', () => flow.box.trigger('choose')),
     registerCommand('socraticShell.sendWhenDone', () => flow.box.trigger('sendWhenDone')),
+    registerCommand('socraticShell.previousQuestion', () => flow.box.step(-1)),
+    registerCommand('socraticShell.nextQuestion', () => flow.box.step(1)),
     registerCommand('socraticShell.showRecentAsks', () => showRecentAsks(core, flow)),
     registerCommand('socraticShell.clearRecentAsks', () => core.asks.history.clear()),
     registerCommand('socraticShell.forgetChoices', () => {

@@ -1,15 +1,21 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../bridge/protocol/errors';
 import { createAsk, whyTooLarge, type Ask, type AskResult, type Subject } from '../asks/ask';
+import { withoutSecrets } from '../asks/secret-asks';
 import type { Core } from '../core';
 import { inert } from '../inert-text';
 import type { Session } from '../sessions/session';
 import { copyAsk } from './copy-ask';
-import { Interview, type InterviewOptions } from './interview';
+import { Interview, type InterviewOptions, type Target } from './interview';
 import { QuestionBox } from './question-box';
+import { confirmSecrets, secretFiles } from './secret-guard';
 import { NEW_SESSION } from './session-picker';
 
+const NOT_CONFIRMED = 'It holds a secret, and sending it was not confirmed.';
+
 export interface AskOptions extends InterviewOptions {
+  /** The usual question for this kind of subject, which the input box starts with. */
+  readonly suggestion?: string;
   readonly origin?: Ask['origin'];
 }
 
@@ -39,7 +45,7 @@ export class AskFlow {
       return { outcome: 'failed', reason: tooLarge };
     }
     const interview = new Interview(this.core, this.box, subject, {
-      draft: this.keptQuestion,
+      draft: this.keptQuestion === '' ? options.suggestion : this.keptQuestion,
       offerNewSession: this.startSession !== undefined,
       ...options,
     });
@@ -48,13 +54,12 @@ export class AskFlow {
     if (!end) {
       this.keptQuestion = '';
       const cancelled = { outcome: 'cancelled' } as const;
-      return ask.question === '' ? cancelled : this.core.asks.conclude(ask, cancelled);
+      const untouched = ask.question === '' || ask.question === options.suggestion;
+      return untouched ? cancelled : this.concludeUnconfirmed(ask, cancelled);
     }
     if ('fault' in end)
-      return this.report(ask, this.core.asks.conclude(ask, { outcome: 'failed', reason: end.fault }));
-    if (end.target === NEW_SESSION) return this.report(ask, await this.startWith(ask));
-    const result = await this.core.asks.send(ask, end.target, { whenDone: interview.whenDone });
-    return this.report(ask, { ...result, session: end.target });
+      return this.report(ask, this.concludeUnconfirmed(ask, { outcome: 'failed', reason: end.fault }));
+    return this.dispatch(ask, end.target, interview.whenDone);
   }
 
   /** Sends an earlier ask once more, as a new one. */
@@ -67,13 +72,29 @@ export class AskFlow {
     const actions = new Map<string, () => Promise<unknown>>();
     if (this.core.sessions.all().length > 0)
       actions.set('Send Elsewhere…', () => this.resend(ask, { choose: true }));
-    else if (this.startSession)
-      actions.set('Start Session…', async () => this.report(ask, await this.startWith(ask)));
+    else if (this.startSession) actions.set('Start Session…', () => this.dispatch(ask, NEW_SESSION));
     actions.set('Send Again', () => this.resend(ask));
     actions.set('Copy', () => copyAsk(ask));
     const message = `Nothing was sent. ${inert(reason, 600)} Your question is kept.`;
     const chosen = await vscode.window.showWarningMessage(message, ...actions.keys());
     await actions.get(chosen ?? '')?.();
+  }
+
+  /** The one way out of the flow to an agent, so that no secret leaves unconfirmed. */
+  private async dispatch(wanted: Ask, target: Target, whenDone = false): Promise<FlowResult> {
+    const ask = await confirmSecrets(wanted, target === NEW_SESSION ? 'a new session' : target.agentName);
+    if (!ask) {
+      if (wanted.origin === 'editor') this.keptQuestion = wanted.question;
+      return this.concludeUnconfirmed(wanted, { outcome: 'cancelled', reason: NOT_CONFIRMED });
+    }
+    if (target === NEW_SESSION) return this.report(ask, await this.startWith(ask));
+    const result = await this.core.asks.send(ask, target, { whenDone });
+    return this.report(ask, { ...result, session: target });
+  }
+
+  /** The recent asks are on disk, and get no secret that the user has not agreed to send. */
+  private concludeUnconfirmed(ask: Ask, result: AskResult): AskResult {
+    return this.core.asks.conclude(withoutSecrets(ask, secretFiles()), result);
   }
 
   private async startWith(ask: Ask): Promise<AskResult> {

@@ -5,12 +5,13 @@ import { NOT_UNDER_OWN_TERMINAL } from '../sessions/bridge-link';
 import type { Session } from '../sessions/session';
 import { folderLabel, sessionLabel, subjectLabel } from './labels';
 import type { QuestionBox } from './question-box';
+import { pickQuestion, savedPrompts } from './question-recall';
 import { NEW_SESSION, pickSession } from './session-picker';
 
 const NO_SESSION =
   'No agent is running in this window. Start Claude Code, Codex, Gemini CLI, opencode or Copilot CLI in a terminal.';
 
-type Target = Session | typeof NEW_SESSION;
+export type Target = Session | typeof NEW_SESSION;
 
 /** Undefined when the user cancelled. */
 type Ending = { target: Target } | { fault: string } | undefined;
@@ -20,6 +21,8 @@ export interface InterviewOptions {
   readonly question?: string;
   /** Text to start the input box with. */
   readonly draft?: string;
+  /** Names the subject in titles, where its first place does not say enough. */
+  readonly about?: string;
   /** Opens the picker first. What is chosen there holds for this ask alone. */
   readonly choose?: boolean;
   /** Skips routing. */
@@ -44,7 +47,7 @@ export class Interview {
   ) {
     this.question = options.question ?? options.draft ?? '';
     this.whenDone = options.whenDone ?? false;
-    this.title = `Ask about ${subjectLabel(subject.excerpts)}`;
+    this.title = `Ask about ${options.about === undefined ? subjectLabel(subject.excerpts) : inert(options.about, 100)}`;
   }
 
   async conduct(): Promise<Ending> {
@@ -60,9 +63,19 @@ export class Interview {
       target ??= (await this.core.router.decide(this.subject.folder)).session;
       for (;;) {
         const destination = this.describe(target);
-        const answer = await this.box.show({ title: this.title, destination, question: this.question });
+        const recall = () => ({ saved: savedPrompts(), recent: this.core.asks.history.questions() });
+        const answer = await this.box.show({
+          title: this.title,
+          destination,
+          question: this.question,
+          recall,
+        });
         this.question = answer.question;
         if (answer.action === 'cancel') return undefined;
+        if (answer.action === 'recall') {
+          this.question = (await pickQuestion(this.title, recall())) ?? this.question;
+          continue;
+        }
         if (answer.action === 'sendWhenDone') this.whenDone = true;
         if (answer.action !== 'choose') break;
         await this.core.sessions.refresh();

@@ -2,7 +2,7 @@ import os from 'node:os';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Excerpt } from '../asks/ask';
-import { rangeSuffix } from '../asks/compose';
+import { shortLocation } from '../asks/compose';
 import { inert } from '../inert-text';
 import { realPathOf } from '../sessions/places';
 import type { Session } from '../sessions/session';
@@ -30,7 +30,6 @@ export function sessionLabel(session: Session, all: readonly Session[]): string 
 export function subjectLabel(excerpts: readonly Excerpt[]): string {
   const [first] = excerpts;
   if (!first) return 'no code';
-  const { source, lines } = first;
   const more = excerpts.length > 1 ? ` and ${excerpts.length - 1} more` : '';
-  return inert(`${path.isAbsolute(source) ? path.basename(source) : source}${rangeSuffix(lines)}${more}`);
+  return inert(shortLocation(first) + more);
 }

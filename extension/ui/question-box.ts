@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
+import { asBoxText, type KnownQuestions } from './question-recall';
 
 const ASKING_CONTEXT = 'socraticShell.asking';
 const CHOOSE_KEY = process.platform === 'darwin' ? '⌘K Q' : 'Ctrl+K Q';
 
 export interface Answer {
-  readonly action: 'send' | 'sendWhenDone' | 'choose' | 'cancel';
+  readonly action: 'send' | 'sendWhenDone' | 'choose' | 'recall' | 'cancel';
   readonly question: string;
 }
 
@@ -13,47 +14,75 @@ export interface QuestionOptions {
   /** Says which session will get the question. */
   readonly destination: string;
   readonly question: string;
+  readonly recall: () => KnownQuestions;
 }
 
-const chooseButton: vscode.QuickInputButton = {
-  iconPath: new vscode.ThemeIcon('arrow-swap'),
-  tooltip: `Choose Another Session (${CHOOSE_KEY})`,
-};
+const button = (icon: string, tooltip: string): vscode.QuickInputButton => ({
+  iconPath: new vscode.ThemeIcon(icon),
+  tooltip,
+});
 
-const whenDoneButton: vscode.QuickInputButton = {
-  iconPath: new vscode.ThemeIcon('watch'),
-  tooltip: `Send When Done (${process.platform === 'darwin' ? '⌥' : 'Alt+'}Enter)`,
-};
+const BUTTONS = new Map<vscode.QuickInputButton, Answer['action']>([
+  [button('history', 'Saved Prompts and Recent Questions (↓, ↑)'), 'recall'],
+  [button('watch', `Send When Done (${process.platform === 'darwin' ? '⌥' : 'Alt+'}Enter)`), 'sendWhenDone'],
+  [button('arrow-swap', `Choose Another Session (${CHOOSE_KEY})`), 'choose'],
+]);
+
+/** Steps up through the recent questions and down through the saved prompts. What was typed lies between. */
+function stepperFor(box: vscode.InputBox, recall: () => KnownQuestions): (step: number) => void {
+  let texts: string[] | undefined;
+  let position = 0;
+  return (step) => {
+    if (!texts) {
+      const { recent, saved } = recall();
+      texts = [...recent.toReversed(), '', ...saved].map(asBoxText);
+      position = recent.length;
+    }
+    const next = texts[position + step];
+    if (next === undefined) return;
+    texts[position] = box.value;
+    position += step;
+    box.value = next;
+    box.valueSelection = [next.length, next.length];
+  };
+}
 
 /** The input box that takes a question. */
 export class QuestionBox {
   private finish?: (action: Answer['action']) => void;
+  private stepper?: (step: number) => void;
 
   /** Ends the open box, if there is one, as its button or key would. */
   trigger(action: Answer['action']): void {
     this.finish?.(action);
   }
 
-  show({ title, destination, question }: QuestionOptions): Promise<Answer> {
+  /** Puts the known question above (-1) or below (1) in the open box, if there is one. */
+  step(direction: -1 | 1): void {
+    this.stepper?.(direction);
+  }
+
+  show({ title, destination, question, recall }: QuestionOptions): Promise<Answer> {
     this.trigger('cancel');
     const box = vscode.window.createInputBox();
     box.title = title;
     box.prompt = destination;
-    box.placeholder = 'Your question. Leave it empty to put only the code in the agent’s box.';
-    box.value = question;
+    box.placeholder = 'Your question, or nothing for only the code. ↑ recent questions, ↓ saved prompts';
+    box.value = asBoxText(question);
     box.ignoreFocusOut = true;
-    box.buttons = [whenDoneButton, chooseButton];
+    box.buttons = [...BUTTONS.keys()];
+    this.stepper = stepperFor(box, recall);
     return new Promise((resolve) => {
       const finish = (action: Answer['action']): void => {
         if (this.finish !== finish) return;
-        this.finish = undefined;
+        this.finish = this.stepper = undefined;
         void vscode.commands.executeCommand('setContext', ASKING_CONTEXT, false);
         resolve({ action, question: box.value });
         box.dispose();
       };
       this.finish = finish;
       box.onDidAccept(() => finish('send'));
-      box.onDidTriggerButton((button) => finish(button === chooseButton ? 'choose' : 'sendWhenDone'));
+      box.onDidTriggerButton((pressed) => finish(BUTTONS.get(pressed) ?? 'cancel'));
       box.onDidHide(() => finish('cancel'));
       void vscode.commands.executeCommand('setContext', ASKING_CONTEXT, true);
       box.show();

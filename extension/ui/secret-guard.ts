@@ -1,0 +1,56 @@
+import * as vscode from 'vscode';
+import type { Ask } from '../asks/ask';
+import { secretsIn, withoutSecrets } from '../asks/secret-asks';
+import { secretFilesBy, type SecretFiles } from '../asks/secret-files';
+import { findSecrets, hiddenSecretIn, type SecretSpan } from '../asks/secrets';
+import { inert } from '../inert-text';
+import { textsIn } from './list-setting';
+
+const MAX_REASONS = 5;
+/** More characters than the longest private key has. */
+const REACH = 16 * 1024;
+
+/** The setting as it is now. It is read level by level, since a workspace's value would replace the user's. */
+export function secretFiles(): SecretFiles {
+  const levels = vscode.workspace.getConfiguration('socraticShell').inspect('secretFiles');
+  const user = textsIn(levels?.globalValue) ?? textsIn(levels?.defaultValue) ?? [];
+  return secretFilesBy(user, textsIn(levels?.workspaceValue));
+}
+
+/** The keys and tokens in and near the ranges, by their offsets in the document. */
+export function secretsAround(document: vscode.TextDocument, ranges: readonly vscode.Range[]): SecretSpan[] {
+  const whole = ranges.reduce((union, range) => union.union(range));
+  const from = document.positionAt(Math.max(0, document.offsetAt(whole.start) - REACH));
+  const to = document.positionAt(document.offsetAt(whole.end) + REACH);
+  const offset = document.offsetAt(from);
+  return findSecrets(document.getText(new vscode.Range(from, to))).map(({ start, end, kind }) => ({
+    start: start + offset,
+    end: end + offset,
+    kind,
+  }));
+}
+
+/** The `secret` of an excerpt that was taken from a document at `offset`. */
+export function whyHiddenSecret(text: string, offset: number, around: SecretSpan[]): string | undefined {
+  const hidden = hiddenSecretIn(text, offset, around);
+  return hidden && `The selection is part of a ${hidden.kind}.`;
+}
+
+/** Gives the ask as the user agrees to send it, or undefined if they do not. One without secrets just passes. */
+export async function confirmSecrets(ask: Ask, recipient: string): Promise<Ask | undefined> {
+  const isSecretFile = secretFiles();
+  const reasons = secretsIn(ask, isSecretFile);
+  if (reasons.length === 0) return ask;
+  const shown = reasons.slice(0, MAX_REASONS).map((reason) => inert(reason));
+  if (reasons.length > MAX_REASONS) shown.push(`And ${reasons.length - MAX_REASONS} more.`);
+  const cleaned = withoutSecrets(ask, isSecretFile);
+  const nothingLeft = cleaned.excerpts.length === 0 && cleaned.question.trim() === '';
+  const chosen = await vscode.window.showWarningMessage(
+    `Send a secret to ${inert(recipient)}?`,
+    { modal: true, detail: `${shown.join('\n')}\n\nThe agent passes what it gets to its model’s provider.` },
+    // Enter presses the first button, and an Enter meant for the question box must not send a secret.
+    { title: 'Send Without Secrets', ask: nothingLeft ? undefined : cleaned },
+    { title: 'Send Anyway', ask },
+  );
+  return chosen?.ask;
+}

@@ -1,0 +1,89 @@
+import assert from 'node:assert/strict';
+import { readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { Collection, subjectOfCollected } from '../../extension/asks/collection';
+import { plainOutput } from '../../extension/asks/program-output';
+import { gitRevisionIn } from '../../extension/asks/revision';
+import { secretFilesBy } from '../../extension/asks/secret-files';
+import { makeTemporaryFolder } from '../../scripts/temporary-folder';
+import { TOKENS } from '../support/made-up-secrets';
+
+describe('the collection', () => {
+  let folder: string;
+  beforeEach(() => (folder = makeTemporaryFolder('socratic-collection-')));
+  afterEach(() => rmSync(folder, { recursive: true }));
+  const open = () => new Collection(path.join(folder, 'collected.json'), () => secretFilesBy(['.env']));
+  const subject = (name: string, text: string) => ({
+    excerpts: [{ source: path.join(folder, name), text, onDisk: true }],
+    folder,
+  });
+  const texts = ({ items }: Collection) => items.map(({ excerpt }) => excerpt.text);
+
+  it('keeps its order through a reload, with each item once', () => {
+    const collection = open();
+    collection.add([subject('a', 'one'), subject('b', 'two'), subject('a', 'one')]);
+    collection.add([subject('c', 'three'), subject('b', 'two')]);
+    collection.remove([collection.items[0].id]);
+    assert.deepEqual(texts(open()), ['two', 'three']);
+  });
+
+  it('holds secrets in memory only', () => {
+    const collection = open();
+    collection.add([subject('.env', 'swordfish'), subject('a', TOKENS.npm), subject('b', 'plain')]);
+    assert.equal(collection.items.length, 3);
+    assert.doesNotMatch(readFileSync(path.join(folder, 'collected.json'), 'utf8'), /swordfish|npm_/);
+    assert.deepEqual(texts(open()), ['plain']);
+  });
+
+  it('refuses what could not be sent, and keeps what it had', () => {
+    const collection = open();
+    collection.add([subject('a', 'x'.repeat(2 ** 20))]);
+    assert.throws(() => collection.add([subject('b', 'y')]), /limit is 1 MiB/);
+    const many = Array.from({ length: 200 }, (_, index) => subject(`file-${index}`, ''));
+    assert.throws(() => collection.add(many), /200 items at most/);
+    assert.equal(collection.items.length, 1);
+  });
+
+  it('does not send the agent to a file that has changed since', () => {
+    writeFileSync(path.join(folder, 'a'), 'one');
+    const collection = open();
+    collection.add([subject('a', 'one')]);
+    assert.deepEqual(subjectOfCollected(collection.items[0]), subject('a', 'one'));
+    utimesSync(path.join(folder, 'a'), 1, 1);
+    const [{ text, note, onDisk }] = subjectOfCollected(collection.items[0]).excerpts;
+    assert.deepEqual([text, note, onDisk], ['one', 'the file has changed since', false]);
+  });
+});
+
+describe("a program's output", () => {
+  const cases = [
+    ['colours and marks', '\x1b]633;C\x07\x1b[1;31mred\x1b(B\x1b[m\r\n\tnext\r\n', 'red\n\tnext'],
+    ['links', '\x1b]8;;file:///a b\x1b\\a.ts\x1b]8;;\x1b\\', 'a.ts'],
+    ['redrawn lines', '1%\r50%\r\x1b[Kdone\r\n|\x1b[1G\x1b[0Kok', 'done\nok'],
+  ];
+  for (const [name, raw, plain] of cases) it(`loses ${name}`, () => assert.equal(plainOutput(raw), plain));
+
+  for (const separator of ['\n', ' ']) {
+    it(`keeps its end, says so, and cuts no token in two at ${JSON.stringify(separator)}`, () => {
+      const text = plainOutput(`${(TOKENS.github + separator).repeat(5000)}last`);
+      assert.ok(text.startsWith(`[earlier output is left out]\n${TOKENS.github}`));
+      assert.ok(text.endsWith('last') && text.length < 66_000);
+    });
+  }
+});
+
+describe("a git document's revision", () => {
+  it('is put in words', () => {
+    const revisions = ['HEAD', '', '~', '~2', ':3'].map(
+      (ref) => gitRevisionIn(JSON.stringify({ path: '/a', ref }))?.revision,
+    );
+    assert.deepEqual(revisions, [
+      'at git revision HEAD',
+      'as in the git index',
+      'as in the git index',
+      'as in the git merge stage "ours"',
+      'as in the git merge stage "theirs"',
+    ]);
+    assert.equal(gitRevisionIn('not json'), undefined);
+  });
+});
