@@ -242,6 +242,16 @@ const nested = (depth: number) => `${'['.repeat(depth)}${']'.repeat(depth)}`;
     assert.match(await client.refusal(), /messages are waiting/);
   });
 
+  it('still routes after a hook has named a folder that no system could have', async () => {
+    await bystander.hook('PreToolUse', { tool_name: 'Deep', cwd: '/a'.repeat(30_000) });
+    await eventually(async () => assert.equal((await bystanderSession())?.summary, 'Using Deep'));
+    const routed = window.evaluate(
+      ({ core }, folder) => core.router.preview(folder).session?.process.root.pid,
+      bystander.terminal.folder,
+    );
+    assert.equal(await routed, bystander.pid);
+  });
+
   it('gets through a flood of hook events, with files among them that are no events', async () => {
     const { folder } = new Spool(editor.dataFolder);
     const file = (number: number) => path.join(folder, `${bystander.pid}.${number}`);
