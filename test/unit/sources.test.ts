@@ -1,21 +1,18 @@
 import assert from 'node:assert/strict';
-import { readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
-import path from 'node:path';
+import { readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { Collection, subjectOfCollected } from '../../extension/asks/collection';
 import { plainOutput } from '../../extension/asks/program-output';
 import { gitRevisionIn } from '../../extension/asks/revision';
 import { secretFilesBy } from '../../extension/asks/secret-files';
-import { makeTemporaryFolder } from '../../scripts/temporary-folder';
 import { TOKENS } from '../support/made-up-secrets';
+import { useTemporaryFolder } from '../support/temporary-folder';
 
 describe('the collection', () => {
-  let folder: string;
-  beforeEach(() => (folder = makeTemporaryFolder('socratic-collection-')));
-  afterEach(() => rmSync(folder, { recursive: true }));
-  const open = () => new Collection(path.join(folder, 'collected.json'), () => secretFilesBy(['.env']));
+  const at = useTemporaryFolder();
+  const open = () => new Collection(at('collected.json'), () => secretFilesBy(['.env']));
   const subject = (name: string, text: string) => ({
-    excerpts: [{ source: path.join(folder, name), text, onDisk: true }],
-    folder,
+    excerpts: [{ source: at(name), text, onDisk: true }],
+    folder: at(),
   });
   const texts = ({ items }: Collection) => items.map(({ excerpt }) => excerpt.text);
 
@@ -27,11 +24,18 @@ describe('the collection', () => {
     assert.deepEqual(texts(open()), ['two', 'three']);
   });
 
+  it('opens what version 1 stored', () => {
+    const item =
+      '{"id":"mjl0a1b2x9","excerpt":{"source":"/p/a.ts","text":"a","onDisk":true},"folder":"/p","fileTime":5.5}';
+    writeFileSync(at('collected.json'), `{"version":1,"items":[${item}]}`);
+    assert.deepEqual(open().items, [JSON.parse(item)]);
+  });
+
   it('holds secrets in memory only', () => {
     const collection = open();
     collection.add([subject('.env', 'swordfish'), subject('a', TOKENS.npm), subject('b', 'plain')]);
     assert.equal(collection.items.length, 3);
-    assert.doesNotMatch(readFileSync(path.join(folder, 'collected.json'), 'utf8'), /swordfish|npm_/);
+    assert.doesNotMatch(readFileSync(at('collected.json'), 'utf8'), /swordfish|npm_/);
     assert.deepEqual(texts(open()), ['plain']);
   });
 
@@ -45,11 +49,11 @@ describe('the collection', () => {
   });
 
   it('does not send the agent to a file that has changed since', () => {
-    writeFileSync(path.join(folder, 'a'), 'one');
+    writeFileSync(at('a'), 'one');
     const collection = open();
     collection.add([subject('a', 'one')]);
     assert.deepEqual(subjectOfCollected(collection.items[0]), subject('a', 'one'));
-    utimesSync(path.join(folder, 'a'), 1, 1);
+    utimesSync(at('a'), 1, 1);
     const [{ text, note, onDisk }] = subjectOfCollected(collection.items[0]).excerpts;
     assert.deepEqual([text, note, onDisk], ['one', 'the file has changed since', false]);
   });
