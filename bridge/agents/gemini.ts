@@ -72,12 +72,14 @@ const POLICY = [
   ),
 ].join('\n');
 
+/** What Gemini CLI writes in the user's name: its context, and the output of a `!` command. */
+const ADDED_TEXT = /^(<session_context>|I ran the following shell command:)/;
+
 function messagesOf(record: unknown): TranscriptMessage[] {
   const type = textAt(record, 'type');
   const texts = textsOf(valueAt(record, ['displayContent']) ?? valueAt(record, ['content']));
   // The parts after the first are attached files and the hooks' context.
-  if (type === 'user')
-    return texts[0]?.startsWith('<session_context>') ? [] : said('user', texts.slice(0, 1));
+  if (type === 'user') return ADDED_TEXT.test(texts[0] ?? '') ? [] : said('user', texts.slice(0, 1));
   if (type !== 'gemini') return [];
   const calls = itemsOf(valueAt(record, ['toolCalls']));
   return [

@@ -91,6 +91,11 @@ describe('transcript readers', () => {
     assert.deepEqual(textsRead('codex', { payload }), ['Editing a.ts']);
   });
 
+  it('leave out the output of a shell command that the user ran in Gemini CLI', () => {
+    const text = 'I ran the following shell command:\nenv\nThis produced the following result:\nprivate';
+    assert.deepEqual(textsRead('gemini', { id: 'a', type: 'user', content: [{ text }] }), []);
+  });
+
   it('forget what Gemini CLI has rewound', () => {
     const user = (id: string) => ({ id, type: 'user', content: [{ text: id }] });
     assert.deepEqual(textsRead('gemini', user('a'), user('b'), user('c'), { $rewindTo: 'b' }, user('d')), [
