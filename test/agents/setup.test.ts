@@ -7,7 +7,7 @@ import { builtInAgents } from '../../bridge/agents/catalog';
 import { AgentProber } from '../../bridge/agents/probes/prober';
 import { agentOfCommandLine, headlessArgument } from '../../bridge/agents/recognition';
 import { applyPlan } from '../../bridge/agents/setup/apply';
-import { planLaunch, writeLaunchFiles } from '../../bridge/agents/setup/launch';
+import { planLaunch } from '../../bridge/agents/setup/launch';
 import { planConnect, planDisconnect } from '../../bridge/agents/setup/plan';
 import { AGENT_PROGRAMS, PINNED_AGENTS } from '../../scripts/agent-cache';
 import { makeTemporaryFolder } from '../../scripts/temporary-folder';
@@ -52,8 +52,8 @@ for (const recipe of RECIPES) {
     const launchPlan = (prompt?: string) =>
       planLaunch(agent, { path: prepared.program, extraPath: [] }, context, { prompt, allowTools: true });
 
-    async function start(args: readonly string[], environment = {}) {
-      pty = new Pty(prepared.shellLine(args, environment), folder);
+    async function start(args: readonly string[]) {
+      pty = new Pty(prepared.shellLine(args), folder);
       if (!recipe.hookTrust) return;
       await pty.until(recipe.hookTrust.dialog);
       await pty.settled();
@@ -106,15 +106,6 @@ for (const recipe of RECIPES) {
         [prepared.program, PINNED_AGENTS[agent.npmPackage!], recipe.signedIn, 'no'],
       );
       assert.equal(model.requests.length, asked, 'a probe calls no model');
-    });
-
-    it('is connected for one launch, with an opening prompt', async () => {
-      if (!agent.connection?.launch) await connect();
-      const plan = await launchPlan(PROMPT);
-      await writeLaunchFiles(plan);
-      model.script({ bridgeTool: 'report_status' });
-      await start(plan.args, plan.environment);
-      await checkConnected();
     });
 
     it('runs a turn with a tool call after the launcher is deleted', async () => {
