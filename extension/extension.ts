@@ -13,10 +13,12 @@ import { openProgramTerminal } from './ui/shell/program-terminal';
 import { serveShellAsks } from './ui/shell/shell-asks';
 import { addLauncherToPath } from './ui/shell/terminal-path';
 import { setting } from './ui/settings';
+import { registerSources } from './ui/sources/register';
 import { startServing } from './ui/start-up';
 import { registerStatus } from './ui/status/register';
 import { registerSummaries } from './ui/summaries/register';
 import { Terminals } from './ui/terminals';
+import { serveEditorTools } from './ui/tools/register';
 import { raiseWindow, workspaceFolders, workspaceStorage } from './ui/workspace';
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
@@ -49,6 +51,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     catalog.onChange(() => core.sessions.refreshSoon()),
     agents,
     registerAskCommands(core, flow),
+    registerSources(flow, workspaceStorage(context)),
+    serveEditorTools(core),
     status,
     registerReplace(core, agents, status.view),
     registerSummaries(context, core, status.view, log),

@@ -5,6 +5,7 @@ import { PRODUCT_VERSION } from '../protocol/version';
 import { registerAgentsResource } from './agents-resource';
 import { registerAttachmentTool } from './attachment-tool';
 import { clientNameIn } from './client-name';
+import { registerEditorTools } from './editor-tools';
 import { registerMailTools } from './mail-tools';
 import { registerStatusTool } from './status-tool';
 
@@ -18,6 +19,7 @@ function createServer(links: WindowLinks, context: McpRequestContext): McpServer
     { instructions: INSTRUCTIONS },
   );
   registerAttachmentTool(server, links);
+  registerEditorTools(server, links);
   registerStatusTool(server, links);
   registerMailTools(server, links);
   links.onAgentsUpdate(registerAgentsResource(server, links, context));

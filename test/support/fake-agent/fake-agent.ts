@@ -7,6 +7,8 @@ import { waitFor } from '../wait';
 export interface FakeAgentOptions {
   /** Its MCP client name. The default, `claude-code`, is in the catalog; an unknown name gets single lines. */
   clientName?: string;
+  /** The MCP version that its client insists on. By default it opens with the 2025 handshake. */
+  protocol?: string;
   /** The name of its program file. `claude` makes it known by its process. */
   programName?: string;
   args?: string[];
@@ -37,6 +39,7 @@ export class FakeAgent {
   readonly env: Record<string, string>;
   pid = 0;
   bridgePid: number | undefined;
+  protocol: string | undefined;
   private readonly control: ControlServer;
   private readonly record: string;
   private taken = 0;
@@ -70,7 +73,7 @@ export class FakeAgent {
   /** Resolves once it runs and its bridge has answered. A window may not have claimed it yet. */
   async started() {
     await waitFor('the fake agent to start', () => this.control.peers[0]);
-    ({ pid: this.pid, bridgePid: this.bridgePid } = await this.request('identify'));
+    ({ pid: this.pid, bridgePid: this.bridgePid, protocol: this.protocol } = await this.request('identify'));
     return this;
   }
 

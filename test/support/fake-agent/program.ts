@@ -9,7 +9,10 @@ import { connectToTest } from '../control-channel';
 import { waitFor } from '../wait';
 
 const config = JSON.parse(readFileSync(process.env.FAKE_AGENT_CONFIG!, 'utf8'));
-const client = new Client({ name: config.clientName, version: '1.0.0' });
+const client = new Client(
+  { name: config.clientName, version: '1.0.0' },
+  { versionNegotiation: { mode: config.protocol ? { pin: config.protocol } : 'legacy' } },
+);
 let transport: StdioClientTransport | undefined;
 
 function setRaw(raw: boolean) {
@@ -48,7 +51,11 @@ function exit() {
 }
 
 const requests = {
-  identify: () => ({ pid: process.pid, bridgePid: transport?.pid }),
+  identify: () => ({
+    pid: process.pid,
+    bridgePid: transport?.pid,
+    protocol: client.getNegotiatedProtocolVersion(),
+  }),
   callTool: (call) => client.callTool(call),
   listTools: () => client.listTools(),
   readResource: ({ uri }) => client.readResource({ uri }),
