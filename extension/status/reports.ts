@@ -1,6 +1,7 @@
 import type { AgentReport } from '../../bridge/agents/signals';
 import { oneLine } from '../../bridge/protocol/plain-text';
 import { OPENING_WORDS } from '../asks/compose';
+import { redactSecrets } from '../asks/secrets';
 import type { Signal, Source } from './signal';
 
 export const SUMMARY_LENGTH = 120;
@@ -22,7 +23,8 @@ function headlineOf(text: string | undefined): string | undefined {
 export function signalOf(source: Source, at: number, report: AgentReport): Signal {
   const { state, ending, backgroundWork, prompt, activity, reply } = report;
   const line = activity ?? headlineOf(reply) ?? headlineOf(prompt);
-  const summary = line === undefined ? '' : oneLine(line, SUMMARY_LENGTH);
+  // Other agents can read a summary, in status://agents.
+  const summary = line === undefined ? '' : oneLine(redactSecrets(line), SUMMARY_LENGTH);
   return {
     source,
     at,
