@@ -15,8 +15,9 @@ async function noticeOf(folder: string): Promise<string> {
 }
 
 /** The licences of the packages that have code in the bundles. */
-export async function thirdPartyNotices({ outputs }: Metafile): Promise<string> {
-  const folders = Object.values(outputs)
+export async function thirdPartyNotices(metafiles: readonly Metafile[]): Promise<string> {
+  const folders = metafiles
+    .flatMap(({ outputs }) => Object.values(outputs))
     .flatMap(({ inputs }) => Object.keys(inputs))
     .flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []);
   const notices = await Promise.all(

@@ -31,8 +31,9 @@ async function main([name, ...args]: string[]): Promise<number> {
   return subcommand.run(args);
 }
 
-// The launcher needs this to run the editor's binary as Node. Programs started from here must not get it.
+// The launcher sets these for this process. Programs started from here must not get them.
 delete process.env.ELECTRON_RUN_AS_NODE;
+delete process.env.NODE_COMPILE_CACHE;
 
 // A reader that has had enough, such as `head`, is no fault.
 process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? EXIT.ok : EXIT.failed));

@@ -58,10 +58,11 @@ function works(launcher: string): boolean {
 
 function copyBridge(bundleFolder: string, copy: string): void {
   const helpers = process.platform === 'win32' ? listFolder(path.join(bundleFolder, 'vendor')) : [];
+  const parts = listFolder(bundleFolder).filter((name) => /^bridge-.+\.js$/.test(name));
   // A package.json in the user's home could otherwise make Node read the bundle as a module.
   writePrivateFile(path.join(copy, 'package.json'), '{ "type": "commonjs" }');
   // The entry file goes last: its presence says that the copy is whole.
-  for (const name of [...helpers.map((helper) => path.join('vendor', helper)), 'bridge.js']) {
+  for (const name of [...helpers.map((helper) => path.join('vendor', helper)), ...parts, 'bridge.js']) {
     writePrivateFile(path.join(copy, name), readFileSync(path.join(bundleFolder, name)));
   }
 }

@@ -3,7 +3,6 @@ import { execFile } from 'node:child_process';
 import { mkdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { build } from 'esbuild';
 import { agentInForeground } from '../../bridge/agents/agent-process';
 import { builtInAgents } from '../../bridge/agents/catalog';
 import { describeOrigin } from '../../bridge/link/origin';
@@ -12,37 +11,10 @@ import { openListedTable, type ListedProcess } from '../../bridge/processes/list
 import { openProcTable } from '../../bridge/processes/proc-table';
 import { isInForeground } from '../../bridge/processes/process-table';
 import { parseRawMode, parseSize } from '../../bridge/processes/terminal-mode';
-import { bundleOptions } from '../../scripts/bundle';
-import { projectRoot } from '../../scripts/project';
+import { bundleInParts } from '../../scripts/bundle';
 import { makeTemporaryFolder } from '../../scripts/temporary-folder';
 import { HeadlessTerminal, signal } from '../support/headless/terminal';
 import { waitFor } from '../support/wait';
-
-/** Prints what /proc, ps-list and find-process each say of the given processes. */
-const COMPARISON = `
-import { ancestorsOf } from './bridge/processes/ancestry';
-import { openListedTable } from './bridge/processes/listed-table';
-import { openProcTable } from './bridge/processes/proc-table';
-import { librarySources } from './bridge/processes/system-table';
-
-const pids = process.argv.slice(2).map(Number);
-const describe = (table) => Promise.all(pids.map(async (pid) => ({
-  ...(await table.get(pid)),
-  commandLine: await table.commandLine(pid),
-  children: (await table.children(pid)).map((child) => child.pid).sort(),
-  ancestors: (await ancestorsOf(table, pid)).map((ancestor) => ancestor.pid),
-  folder: await table.workingFolder(pid),
-  input: await table.standardInput(pid),
-})));
-async function main() {
-  const findProcess = await Promise.all(pids.map(librarySources.commandLine));
-  const listed = await describe(openListedTable(librarySources));
-  // On Windows for ARM, find-process lists everything.
-  const everything = await (await import('find-process')).default('name', '');
-  const parents = pids.map((pid) => everything.find((row) => row.pid === pid)?.ppid);
-  console.log(JSON.stringify({ proc: await describe(openProcTable()), listed, findProcess, parents }));
-}
-void main();`;
 
 (process.platform === 'linux' ? describe : describe.skip)(
   'ps-list and find-process, from a bundle',
@@ -57,7 +29,7 @@ void main();`;
     before(async () => {
       root = makeTemporaryFolder('processes-');
       const outfile = path.join(root, 'compare.js');
-      await build({ ...bundleOptions, stdin: { contents: COMPARISON, resolveDir: projectRoot }, outfile });
+      await bundleInParts('compare', path.join(__dirname, '../support/compare-process-tables.ts'), root);
       mkdirSync(path.join(root, 'a café'));
       terminal = new HeadlessTerminal(path.join(root, 'a café'), { HOME: root, PATH: '/usr/bin:/bin' });
       await terminal.atPrompt();

@@ -1,9 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { build, type Plugin } from 'esbuild';
-import { bundleOptions } from '../../../scripts/bundle';
-import { projectRoot } from '../../../scripts/project';
+import type { Plugin } from 'esbuild';
+import { bundleInParts } from '../../../scripts/bundle';
 
 const SHARED_FOLDER = '`/tmp/socratic-shell-${uid}`';
 
@@ -23,18 +22,11 @@ function socketsIn(folder: string): Plugin {
   };
 }
 
-/** Bundles the bridge, a window and a stand-in agent with the product's own options. */
+/** Bundles the bridge, a window and a stand-in agent as the product is bundled. */
 export async function buildPrograms(outdir: string, socketFolder: string) {
-  await build({
-    ...bundleOptions,
-    absWorkingDir: projectRoot,
-    entryPoints: {
-      bridge: 'bridge/cli/main.ts',
-      window: 'test/support/headless/window-program.ts',
-      claude: 'test/support/headless/agent-program.ts',
-    },
-    outdir,
-    plugins: [...(bundleOptions.plugins ?? []), socketsIn(socketFolder)],
-  });
+  const plugins = [socketsIn(socketFolder)];
+  await bundleInParts('bridge', 'bridge/cli/main.ts', outdir, plugins);
+  await bundleInParts('window', 'test/support/headless/window-program.ts', outdir, plugins);
+  await bundleInParts('claude', 'test/support/headless/agent-program.ts', outdir);
   return { window: path.join(outdir, 'window.js'), agent: path.join(outdir, 'claude.js') };
 }
