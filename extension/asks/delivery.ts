@@ -70,7 +70,12 @@ export class Delivery {
     const attachments = new Attachments(session.storage);
     const message = this.composeFor(session, ask, attachments);
 
-    const obstacle = await whyNotTakingInput(session, this.options);
+    await monitor.screen?.catchUp();
+    // Asking the system for the terminal's mode starts a program, which would double an ask's delay.
+    const probes = monitor.screen?.isInPasteMode
+      ? { ...this.options, isInRawMode: () => Promise.resolve(true) }
+      : this.options;
+    const obstacle = await whyNotTakingInput(session, probes);
     if (obstacle !== undefined) return { kind: 'refused', reason: obstacle };
     const quiet = await board.catchUp(session);
     const { state, verdict, reportCount } = monitor.status;

@@ -25,8 +25,8 @@ const choicesFormat = new StoredFormat<{ choices: readonly Choice[] }>(
 export interface Routing {
   /** The session that gets the ask, if the rules decide. */
   readonly session?: Session;
-  /** Every session, in the picker's order. */
-  readonly ranked: readonly Session[];
+  /** Every session, in the picker's order. That takes a look at each one's repository. */
+  readonly ranked: () => readonly Session[];
   /** The folder for which a pick would be remembered. */
   readonly folder?: FolderKey;
 }
@@ -102,18 +102,16 @@ export class Router {
     const decided = route(situation);
     const chosen = decided.kind === 'session' ? decided.candidate : undefined;
     const favoured = decided.kind === 'pick' ? decided.tied : chosen ? [chosen] : [];
-    const ranked = rank(situation, favoured).flatMap(({ id }) => sessions.get(id) ?? []);
+    const ranked = (): Session[] => rank(situation, favoured).flatMap(({ id }) => sessions.get(id) ?? []);
     const routing = {
       session: chosen && sessions.get(chosen.id),
-      ranked: [...new Set([...ranked, ...sessions.all()])],
+      ranked: () => [...new Set([...ranked(), ...sessions.all()])],
       folder: decided.kind === 'pick' ? decided.folder : rootOf(situation),
     };
     return { routing, why: decided.why };
   }
 }
 
-function candidateOf({ id, agent, folder, seat, lastAskedAt }: Session): Candidate {
-  // An unknown folder must not pass for the extension host's own.
-  const place = folder === '' ? { path: '', key: '' } : placeOf(folder);
+function candidateOf({ id, agent, place, seat, lastAskedAt }: Session): Candidate {
   return { id, agent, place, isActive: seat.isInFront(), lastAskedAt };
 }

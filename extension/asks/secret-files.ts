@@ -14,10 +14,15 @@ function anchored(pattern: string): string {
   return path.isAbsolute(pattern) ? pattern : `**/${pattern.replace(/^\.\//, '')}`;
 }
 
+/** Compiling the patterns takes longer than all the rest of an ask. */
+const matchers = new Map<string, picomatch.Matcher>();
+
 function matcherOf(patterns: readonly string[]): (file: string) => boolean {
   // What is in a folder that matches is secret too, if the pattern ends with a slash.
   const globs = patterns.filter(Boolean).map((pattern) => anchored(pattern).replace(/\/$/, '/**'));
-  const matches = picomatch(globs, { dot: true, nocase: true });
+  const key = JSON.stringify(globs);
+  const matches = matchers.get(key) ?? picomatch(globs, { dot: true, nocase: true });
+  matchers.set(key, matches);
   return (file) => matches(withSlashes(file));
 }
 

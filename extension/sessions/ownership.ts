@@ -27,6 +27,8 @@ const ownerFile = (storage: string): string => path.join(storage, 'owner.json');
 export class Ownership {
   private readonly host = os.hostname();
 
+  private readonly held = new WeakMap<Session, { file: string; stamp: string }>();
+
   constructor(private readonly windowPid: number) {}
 
   /** Takes or keeps the session, unless a live window got its seat later. */
@@ -45,6 +47,18 @@ export class Ownership {
     }
     ownerFormat.write(ownerFile(storage), { host, windowPid, since, terminalSince: terminal.since });
     return true;
+  }
+
+  /** `hold` for the regular look at all sessions. It reads a record only if that has been written since. */
+  keep(session: Session): boolean {
+    const last = this.held.get(session);
+    const file = last?.file ?? ownerFile(session.storage);
+    const status = statSync(file, { throwIfNoEntry: false });
+    const stamp = [status?.ino, status?.mtimeMs, session.seat.since].join();
+    if (status && last?.stamp === stamp) return true;
+    const holds = this.hold(session);
+    if (holds) this.held.set(session, { file, stamp });
+    return holds;
   }
 
   /** Lets any window that has the seat take over. */

@@ -1,6 +1,6 @@
 import { readFileSync, realpathSync, statSync, type Stats } from 'node:fs';
 import path from 'node:path';
-import { folderKey, type Place } from '../routing/place';
+import { folderKey, type FolderKey, type Place } from '../routing/place';
 
 /** A folder on the way may be missing, unreadable or a loop of links; none of that stops an ask. */
 function attempt<T>(read: () => T): T | undefined {
@@ -41,19 +41,45 @@ function checkoutAround(folder: string): { root: string; gitFolder: string } | u
   return folder === path.dirname(folder) ? undefined : checkoutAround(path.dirname(folder));
 }
 
+/** A folder with its links and spelling resolved. That lasts, unlike its checkout, which `git init` changes. */
+export class ResolvedFolder {
+  private readonly real: string;
+  private readonly caseless: boolean;
+  private readonly key: FolderKey;
+
+  constructor(readonly given: string) {
+    this.real = realPathOf(given);
+    this.caseless = ignoresCase(this.real);
+    this.key = folderKey(this.real, this.caseless);
+  }
+
+  /** The checkout is looked up when it is first read, which most asks need for few of the sessions. */
+  place(): Place {
+    let found: Pick<Place, 'checkout'> | undefined;
+    const look = (): Place['checkout'] => (found ??= { checkout: this.findCheckout() }).checkout;
+    return {
+      path: this.real,
+      key: this.key,
+      get checkout() {
+        return look();
+      },
+    };
+  }
+
+  private findCheckout(): Place['checkout'] {
+    const checkout = checkoutAround(this.real);
+    if (!checkout) return undefined;
+    const { root, gitFolder } = checkout;
+    const shared = path.resolve(gitFolder, contentOf(path.join(gitFolder, 'commondir')) ?? '');
+    return {
+      worktree: folderKey(root, this.caseless),
+      repository: folderKey(realPathOf(shared), this.caseless),
+    };
+  }
+}
+
 export function placeOf(folder: string): Place {
-  const real = realPathOf(folder);
-  const caseless = ignoresCase(real);
-  const keyOf = (target: string): string => folderKey(target, caseless);
-  const checkout = checkoutAround(real);
-  if (!checkout) return { path: real, key: keyOf(real) };
-  const { root, gitFolder } = checkout;
-  const shared = path.resolve(gitFolder, contentOf(path.join(gitFolder, 'commondir')) ?? '');
-  return {
-    path: real,
-    key: keyOf(real),
-    checkout: { worktree: keyOf(root), repository: keyOf(realPathOf(shared)) },
-  };
+  return new ResolvedFolder(folder).place();
 }
 
 /** The branch that is checked out around the folder, or the short commit where there is none. */

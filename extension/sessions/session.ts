@@ -7,7 +7,9 @@ import { programName } from '../../bridge/processes/shells';
 import { oneLine } from '../../bridge/protocol/plain-text';
 import { sessionFolder, sessionIdOf } from '../../bridge/protocol/session-folder';
 import { StoredFormat } from '../../bridge/protocol/stored-files';
+import type { Place } from '../routing/place';
 import type { Bridge } from '../server/connections';
+import { ResolvedFolder } from './places';
 import type { Seat } from './seat';
 
 /** Longer than any real path. Routing walks up a folder's segments, so a far longer one would break every ask. */
@@ -28,6 +30,7 @@ export class Session {
   lastAskedAt = 0;
   inForeground = true;
   private processFolder?: string;
+  private resolvedFolder?: ResolvedFolder;
   private givenName: string;
 
   constructor(
@@ -75,6 +78,13 @@ export class Session {
 
   get isConnected(): boolean {
     return this.bridges.size > 0;
+  }
+
+  get place(): Place {
+    // An unknown folder must not pass for the extension host's own.
+    if (this.folder === '') return { path: '', key: '' };
+    if (this.resolvedFolder?.given !== this.folder) this.resolvedFolder = new ResolvedFolder(this.folder);
+    return this.resolvedFolder.place();
   }
 
   /** An agent can work in a folder other than its process's, so only a move of the process counts. */

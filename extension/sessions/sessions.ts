@@ -185,7 +185,7 @@ export class Sessions {
       if (seat) session.seat = seat;
       if (!agent || isShell(agent.name)) this.remove(session, ENDED, true);
       else if (!seat) this.remove(session, 'Its terminal has left this window.', false);
-      else if (!this.ownership.hold(session)) this.remove(session, OWNED_ELSEWHERE, false);
+      else if (!this.ownership.keep(session)) this.remove(session, OWNED_ELSEWHERE, false);
       else {
         session.inForeground = !table.knowsForeground || isInForeground(agent);
         if (session.inForeground) occupied.add(seat);

@@ -60,6 +60,10 @@ export class Emulator {
     this.terminal.resize(columns, rows);
   }
 
+  get isInPasteMode(): boolean {
+    return this.terminal.modes.bracketedPasteMode;
+  }
+
   text(): string {
     return this.rows()
       .map((row) => row.translateToString(true).trimEnd())

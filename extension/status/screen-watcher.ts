@@ -41,6 +41,11 @@ export class ScreenWatcher {
     void this.follow();
   }
 
+  /** Whether the command has switched bracketed paste on. A shell switches it off before it starts one. */
+  get isInPasteMode(): boolean {
+    return this.emulator?.isInPasteMode ?? false;
+  }
+
   view(): ScreenView {
     return this.emulator?.view() ?? { lines: [], strongLines: [] };
   }

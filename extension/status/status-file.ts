@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type { AgentReport } from '../../bridge/agents/signals';
 import { FolderWatch } from '../../bridge/protocol/folder-watch';
@@ -9,6 +9,12 @@ import type { Signal } from './signal';
 interface Content {
   readonly at: number;
   readonly text: string;
+}
+
+/** The file's own folder may come later, or never. */
+function nearestFolderAbove(file: string): string {
+  const folder = path.dirname(file);
+  return folder === file || existsSync(folder) ? folder : nearestFolderAbove(folder);
 }
 
 /** Follows a file in which an agent keeps its own state. */
@@ -49,15 +55,16 @@ export class StatusFile {
 
   private load(): Content | undefined {
     try {
-      return { at: statSync(this.file).mtimeMs, text: readFileSync(this.file, 'utf8') };
+      const at = statSync(this.file, { throwIfNoEntry: false })?.mtimeMs;
+      return at === undefined ? undefined : { at, text: readFileSync(this.file, 'utf8') };
     } catch {
-      // The agent has not made it yet, or this version keeps none.
+      // A file that cannot be read says as little as one that is missing.
       return undefined;
     }
   }
 
   private start(): void {
-    this.watch.watch([path.dirname(this.file)]);
+    this.watch.watch([nearestFolderAbove(this.file)]);
     this.read();
   }
 }

@@ -91,7 +91,7 @@ export class Interview {
     const { router } = this.core;
     const { session, ranked, folder } = await router.decide(this.subject.folder);
     if (session) return { target: session };
-    if (ranked.length === 0) return { fault: this.whyNoSession() };
+    if (ranked().length === 0) return { fault: this.whyNoSession() };
     const memory = folder === undefined ? '' : ` The choice is remembered for ${folderLabel(folder)}.`;
     const target = await this.pick(`Which session should get this?${memory}`);
     if (!target) return undefined;

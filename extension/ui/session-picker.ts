@@ -43,7 +43,7 @@ function rowOf(core: Core, session: Session, all: readonly Session[]): Row {
  * user's Enter would send the ask to another agent. An agent that has exited meanwhile fails at delivery.
  */
 export async function pickSession(core: Core, options: PickerOptions): Promise<Row['target'] | undefined> {
-  const { ranked } = core.router.preview(options.folder);
+  const ranked = core.router.preview(options.folder).ranked();
   const rows = ranked.map((session) => rowOf(core, session, ranked));
   if (options.offerNewSession) rows.push({ target: NEW_SESSION, label: '$(add) Start a new session…' });
   const picked = await vscode.window.showQuickPick(rows, {

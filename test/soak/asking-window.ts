@@ -57,7 +57,7 @@ export class AskingWindow {
         this.window.evaluate(
           async ({ core, memo }, { folder, pid }) => {
             const { session, ranked } = await core.router.decide(folder);
-            const listed = ranked.some(({ process }) => process.root.pid === pid);
+            const listed = ranked().some(({ process }) => process.root.pid === pid);
             if (listed) memo.set(folder, session);
             return listed;
           },
