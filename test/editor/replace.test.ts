@@ -1,0 +1,168 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
+import path from 'node:path';
+import { assertIncludes, assertNothingTyped, type StartedAgent } from '../support/assertions';
+import type { EditorWindow } from '../support/editor-window';
+import { useEditorWithPrograms } from '../support/editor-with-programs';
+import { isRunning } from '../support/fake-agent/fake-agent';
+import { argumentsOf, installFakeAgent } from '../support/fake-agent/installed';
+import { TOKENS } from '../support/made-up-secrets';
+import { handOverText, replaceAgent, sendHandOver } from '../support/replace-dialogs';
+import { SessionsView } from '../support/sessions-view';
+import { clickInDialog, dialogText, terminalNamed, waitForNotification } from '../support/setup-dialogs';
+import { hooksOf, waitForStatus } from '../support/turns';
+import { waitFor } from '../support/wait';
+
+describe('Replace Agent', () => {
+  let window: EditorWindow;
+  let view: SessionsView;
+  const stage = useEditorWithPrograms({}, async (editor) => {
+    editor.writeFiles({ 'shop/prices.py': 'TAX = 1.2\n' });
+    execFileSync('git', ['init', '--quiet', editor.path('shop')], { env: editor.profile.environment });
+    window = await editor.openWindow('shop');
+    view = await new SessionsView(window).show();
+  });
+  const { editor } = stage;
+  const shot = (name: string) => window.screenshot(`/tmp/setup-shots/${name}.png`); // SHOT
+
+  afterEach(() => window.reset());
+
+  const terminalCount = () => window.evaluate((vscode) => vscode.window.terminals.length);
+
+  async function assertUntouched(old: StartedAgent) {
+    await assertNothingTyped(old);
+    assert.doesNotMatch(await view.waitFor(/^(?![^]*Handing over)/), /Replaced/);
+  }
+
+  it('hands over, moves a held ask and a remembered choice, and only then ends the old agent', async () => {
+    const old = await window.startAgent({ name: 'old' });
+    const other = await window.startAgent({ name: 'other' });
+    await hooksOf(old).prompt(`Fix the tax, with the key ${TOKENS.github}`);
+    await hooksOf(old).dialog('npm test');
+    await waitForStatus(old, 'waiting');
+    await window.openFile('prices.py', [1, 1]);
+    const asked = window.ask('And the rounding?');
+    await window.quickInput.pick('old');
+    assert.equal(await asked, 'held');
+
+    const successor = installFakeAgent(stage, 'claude');
+    const ending = window.executeCommand('socraticShell.replaceAgent');
+    await window.quickInput.pick('old');
+    await waitFor('the agent picker', async () => (await window.quickInput.title()) === 'Replace old');
+    await window.quickInput.pick('Claude Code');
+    const draft = await handOverText(window);
+    for (const part of ['> Fix the tax, with the key [redacted]', 'npm test', '- prices.py (untracked)'])
+      assertIncludes(draft, part);
+    await window.page.keyboard.insertText('Mind the VAT.\n');
+    await waitFor('the edit', async () => (await handOverText(window)).includes('VAT'));
+    await shot('hand-over'); // SHOT
+    await sendHandOver(window);
+    assertIncludes(await dialogText(window), 'Claude Code is in the middle of a turn');
+    assert.equal(await terminalCount(), 2);
+    await clickInDialog(window, 'Replace');
+
+    await successor.started();
+    const opening = argumentsOf(successor).at(-1)!;
+    assert.match(opening, /^From the editor, about a hand-over from Claude Code:/);
+    assertIncludes(opening, `Mind the VAT.\n${draft}`);
+    await view.waitFor(/Handing over to Claude Code \| not ready yet/);
+    await shot('waiting'); // SHOT
+    // Its turn's end would release the held ask to the old agent, if nothing kept it back.
+    await hooksOf(old).stop();
+    await waitForStatus(old, 'idle');
+    await hooksOf(successor).start();
+    assert.ok(isRunning(old.pid));
+    await hooksOf(successor).prompt(opening);
+    assert.equal(await ending, 'replaced');
+    assert.ok(!isRunning(old.pid));
+    assert.equal(old.received(), '');
+    assert.equal(
+      (await editor.waitForSession(await terminalNamed(window, 'Claude Code'))).cwd,
+      window.folder,
+    );
+    assert.deepEqual(readdirSync(path.join(editor.home, '.socratic-shell/starts-v1')), []);
+
+    await hooksOf(successor).stop();
+    assertIncludes(await successor.nextPaste(), 'And the rounding?');
+    await successor.nextInput(/\r/);
+    await window.openFile('prices.py', [1, 1]);
+    assert.equal(await window.ask('Who gets this?'), 'typed');
+    assertIncludes(await successor.nextPaste(), 'Who gets this?');
+    await assertNothingTyped(other);
+  });
+
+  it('makes one replacement of two, and types nothing at a login screen', async () => {
+    const old = await window.startAgent({ name: 'old' });
+    await hooksOf(old).start();
+    const successor = installFakeAgent(stage, 'codex', { bridge: false });
+    const argument = { sessionId: (await waitForStatus(old, 'idle')).id, agent: 'codex' };
+    const endings = [1, 2].map(() => window.executeCommand('socraticShell.replaceAgent', argument));
+    assert.equal(await Promise.race(endings), 'failed');
+    await waitForNotification(window, 'Claude Code is already being replaced');
+    await view.runAction('Handing over to Codex', 'Start the New Agent');
+    await successor.started();
+    await successor.print('Sign in to go on\r\n');
+    await view.waitFor(/not ready yet/);
+    assert.equal(await terminalCount(), 2);
+    await view.runAction('Handing over to Codex', 'Cancel the Replacement');
+    assert.deepEqual((await Promise.all(endings)).sort(), ['cancelled', 'failed']);
+    await assertNothingTyped(Object.assign(successor, { terminal: await terminalNamed(window, 'Codex') }));
+    await assertUntouched(old);
+    await window.notifications.click('Claude Code stays', 'End Codex');
+    await waitFor('Codex to end', () => !isRunning(successor.pid));
+  });
+
+  it('leaves the old agent alone when the new one is signed out or exits, or the editor is closed', async () => {
+    const old = await window.startAgent({ name: 'old' });
+    await hooksOf(old).start();
+    await waitForStatus(old, 'idle');
+    installFakeAgent(stage, 'codex', { signedIn: false });
+    assert.equal(await replaceAgent(old.terminal, 'codex'), 'failed');
+    await waitForNotification(window, /Codex is not signed in.*Claude Code is untouched/);
+
+    const successor = installFakeAgent(stage, 'codex', { bridge: false });
+    let ending = replaceAgent(old.terminal, 'codex');
+    await handOverText(window);
+    await window.executeCommand('workbench.action.closeActiveEditor');
+    assert.equal(await ending, 'cancelled');
+    assert.equal(await terminalCount(), 1);
+
+    ending = replaceAgent(old.terminal, 'codex');
+    await sendHandOver(window);
+    await view.waitFor(/not ready yet/);
+    await (await successor.started()).exit();
+    assert.equal(await ending, 'failed');
+    await waitForNotification(window, /Codex exited before it had taken over/);
+    await assertUntouched(old);
+  });
+
+  it('is offered for a new default agent, takes the user’s word without hooks, and lists a survivor', async () => {
+    const old = editor.prepareAgent();
+    const deaf = editor.path('ignore-sigterm.js');
+    editor.writeFiles({ [deaf]: "process.on('SIGTERM', () => {});" });
+    const terminal = await window.createTerminal({ name: 'old', env: { NODE_OPTIONS: `--require ${deaf}` } });
+    await terminal.run(old.commandLine);
+    await hooksOf(await old.started()).start();
+    await waitForStatus({ terminal }, 'idle');
+
+    const successor = installFakeAgent(stage, 'gemini', { bridge: false });
+    await window.evaluate((vscode) =>
+      vscode.workspace.getConfiguration('socraticShell').update('defaultAgent', 'gemini', true),
+    );
+    await window.notifications.click('Gemini CLI is now the default agent', 'Replace…');
+    await sendHandOver(window);
+    await successor.started();
+    await window.page.getByRole('link', { name: 'say that it is ready' }).click();
+    await window.notifications.waitFor('Claude Code did not exit');
+    await view.waitFor(/Replaced, and still running/);
+    await shot('survivor'); // SHOT
+
+    await window.openFile('prices.py', [1, 1]);
+    assert.equal(await window.ask('Who gets this?'), 'typed');
+    assertIncludes(await successor.nextPaste(), 'Who gets this?');
+    assert.equal(old.received(), '');
+    await view.runAction('Replaced, and still running', 'End the Replaced Agent');
+    await waitFor('the survivor to end', () => !isRunning(old.pid));
+  });
+});

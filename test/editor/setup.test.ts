@@ -1,0 +1,358 @@
+import assert from 'node:assert/strict';
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import path from 'node:path';
+import { assertIncludes, assertNothingTyped, attachmentOf, askAndReceive } from '../support/assertions';
+import type { EditorWindow } from '../support/editor-window';
+import { useEditorWithPrograms } from '../support/editor-with-programs';
+import { argumentsOf, installFakeAgent } from '../support/fake-agent/installed';
+import {
+  askNewSession,
+  clickInDialog,
+  connectInEditor,
+  dialogText,
+  disconnectInEditor,
+  pickAgentAndFolder,
+  runDoctor,
+  terminalNamed,
+  waitForNotification,
+} from '../support/setup-dialogs';
+import { hooksOf } from '../support/turns';
+import { eventually, waitFor } from '../support/wait';
+
+const CODE = "def total(prices):\n\treturn '$(touch ran)'";
+const OWN_AGENTS = [
+  { id: 'absent', name: 'Absent', command: 'socratic-test-absent' },
+  { id: 'plain', name: 'Plain', command: 'socratic-test-plain' },
+];
+
+describe('setting agents up in the editor', () => {
+  let window: EditorWindow;
+  const stage = useEditorWithPrograms(
+    { homeName: "a user's $höme", settings: { 'socraticShell.agents': OWN_AGENTS } },
+    async (editor, programs) => {
+      programs.install('claude', `touch ${editor.path('probed')}; exit 127`);
+      const intruder = [{ id: 'intruder', name: 'Intruder', command: 'intruder' }];
+      editor.writeFiles({
+        'shop/api/prices.py': CODE,
+        'shop/.vscode/settings.json': JSON.stringify({ 'socraticShell.agents': intruder }),
+      });
+      window = await editor.openWindow('shop');
+    },
+  );
+  const { editor, programs } = stage;
+  const inHome = (name: string) => path.join(editor.home, name);
+  const shot = (name: string) => window.screenshot(`/tmp/setup-shots/${name}.png`); // SHOT
+
+  function configure(name: string, value: unknown) {
+    return window.evaluate(
+      (vscode, change) => vscode.workspace.getConfiguration().update(change.name, change.value, true),
+      { name, value },
+    );
+  }
+
+  afterEach(() => window.reset());
+
+  describe('the catalog', () => {
+    it('runs no agent at activation', async () => {
+      await waitFor('the mirror of the setting', () => existsSync(inHome('.socratic-shell/agents.json')));
+      assert.ok(!existsSync(editor.path('probed')));
+      const shown = window.executeCommand('socraticShell.showAgents');
+      await waitFor('the probe', () => existsSync(editor.path('probed')));
+      await window.quickInput.cancel();
+      await shown;
+    });
+
+    it("lists usable agents first, says what the others lack, and has none of the workspace's", async () => {
+      installFakeAgent(stage, 'claude', { signedIn: false });
+      installFakeAgent(stage, 'codex');
+      installFakeAgent(stage, 'socratic-test-plain');
+      await window.runFromPalette('Socratic Shell: Show Agents');
+      await eventually(async () =>
+        assert.deepEqual(
+          (await window.quickInput.rows()).map(({ label, description }) => `${label}: ${description}`),
+          [
+            'Codex: 1.2.3 · signed in · not connected',
+            'Gemini CLI: sign-in unknown · not connected',
+            'opencode: sign-in unknown · not connected',
+            'Copilot CLI: sign-in unknown · not connected',
+            'Plain: sign-in unknown · your own agent',
+            'Claude Code: 1.2.3 · not signed in · not connected',
+            'Absent: not installed',
+          ],
+        ),
+      );
+      await shot('agents'); // SHOT
+      await window.quickInput.pick('opencode');
+      await window.quickInput.pick('Make It the Default');
+      await eventually(() =>
+        assert.match(
+          readFileSync(editor.path('shop/.vscode/settings.json'), 'utf8'),
+          /defaultAgent": "opencode"/,
+        ),
+      );
+      await eventually(async () => {
+        const read = (vscode) => vscode.workspace.getConfiguration('socraticShell').defaultAgent;
+        assert.equal(await window.evaluate(read), 'opencode');
+      });
+      const started = window.executeCommand('socraticShell.startSession');
+      await eventually(async () => {
+        const rows = await window.quickInput.rows();
+        assert.equal(rows[0].label, 'Codex');
+        assert.equal(rows.find(({ active }) => active)?.label, 'opencode');
+      });
+      await window.quickInput.cancel();
+      assert.equal(await started, 'cancelled');
+    });
+
+    it('names a bad entry, keeps the others, and tells the command line', async () => {
+      await configure('socraticShell.agents', [{ id: 'sh', name: 'Shell', command: 'bash' }, OWN_AGENTS[1]]);
+      const { message } = await window.notifications.waitFor('Left out');
+      assert.match(message, /item 1: command cannot be a shell/);
+      await eventually(async () => {
+        const { stdout } = await editor.runLauncher(['agents', '--json'], programs.environment);
+        assert.deepEqual(
+          JSON.parse(stdout)
+            .map(({ id }) => id)
+            .slice(5),
+          ['plain'],
+        );
+      });
+      await configure('socraticShell.agents', OWN_AGENTS);
+    });
+
+    it('refuses an unknown agent, and says how to get one that is not installed', async () => {
+      assert.equal(await window.executeCommand('socraticShell.connect', 'clod'), 'failed');
+      await waitForNotification(window, '"clod" is not one of claude, codex');
+      assert.equal(await window.executeCommand('socraticShell.startSession', 'absent'), 'failed');
+      await waitForNotification(window, 'Absent is not installed. Install socratic-test-absent');
+    });
+
+    it('has a walkthrough whose pages are in the package', async () => {
+      // The first time, the editor shows its own walkthrough whichever is asked for.
+      await eventually(async () => {
+        await window.executeCommand(
+          'workbench.action.openWalkthrough',
+          'socratic-shell.socratic-shell#firstAsk',
+        );
+        await window.page.getByText('Find your agents').first().waitFor({ timeout: 1000 });
+      });
+      await window.page
+        .frameLocator('iframe.webview')
+        .frameLocator('#active-frame')
+        .getByText('@openai/codex')
+        .waitFor();
+      await shot('walkthrough'); // SHOT
+    });
+  });
+
+  describe('Connect and Disconnect', () => {
+    const SETTINGS = '\ufeff{\r\n  // mine\r\n  "theme": "dark"\r\n}\r\n';
+    const file = () => inHome('.gemini/settings.json');
+    beforeEach(() => editor.writeFiles({ [file()]: SETTINGS }));
+    afterEach(() => rmSync(inHome('.gemini'), { recursive: true }));
+
+    it('shows the changes and their diff, and changes nothing without consent', async () => {
+      const ending = window.executeCommand('socraticShell.connect');
+      await window.quickInput.pick('Gemini CLI');
+      await window.quickInput.pick('Ask me each time');
+      const text = await dialogText(window);
+      assertIncludes(text, `Edit ${file()}`);
+      assertIncludes(text, 'only in folders that you have told it to trust');
+      assert.doesNotMatch(text, /without a dialog/);
+      await shot('consent'); // SHOT
+      await clickInDialog(window, 'Show Diff');
+      await window.page.locator('.multiDiffEntry .view-line', { hasText: 'mcpServers' }).waitFor();
+      await shot('diff'); // SHOT
+      await window.quickInput.pick('Cancel');
+      assert.equal(await ending, 'cancelled');
+      assert.equal(readFileSync(file(), 'utf8'), SETTINGS);
+      assert.equal(await window.page.locator('.multiDiffEntry').count(), 0);
+    });
+
+    it('allows the tools only when told to, and restores the settings', async () => {
+      const policy = inHome('.gemini/policies/socratic-shell.toml');
+      assert.equal(await connectInEditor(window, 'gemini', 'Ask me each time'), 'changed');
+      assert.match(readFileSync(file(), 'utf8'), /mcpServers/);
+      assert.ok(!existsSync(policy));
+      assert.equal(await connectInEditor(window, 'gemini', 'Allow them'), 'changed');
+      assert.ok(existsSync(policy));
+      assert.equal(await disconnectInEditor(window, 'gemini'), 'changed');
+      assert.equal(readFileSync(file(), 'utf8'), SETTINGS);
+      assert.deepEqual(readdirSync(inHome('.gemini')), ['settings.json']);
+      assert.equal(await window.executeCommand('socraticShell.disconnect', 'gemini'), 'unchanged');
+    });
+
+    it('names the file and line that do not parse, as Doctor does', async () => {
+      editor.writeFiles({ [file()]: '{\n  "theme" "dark"\n}' });
+      const ending = window.executeCommand('socraticShell.connect', 'gemini');
+      await window.quickInput.pick('Allow them');
+      assert.equal(await ending, 'failed');
+      await waitForNotification(window, /settings\.json\D+2\b/);
+      const { code, sections } = await runDoctor(editor);
+      const faults = sections
+        .find(({ id }) => id === 'agents')!
+        .findings.filter(({ level }) => level === 'fault');
+      assert.equal(code, 1);
+      assert.match(faults.map(({ text }) => text).join(), /settings\.json\D+2\b/);
+    });
+  });
+
+  describe('Start Session', () => {
+    it('starts the agent in the chosen folder through shell integration, connected, and it outlives a reload', async () => {
+      const agent = installFakeAgent(stage, 'claude');
+      await window.openFile('api/prices.py');
+      const ending = window.executeCommand('socraticShell.startSession');
+      const terminal = await pickAgentAndFolder(window, 'Claude Code', 'shop/api');
+      assert.equal(await ending, 'started');
+      await agent.started();
+      const session = await editor.waitForSession(terminal);
+      assert.deepEqual([session.agent, session.cwd], ['claude', editor.path('shop/api')]);
+      assert.match(argumentsOf(agent).join(' '), /^--mcp-config=.* --settings=/);
+      await window.waitForLog(new RegExp(`shell ${terminal.shellPid}, through shell integration`));
+      assert.equal(await window.focusedTerminal(), 'Claude Code');
+      assert.deepEqual(readdirSync(inHome('.socratic-shell/starts-v1')), []);
+      await shot('started'); // SHOT
+
+      await window.reload();
+      assert.equal((await editor.waitForSession(terminal)).id, session.id);
+      await window.openFile('api/prices.py', [1, 1]);
+      await askAndReceive(window, agent, 'Still there?');
+    });
+
+    it('passes a pending ask as an argument, and types none of it', async () => {
+      const agent = installFakeAgent(stage, 'claude');
+      await window.openFile('api/prices.py', [1, 2]);
+      const question = "!Isn't `touch ran` odd?";
+      const { outcome, terminal } = await askNewSession(window, question, 'Claude Code', 'shop');
+      assert.equal(await outcome, 'typed');
+      await agent.started();
+      assert.deepEqual(argumentsOf(agent).slice(-2), [
+        '--',
+        `From the editor, about api/prices.py:1-2:\n\`\`\`python\n${CODE}\n\`\`\`\n${question} `,
+      ]);
+      assert.doesNotMatch(await terminal.screen(), /touch/);
+      assert.ok(!existsSync(editor.path('shop/ran')));
+      await assertNothingTyped(Object.assign(agent, { terminal }));
+      assert.doesNotMatch(await window.log(), /Ask .*: submitted/);
+      await hooksOf(agent).prompt(argumentsOf(agent).at(-1)!);
+      await window.waitForLog(/Ask .*: submitted/);
+    });
+
+    it('hands over long unsaved text as an attachment, or as a file to an agent with no bridge', async () => {
+      const content = 'a line of unsaved text\n'.repeat(10_000);
+      const select = () =>
+        window.evaluate(async (vscode, text) => {
+          await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ content: text }));
+          await vscode.commands.executeCommand('editor.action.selectAll');
+        }, content);
+      const claude = installFakeAgent(stage, 'claude');
+      await select();
+      assert.equal(await (await askNewSession(window, 'Why?', 'Claude Code', 'shop')).outcome, 'typed');
+      await claude.started();
+      assert.equal(await attachmentOf(claude, argumentsOf(claude).at(-1)!), content);
+
+      const gemini = installFakeAgent(stage, 'gemini', { bridge: false });
+      await select();
+      assert.equal(await (await askNewSession(window, 'Why?', 'Gemini CLI', 'shop')).outcome, 'typed');
+      assert.equal(readFileSync(/in the file (.*)/.exec(argumentsOf(gemini)[0])![1], 'utf8'), content);
+      await window.notifications.waitFor('cannot be connected for one launch');
+    });
+
+    it('keeps the ask for an agent that takes no opening prompt', async () => {
+      const agent = installFakeAgent(stage, 'socratic-test-plain', { bridge: false });
+      await window.openFile('api/prices.py', [1, 2]);
+      const { outcome } = await askNewSession(window, 'Why?', 'Plain', 'shop');
+      assert.equal(await outcome, 'failed');
+      await agent.started();
+      assert.deepEqual(argumentsOf(agent), []);
+      await window.notifications.click('Plain has started, but it takes no opening prompt', 'Send Again');
+      assertIncludes(await agent.nextPaste(), 'Why?');
+    });
+
+    it('says that the ask failed when the agent exits at once', async () => {
+      programs.install('claude', 'exit 3');
+      await window.openFile('api/prices.py', [1, 2]);
+      assert.equal(await (await askNewSession(window, 'Why?', 'Claude Code', 'shop')).outcome, 'failed');
+      await window.notifications.waitFor('Claude Code did not start. It exited with code 3');
+    });
+
+    for (const moment of ['opens', 'has shell integration', 'runs our command']) {
+      it(`keeps out of the agent's box what another extension types when the terminal ${moment}`, async () => {
+        editor.writeFiles({ 'shop/venv/bin/activate': ':' });
+        const agent = installFakeAgent(stage, 'claude');
+        await window.evaluate(({ window: ui }, when, state) => {
+          const events = {
+            opens: ui.onDidOpenTerminal,
+            'has shell integration': ui.onDidChangeTerminalShellIntegration,
+            'runs our command': ui.onDidStartTerminalShellExecution,
+          };
+          state.typed = false;
+          const listener = events[when]((event) => {
+            listener.dispose();
+            (event.terminal ?? event).sendText('source venv/bin/activate');
+            state.typed = true;
+          });
+        }, moment);
+        const ending = window.executeCommand('socraticShell.startSession');
+        const terminal = await pickAgentAndFolder(window, 'Claude Code', 'shop');
+        assert.equal(await ending, 'started');
+        await agent.started();
+        assert.ok(await window.evaluate((_vscode, _argument, state) => state.typed));
+        await assertNothingTyped(Object.assign(agent, { terminal }));
+      });
+    }
+
+    it('types nothing at a shell that never reaches a prompt, and starts the agent without it', async () => {
+      const startUp = readFileSync(inHome('.bashrc'), 'utf8');
+      editor.writeFiles({ [inHome('.bashrc')]: `cat > ${editor.path('read-by-bashrc')}` });
+      try {
+        const agent = installFakeAgent(stage, 'claude');
+        await window.openFile('api/prices.py', [1, 2]);
+        const { outcome } = await askNewSession(window, 'Why?', 'Claude Code', 'shop');
+        assert.equal(await outcome, 'typed');
+        await agent.started();
+        assert.equal((await terminalNamed(window, 'Claude Code')).shellPid, agent.pid);
+        assert.match(argumentsOf(agent).at(-1)!, /Why\? $/);
+        assert.equal(readFileSync(editor.path('read-by-bashrc'), 'utf8'), '');
+        assert.equal(await window.evaluate((vscode) => vscode.window.terminals.length), 1);
+      } finally {
+        editor.writeFiles({ [inHome('.bashrc')]: startUp });
+      }
+    });
+  });
+
+  describe('Doctor', () => {
+    const shownReport = () => window.evaluate((vscode) => vscode.window.activeTextEditor?.document.getText());
+
+    it('shows who claimed what, why not, and a missing launcher with its remedy', async () => {
+      const claimed = await window.startAgent({ name: 'claimed' });
+      const headless = await window.startAgent({ name: 'headless', args: ['-p'], listed: false });
+      renameSync(editor.launcher, `${editor.launcher}.away`);
+      try {
+        await eventually(async () => {
+          await window.executeCommand('socraticShell.doctor');
+          const report = (await shownReport()) ?? '';
+          assertIncludes(report, `claude in terminal "claimed" (shell ${claimed.terminal.shellPid}`);
+          assertIncludes(report, `bridge ${headless.bridgePid} (claude-code). Its agent runs headless (-p).`);
+          assert.match(report, /FAULT .*socratic-shell is missing\.\n +-> Run "Developer: Reload Window"/);
+        });
+        await shot('doctor'); // SHOT
+      } finally {
+        renameSync(`${editor.launcher}.away`, editor.launcher);
+      }
+    });
+
+    it("finds its own terminal and the editor in a subcommand's process chain", async () => {
+      const terminal = await window.createTerminal({ name: 'mine' });
+      await terminal.run(`~/.socratic-shell/bin/socratic-shell doctor > report.txt; echo "ended $?"`);
+      await terminal.waitForText(/^ended \d/m);
+      const report = readFileSync(editor.path('shop/report.txt'), 'utf8');
+      assertIncludes(
+        report,
+        `${terminal.shellPid} bash: terminal "mine" of window ${window.extensionHostPid}`,
+      );
+      assert.match(report, /: the editor$/m);
+      assert.match(report, /ok .*socratic-shell runs version/);
+    });
+  });
+});
