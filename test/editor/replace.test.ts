@@ -24,7 +24,6 @@ describe('Replace Agent', () => {
     view = await new SessionsView(window).show();
   });
   const { editor } = stage;
-  const shot = (name: string) => window.screenshot(`/tmp/setup-shots/${name}.png`); // SHOT
 
   afterEach(() => window.reset());
 
@@ -56,7 +55,6 @@ describe('Replace Agent', () => {
       assertIncludes(draft, part);
     await window.page.keyboard.insertText('Mind the VAT.\n');
     await waitFor('the edit', async () => (await handOverText(window)).includes('VAT'));
-    await shot('hand-over'); // SHOT
     await sendHandOver(window);
     assertIncludes(await dialogText(window), 'Claude Code is in the middle of a turn');
     assert.equal(await terminalCount(), 2);
@@ -67,7 +65,6 @@ describe('Replace Agent', () => {
     assert.match(opening, /^From the editor, about a hand-over from Claude Code:/);
     assertIncludes(opening, `Mind the VAT.\n${draft}`);
     await view.waitFor(/Handing over to Claude Code \| not ready yet/);
-    await shot('waiting'); // SHOT
     // Its turn's end would release the held ask to the old agent, if nothing kept it back.
     await hooksOf(old).stop();
     await waitForStatus(old, 'idle');
@@ -156,7 +153,6 @@ describe('Replace Agent', () => {
     await window.page.getByRole('link', { name: 'say that it is ready' }).click();
     await window.notifications.waitFor('Claude Code did not exit');
     await view.waitFor(/Replaced, and still running/);
-    await shot('survivor'); // SHOT
 
     await window.openFile('prices.py', [1, 1]);
     assert.equal(await window.ask('Who gets this?'), 'typed');

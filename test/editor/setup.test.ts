@@ -41,7 +41,6 @@ describe('setting agents up in the editor', () => {
   );
   const { editor, programs } = stage;
   const inHome = (name: string) => path.join(editor.home, name);
-  const shot = (name: string) => window.screenshot(`/tmp/setup-shots/${name}.png`); // SHOT
 
   function configure(name: string, value: unknown) {
     return window.evaluate(
@@ -81,7 +80,6 @@ describe('setting agents up in the editor', () => {
           ],
         ),
       );
-      await shot('agents'); // SHOT
       await window.quickInput.pick('opencode');
       await window.quickInput.pick('Make It the Default');
       await eventually(() =>
@@ -140,8 +138,8 @@ describe('setting agents up in the editor', () => {
         .frameLocator('iframe.webview')
         .frameLocator('#active-frame')
         .getByText('@openai/codex')
-        .waitFor();
-      await shot('walkthrough'); // SHOT
+        // A narrow editor loads the page and keeps it hidden.
+        .waitFor({ state: 'attached' });
     });
   });
 
@@ -159,10 +157,8 @@ describe('setting agents up in the editor', () => {
       assertIncludes(text, `Edit ${file()}`);
       assertIncludes(text, 'only in folders that you have told it to trust');
       assert.doesNotMatch(text, /without a dialog/);
-      await shot('consent'); // SHOT
       await clickInDialog(window, 'Show Diff');
       await window.page.locator('.multiDiffEntry .view-line', { hasText: 'mcpServers' }).waitFor();
-      await shot('diff'); // SHOT
       await window.quickInput.pick('Cancel');
       assert.equal(await ending, 'cancelled');
       assert.equal(readFileSync(file(), 'utf8'), SETTINGS);
@@ -211,7 +207,6 @@ describe('setting agents up in the editor', () => {
       await window.waitForLog(new RegExp(`shell ${terminal.shellPid}, through shell integration`));
       assert.equal(await window.focusedTerminal(), 'Claude Code');
       assert.deepEqual(readdirSync(inHome('.socratic-shell/starts-v1')), []);
-      await shot('started'); // SHOT
 
       await window.reload();
       assert.equal((await editor.waitForSession(terminal)).id, session.id);
@@ -336,7 +331,6 @@ describe('setting agents up in the editor', () => {
           assertIncludes(report, `bridge ${headless.bridgePid} (claude-code). Its agent runs headless (-p).`);
           assert.match(report, /FAULT .*socratic-shell is missing\.\n +-> Run "Developer: Reload Window"/);
         });
-        await shot('doctor'); // SHOT
       } finally {
         renameSync(`${editor.launcher}.away`, editor.launcher);
       }

@@ -150,11 +150,9 @@ describe('what can be asked about', () => {
     await window.page.locator('.squiggly-error').waitFor();
     await window.press('ControlOrMeta+.');
     await action.waitFor();
-    await window.screenshot('/tmp/sources-bulb.png');
     await window.press('Enter');
     await window.quickInput.inputBox();
     assert.equal(await window.quickInput.title(), 'Ask about “"second" is unused”');
-    await window.screenshot('/tmp/sources-box.png');
     await window.quickInput.accept();
     assert.equal(
       await agent.nextPaste(),
@@ -341,7 +339,6 @@ describe('what can be asked about', () => {
     async function askAndDecide(button: string, ask = () => window.ask('A secret?')) {
       const asked = ask();
       const text = await dialogText(window);
-      await window.screenshot('/tmp/sources-secret.png');
       await clickInDialog(window, button);
       return { text, outcome: await asked };
     }
@@ -419,7 +416,6 @@ describe('what can be asked about', () => {
       await run('collectFiles', { files: [editor.path('shop/web')] });
       await assertRows('orders.py:1-2', 'stock.py:1', 'basket.txt:1', 'web');
       await sidebarRow('stock.py:1').hover();
-      await window.screenshot('/tmp/sources-collected.png');
       await sidebarRow('stock.py:1').getByRole('button', { name: 'Remove' }).click();
       await assertRows('orders.py:1-2', 'basket.txt:1', 'web');
 

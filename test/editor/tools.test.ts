@@ -229,7 +229,6 @@ describe("the agent's tools", () => {
     assert.equal(shown.endLine, 400);
     await eventually(async () => assert.equal(await highlights().count(), 2));
     assert.deepEqual((await visibleFiles()).sort(), ['api/long.txt', 'web/basket.txt']);
-    await window.screenshot('/tmp/sources-show.png');
     await window.page.keyboard.type('#');
     const edited = await waitFor('the edit', () =>
       window.evaluate(({ workspace }) => workspace.textDocuments.find(({ isDirty }) => isDirty)?.getText()),
