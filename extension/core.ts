@@ -49,6 +49,8 @@ export interface Core {
   readonly exchange: Exchange;
   readonly otherWindows: OtherWindows;
   readonly catalog: () => Catalog;
+  /** Clears away what earlier windows left: dead sockets, ended sessions, and records past the limit. */
+  tidy(): Promise<void>;
   dispose(): void;
 }
 
@@ -109,6 +111,11 @@ export function createCore(surroundings: Surroundings): Core {
     exchange,
     otherWindows: new OtherWindows(locations, windowPid),
     catalog,
+    async tidy() {
+      const salvage = (storage: string): void => asks.salvage(storage, 'Its agent exited while it was held.');
+      await Promise.all([listener.removeStaleSockets(), sessions.removeEndedSessions(salvage)]);
+      history.trim();
+    },
     dispose() {
       clearInterval(detection);
       exchange.dispose();

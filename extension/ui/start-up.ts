@@ -33,11 +33,11 @@ export async function startServing(context: vscode.ExtensionContext, core: Core,
   } catch (error) {
     warnOnce(`The launcher could not be written, so agents may not connect. ${messageOf(error)}`);
   }
-  const salvage = (storage: string): void =>
-    core.asks.salvage(storage, 'Its agent exited while it was held.');
   setImmediate(() => {
-    Promise.all([core.listener.removeStaleSockets(), core.sessions.removeEndedSessions(salvage)]).catch(
-      (error: unknown) => log.warn(`What earlier windows left could not be removed. ${messageOf(error)}`),
-    );
+    core
+      .tidy()
+      .catch((error: unknown) =>
+        log.warn(`What earlier windows left could not be removed. ${messageOf(error)}`),
+      );
   });
 }

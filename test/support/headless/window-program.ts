@@ -109,8 +109,7 @@ const handlers = {
   },
   async activate() {
     await core.listener.ensure();
-    const salvage = (storage: string) => core.asks.salvage(storage, 'Its agent exited while it was held.');
-    await Promise.all([core.listener.removeStaleSockets(), core.sessions.removeEndedSessions(salvage)]);
+    await core.tidy();
     emit('activated');
   },
   async evaluate(id: number, source: string, argument: unknown) {
