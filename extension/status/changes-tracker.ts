@@ -5,6 +5,8 @@ import type { SessionStatus } from './session-status';
 const COMMITS_PER_SIDE = 20;
 /** No event tells of a commit or an edit from outside the editor, so a reading expires. */
 const FRESH_FOR_MS = 10_000;
+/** With many sessions a reading lasts longer, so that git runs about this often for all of them together. */
+const PER_OWNER_MS = 5000;
 /** In a repository where git is slow, it runs for at most one part in this many of the time. */
 const REST_FACTOR = 20;
 
@@ -40,6 +42,7 @@ export class ChangeTracker<Owner extends object> {
   constructor(
     private readonly onReading: () => void,
     private readonly isWatched: () => boolean,
+    private readonly ownerCount: () => number,
   ) {}
 
   /** The latest reading since the turn ended. It starts a new one if there is none, or that one is old. */
@@ -61,7 +64,8 @@ export class ChangeTracker<Owner extends object> {
     entry.freshUntil = Infinity;
     entry.reading = await read(folder);
     const now = performance.now();
-    entry.freshUntil = now + Math.max(FRESH_FOR_MS, (now - startedAt) * REST_FACTOR);
+    entry.freshUntil =
+      now + Math.max(FRESH_FOR_MS, this.ownerCount() * PER_OWNER_MS, (now - startedAt) * REST_FACTOR);
     if (entry.reading) this.onReading();
   }
 }

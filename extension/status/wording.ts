@@ -1,9 +1,9 @@
 import type { SessionMonitor } from './session-monitor';
 
+/** In whole minutes, so that a row is not redrawn under the pointer every second. */
 export function durationLabel(milliseconds: number): string {
-  const seconds = Math.max(0, Math.floor(milliseconds / 1000));
-  if (seconds < 60) return `${seconds}s`;
-  const minutes = Math.floor(seconds / 60);
+  const minutes = Math.floor(milliseconds / 60_000);
+  if (minutes < 1) return '<1m';
   if (minutes < 60) return `${minutes}m`;
   const hours = Math.floor(minutes / 60);
   return hours < 48 ? `${hours}h ${minutes % 60}m` : `${Math.floor(hours / 24)}d`;

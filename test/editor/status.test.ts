@@ -63,13 +63,13 @@ describe('status in the editor', () => {
     const api = await start('api');
     await api.hooks.prompt('Fix the tests');
     await api.hooks.dialog('npm test');
-    await view.waitFor(/^api \| Claude Code · waiting \d+s\n {2}shop\/api \(trunk\)\n {2}Running npm test$/m);
+    await view.waitFor(/^api \| Claude Code · waiting <1m\n {2}shop\/api \(trunk\)\n {2}Running npm test$/m);
     await view.statusItem.getByText('1 waiting').waitFor();
     assert.equal(await view.badge.innerText(), '1');
     assert.equal((await waitForStatus(api, 'waiting')).summary, 'Running npm test');
 
     const asked = window.executeCommand('socraticShell.askChoosingSession');
-    assert.match((await window.quickInput.rows())[0].description, /waiting \d+s · Running npm test/);
+    assert.match((await window.quickInput.rows())[0].description, /waiting <1m · Running npm test/);
     await window.quickInput.cancel();
     await asked;
 
@@ -140,11 +140,11 @@ describe('status in the editor', () => {
     await agent.hooks.stop('Built');
     await window.notifications.waitFor('Built');
     await agent.hooks.remind();
-    await view.waitFor(/^long \| .*idle \d+s, unread$/m);
+    await view.waitFor(/^long \| .*idle <1m, unread$/m);
     await window.press('Control+k');
     await window.press('j');
     await waitFor('its terminal', async () => (await window.focusedTerminal()) === 'long');
-    await view.waitFor(/^long \| .*idle \d+s$/m);
+    await view.waitFor(/^long \| .*idle <1m$/m);
     assert.deepEqual(await noticesUpToMarker(), ['Claude Code in shop/long (long) has finished: Built']);
   });
 
@@ -199,9 +199,13 @@ describe('status in the editor', () => {
     await agent.hooks.dialog('[go](command:workbench.action.quit) $(zap) <b>bold</b>');
     await window.notifications.waitFor('workbench.action.quit');
     await view.waitFor(/\[go\].?\(command:workbench\.action\.quit\) \$.?\(zap\) <b>bold<\/b>/);
-    await view.row('sly').hover();
     const { page } = window;
-    await page.locator('.monaco-hover', { hasText: 'bold</b>' }).waitFor();
+    // A change of the row closes its tooltip, and only a move of the pointer opens it again.
+    await eventually(async () => {
+      await page.mouse.move(0, 0);
+      await view.row('bold').hover();
+      await page.locator('.monaco-hover', { hasText: 'bold</b>' }).waitFor({ timeout: 3000 });
+    });
     assert.equal(await page.locator('.notification-list-item-message a, .monaco-hover a').count(), 0);
     const asked = window.executeCommand('socraticShell.askChoosingSession');
     assert.match((await window.quickInput.rows())[0].description, /zap/);

@@ -192,6 +192,7 @@ describe('what changed in a worktree', () => {
     const tracker = new ChangeTracker(
       () => onReading(),
       () => isWatched,
+      () => 1,
     );
     const count = (turn: number) => {
       const reading = tracker.readingOf(repository, repository.root, turn);

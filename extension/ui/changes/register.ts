@@ -15,6 +15,7 @@ export function registerChanges(core: Core, view: SessionsView): vscode.Disposab
   const tracker = new ChangeTracker<Session>(
     () => view.redraw(),
     () => vscode.window.state.focused,
+    () => core.sessions.all().length,
   );
   view.addRows((session) => {
     const status = core.board.of(session);

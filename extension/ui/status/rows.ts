@@ -57,10 +57,8 @@ export function sessionRow(core: Core, session: Session, extraRows: readonly Row
     id: session.id,
     sessionId: session.id,
     label,
-    description: `${agent} · ${stateText}`,
-    tooltip: [`${agent}, PID ${session.process.root.pid}, ${link}`, place, state, inert(summary ?? '')]
-      .join('\n')
-      .trim(),
+    description: label === agent ? stateText : `${agent} · ${stateText}`,
+    tooltip: [`${agent}, PID ${session.process.root.pid}, ${link}`, place, state].join('\n'),
     iconPath: iconOf(state, unread),
     contextValue: 'session',
     collapsibleState: Expanded,
