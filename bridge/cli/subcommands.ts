@@ -1,3 +1,4 @@
+import { mcp } from './mcp';
 import type { Subcommand } from './subcommand';
 
 interface Entry {
@@ -37,6 +38,7 @@ export const subcommands: Readonly<Record<string, Entry>> = {
   },
   mcp: {
     summary: 'Serve MCP on stdin and stdout; agents start this',
-    load: async () => (await import('./mcp')).mcp,
+    // Every agent's start waits for this one, so it comes with the entry file.
+    load: () => Promise.resolve(mcp),
   },
 };

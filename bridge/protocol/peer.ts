@@ -1,11 +1,11 @@
 import type { Socket } from 'node:net';
 import { PassThrough } from 'node:stream';
 import {
+  AbstractMessageWriter,
   createMessageConnection,
   ErrorCodes,
   ResponseError,
   StreamMessageReader,
-  StreamMessageWriter,
   type Message,
   type MessageConnection,
 } from 'vscode-jsonrpc/node';
@@ -16,6 +16,7 @@ import { MAX_BACKLOG, MAX_MESSAGE_BYTES } from './limits';
 import { refused, type Notification, type Request } from './messages';
 import { oneLine } from './plain-text';
 import { parseJson } from './stored-files';
+import { InvalidMessage, validate } from './validation';
 
 const LAST_WORDS_TIMEOUT_MS = 1000;
 const MAX_REASON_LENGTH = 500;
@@ -28,13 +29,25 @@ const envelope = z
   })
   .check(z.refine((message) => ['method', 'result', 'error'].some((key) => key in message)));
 
-export function validate<T>(schema: z.ZodMiniType<T>, value: unknown, what: string): T {
-  const parsed = schema.safeParse(value);
-  if (parsed.success) return parsed.data;
-  const fields = parsed.error.issues
-    .slice(0, 3)
-    .map(({ path, code }) => `${path.join('.') || 'all'}: ${code}`);
-  throw new ResponseError(ErrorCodes.InvalidParams, `Invalid ${what} (${fields.join(', ')}).`);
+function frame(message: object): string {
+  const body = JSON.stringify(message);
+  return `Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`;
+}
+
+/** Writes at once. The library's writer waits for turns of the event loop, and so behind any other work. */
+class PromptWriter extends AbstractMessageWriter {
+  constructor(private readonly send: (text: string) => void) {
+    super();
+  }
+
+  write(message: Message): Promise<void> {
+    this.send(frame(message));
+    return Promise.resolve();
+  }
+
+  end(): void {
+    // The socket is the Peer's to close.
+  }
 }
 
 /** One end of a socket: JSON-RPC with every message bounded and checked against its schema. */
@@ -51,7 +64,7 @@ export class Peer {
     });
     reader.partialMessageTimeout = 0;
     reader.onError((error) => this.refuse(error.message));
-    const writer = new StreamMessageWriter(this.boundedOutput());
+    const writer = new PromptWriter((text) => this.send(text));
     this.connection = createMessageConnection(reader, writer, undefined, {
       messageStrategy: {
         handleMessage: (message, next) => {
@@ -102,11 +115,11 @@ export class Peer {
     handler: (params: Params) => Result | Promise<Result>,
   ): void {
     this.connection.onRequest(type.method, async (params: unknown) => {
-      const checked = validate(type.params, params, type.method);
       try {
-        return await handler(checked);
+        return await handler(validate(type.params, params, type.method));
       } catch (error) {
-        throw new ResponseError(ErrorCodes.InvalidRequest, messageOf(error));
+        const code = error instanceof InvalidMessage ? ErrorCodes.InvalidParams : ErrorCodes.InvalidRequest;
+        throw new ResponseError(code, messageOf(error));
       }
     });
   }
@@ -134,8 +147,7 @@ export class Peer {
   refuse(reason: string): void {
     if (!this.isOpen) return;
     this.refusal = reason;
-    const body = JSON.stringify({ jsonrpc: '2.0', method: refused.method, params: { reason } });
-    this.socket.end(`Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`);
+    this.socket.end(frame({ jsonrpc: '2.0', method: refused.method, params: { reason } }));
     setTimeout(() => this.close(), LAST_WORDS_TIMEOUT_MS).unref();
   }
 
@@ -158,13 +170,11 @@ export class Peer {
     return input;
   }
 
-  /** Takes writes at once, so that what a peer leaves unread gathers in the socket, where it is counted. */
-  private boundedOutput(): PassThrough {
-    return new PassThrough().on('data', (chunk: Buffer) => {
-      if (!this.isOpen) return;
-      this.socket.write(chunk);
-      if (this.socket.writableLength > 2 * MAX_MESSAGE_BYTES) this.refuse('Answers are not being read.');
-    });
+  /** What a peer leaves unread gathers in the socket, where it is counted. */
+  private send(text: string): void {
+    if (!this.isOpen) return;
+    this.socket.write(Buffer.from(text));
+    if (this.socket.writableLength > 2 * MAX_MESSAGE_BYTES) this.refuse('Answers are not being read.');
   }
 
   private decode(body: Uint8Array): Message {

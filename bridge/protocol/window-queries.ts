@@ -2,7 +2,6 @@ import { dial, isAbandoned, listEndpoints, type Endpoint } from './endpoints';
 import { messageOf } from './errors';
 import { ANSWER_TIMEOUT_MS } from './limits';
 import { listSessions, open, type Request, type SessionListing } from './messages';
-import { Peer } from './peer';
 import type { SocketLocations } from './socket-folders';
 import { PROTOCOL_VERSION } from './version';
 
@@ -19,6 +18,8 @@ export async function queryWindow<Params, Result>(
   params: Params,
   timeoutMs = ANSWER_TIMEOUT_MS,
 ): Promise<Result> {
+  // The extension imports this file, and leaves the messaging library out of its activation.
+  const { Peer } = await import('./peer');
   const { socket, secret } = await dial(endpoint);
   const peer = new Peer(socket);
   let timer: NodeJS.Timeout | undefined;

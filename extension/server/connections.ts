@@ -10,7 +10,8 @@ import {
   type Request,
   type ResultOf,
 } from '../../bridge/protocol/messages';
-import { Peer, validate } from '../../bridge/protocol/peer';
+import type { Peer } from '../../bridge/protocol/peer';
+import { validate } from '../../bridge/protocol/validation';
 import { PRODUCT_VERSION, PROTOCOL_VERSION } from '../../bridge/protocol/version';
 import { Emitter } from '../events';
 import type { Log } from '../log';
@@ -32,11 +33,32 @@ export class Connections {
   private readonly peers = new Set<Peer>();
   /** The peers that have not greeted yet, oldest first. */
   private readonly strangers = new Map<Peer, NodeJS.Timeout>();
+  private disposed = false;
 
   constructor(private readonly log: Log) {}
 
+  /** The messaging library is loaded with the first connection, so a window with no agent never pays for it. */
   accept(socket: Socket, secret?: string): void {
-    const peer = new Peer(socket);
+    socket.on('error', () => undefined);
+    import('../../bridge/protocol/peer').then(
+      ({ Peer }) =>
+        this.disposed || socket.destroyed ? socket.destroy() : this.awaitGreeting(new Peer(socket), secret),
+      (error: unknown) => {
+        socket.destroy();
+        this.log.error(`A connection cannot be served. Reload the window. ${messageOf(error)}`);
+      },
+    );
+  }
+
+  dispose(): void {
+    this.disposed = true;
+    for (const peer of this.peers) {
+      this.forget(peer);
+      peer.close();
+    }
+  }
+
+  private awaitGreeting(peer: Peer, secret: string | undefined): void {
     this.peers.add(peer);
     const silent = `No greeting came within ${GREETING_TIMEOUT_MS} ms.`;
     // After a stall of this process, the greeting may be waiting to be read when the timer fires.
@@ -62,13 +84,6 @@ export class Connections {
     );
     this.onGreeting(peer, open, secret, () => void this.commandGreeted.fire(peer));
     if (this.peers.size > MAX_CONNECTIONS) this.makeRoom();
-  }
-
-  dispose(): void {
-    for (const peer of this.peers) {
-      this.forget(peer);
-      peer.close();
-    }
   }
 
   /** The peer that has been silent longest goes, so that a flood cannot keep real bridges out. */

@@ -1,9 +1,10 @@
 import { statSync } from 'node:fs';
 import os from 'node:os';
 import { packagedVsix } from '../support/editor';
+import { activation } from './activation';
 import { start, walk } from './bridge';
 import { type Figure, tableOf } from './figures';
-import { activation, flood } from './host';
+import { flood } from './flood';
 import { fiftySessions, oneSession } from './sessions';
 import { Stage } from './stage';
 

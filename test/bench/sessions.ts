@@ -28,6 +28,7 @@ async function grow(stage: Stage, bridges: number[], count: number) {
   }
   await stage.claimTimes(bridges);
   await stage.window.openFile('0/code.txt');
+  await stage.calm();
 }
 
 async function timeToFirstByte(stage: Stage, way: 'ask' | 'sendText') {
@@ -100,10 +101,12 @@ async function idle({ window }: Stage, bridges: number[], work: string): Promise
 
 /** From when the editor gives an extension a terminal's PID, to when its bridge is claimed again. */
 async function reload(stage: Stage, bridges: number[]): Promise<Figure> {
+  await stage.calm();
   await stage.window.reload();
   const claims = await stage.claimTimes(bridges);
   const known = await stage.window.evaluate((_vscode, _argument, state) => state.terminalsKnownAt);
-  const gaps = claims.map((at, index) => at - known[index]);
+  const shells = [...stage.editor.shellPids];
+  const gaps = claims.map((at, index) => at - known[shells[index]]);
   return {
     work: `Terminal known after a reload to session back, ${bridges.length} at once`,
     measured: `${amount(median(gaps), 'ms')}, slowest ${amount(Math.max(...gaps), 'ms')}`,

@@ -1,8 +1,10 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { build } from 'esbuild';
 import { bundleOptions } from '../../scripts/bundle';
-import { Editor } from '../support/editor';
+import { Editor, type EditorOptions } from '../support/editor';
 import type { EditorWindow } from '../support/editor-window';
 import { shellQuote } from '../support/fake-agent/fake-agent';
 import { waitFor } from '../support/wait';
@@ -16,13 +18,23 @@ export class Stage {
   /** The editor's own Node, which the launcher uses, and so every baseline too. */
   private node = '';
 
-  async open(vsix?: string) {
-    await this.editor.start({ vsix });
+  async open(options?: EditorOptions) {
+    await this.editor.start(options);
     const entryPoints = PROGRAMS.map((name) => path.join(__dirname, 'programs', `${name}.ts`));
     await build({ ...bundleOptions, entryPoints, outdir: this.editor.path('programs') });
     this.editor.writeFiles({ 'project/0/code.txt': 'some code\n' });
     this.window = await this.editor.openWindow('project');
     this.node = await this.window.evaluate(() => process.execPath);
+  }
+
+  /** Waits until the machine has been all but idle for half a second, or for 20 s at most. */
+  async calm() {
+    const busyMs = () => os.cpus().reduce((sum, { times }) => sum + times.user + times.sys, 0);
+    for (let looks = 0; looks < 40; looks++) {
+      const before = busyMs();
+      await delay(500);
+      if (busyMs() - before <= 50) return;
+    }
   }
 
   /** A shell line that runs one of the programs with a clean environment. */
@@ -35,6 +47,7 @@ export class Stage {
   async resultOf(program: string, ...args: string[]) {
     const [draft, file] = [this.editor.path('result.draft'), this.editor.path('result.json')];
     const terminal = await this.window.createTerminal({ name: program });
+    await this.calm();
     await terminal.run(`${this.commandLine(program, ...args)} > ${draft}; mv ${draft} ${file}`);
     await waitFor(`${program} to end`, () => existsSync(file), 180_000);
     const text = readFileSync(file, 'utf8');

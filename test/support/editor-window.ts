@@ -42,6 +42,7 @@ export class EditorWindow {
     await navigate();
     this.driver = await waitFor('the extension host', () => peers[known], 90_000);
     this.extensionHostPid = await this.evaluate(() => process.pid);
+    if (!this.editor.activatesByItself) return;
     await waitFor('Socratic Shell to activate', () =>
       this.evaluate((vscode, id) => vscode.extensions.getExtension(id)?.isActive, EXTENSION_ID),
     );

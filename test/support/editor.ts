@@ -32,6 +32,8 @@ export interface EditorOptions {
   homeName?: string;
   settings?: Record<string, unknown>;
   environment?: Record<string, string>;
+  /** False for a VSIX that does not activate with its window. */
+  activatesByItself?: boolean;
 }
 
 export interface ListedSession {
@@ -68,6 +70,7 @@ export class Editor {
   server!: CodeServer;
   browser!: BrowserContext;
   drivers!: ControlServer;
+  activatesByItself = true;
   readonly windows: EditorWindow[] = [];
   /** The shells of the terminals that the tests made. */
   readonly shellPids = new Set<number>();
@@ -76,6 +79,7 @@ export class Editor {
 
   async start({ release, vsix = packagedVsix, homeName = 'home', ...options }: EditorOptions = {}) {
     this.program = await obtainCodeServer(release);
+    this.activatesByItself = options.activatesByItself ?? true;
     this.root = makeTemporaryFolder('socratic-test-');
     this.home = this.path(homeName);
     this.launcher = path.join(this.home, '.socratic-shell/bin/socratic-shell');

@@ -3,9 +3,9 @@ import * as vscode from 'vscode';
 import { connectToTest } from '../control-channel';
 
 export function activate(context: vscode.ExtensionContext) {
-  const terminalsKnownAt: Record<string, number> = {};
+  const terminalsKnownAt: Record<number, number> = {};
   const note = (terminal: vscode.Terminal) =>
-    terminal.processId.then(() => (terminalsKnownAt[terminal.name] = Date.now()));
+    terminal.processId.then((pid = 0) => (terminalsKnownAt[pid] = Date.now()));
   vscode.window.terminals.forEach(note);
   vscode.window.onDidOpenTerminal(note);
   const state = { context, require, terminalsKnownAt };
