@@ -6,7 +6,7 @@ function standIn(
   contents: string,
   applies: (importer: string) => boolean = () => true,
 ): Plugin {
-  const namespace = `${name}-stand-in`;
+  const namespace = `${name.replace(':', '-')}-stand-in`;
   return {
     name: namespace,
     setup(bundler) {
@@ -20,8 +20,9 @@ function standIn(
 
 /** Each of these takes milliseconds off a start, and changes no behaviour. */
 export const startUpPlugins = [
-  // esbuild would copy the editor's whole API once for each file that imports it.
+  // esbuild would copy each of these two modules once for each file that imports it.
   standIn('vscode', `export * from 'vscode';`),
+  standIn('node:path', `export * from 'node:path'; export { default } from 'node:path';`),
   // vscode-jsonrpc loads crypto for functions that are never called here.
   standIn(
     'crypto',

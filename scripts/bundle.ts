@@ -97,8 +97,10 @@ export async function bundle(): Promise<void> {
   const outdir = path.join(projectRoot, 'dist');
   await rm(outdir, { recursive: true, force: true });
   const metafiles = await Promise.all([
-    bundleInParts('extension', 'extension/extension.ts', outdir),
-    bundleInParts('bridge', 'bridge/cli/main.ts', outdir),
+    bundleInParts('extension', 'extension/ui/loader.ts', outdir),
+    bundleInParts('extension-main', 'extension/extension.ts', outdir),
+    bundleInParts('bridge', 'bridge/cli/loader.ts', outdir),
+    bundleInParts('bridge-main', 'bridge/cli/main.ts', outdir),
   ]);
   await writeFile(path.join(outdir, 'THIRD-PARTY-NOTICES.txt'), await thirdPartyNotices(metafiles));
   await cp(path.join(projectRoot, 'node_modules/ps-list/vendor'), path.join(outdir, 'vendor'), {

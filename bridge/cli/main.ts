@@ -31,9 +31,8 @@ async function main([name, ...args]: string[]): Promise<number> {
   return subcommand.run(args);
 }
 
-// The launcher sets these for this process. Programs started from here must not get them.
+// The launcher sets this for this process. Programs started from here must not get it.
 delete process.env.ELECTRON_RUN_AS_NODE;
-delete process.env.NODE_COMPILE_CACHE;
 
 // A reader that has had enough, such as `head`, is no fault.
 process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? EXIT.ok : EXIT.failed));

@@ -9,7 +9,7 @@ import type { Origin } from './origin';
 
 const FIRST_RETRY_MS = 50;
 const LAST_RETRY_MS = 60_000;
-/** How long start() waits for the editor's own windows, so that a mute one cannot hold up MCP. */
+/** How long start() waits for the editor's own windows, so that a stuck one cannot hold up MCP. */
 const GREETING_HEAD_START_MS = 20;
 
 interface Link {
@@ -128,7 +128,7 @@ export class WindowLinks {
       const peer = this.attach(link, new Peer(socket));
       const greeting = peer.request(hello, { ...this.origin.hello, agentName: this.agentName, secret });
       // A window that refuses the hello closes the connection, which is where the reason is taken from.
-      await greeting.then(
+      greeting.then(
         () => (link.wasWelcomed = true),
         (error: unknown) => peer.refuse(messageOf(error)),
       );

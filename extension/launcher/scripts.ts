@@ -28,8 +28,6 @@ run_bridge() {
     echo '${NO_RUNTIME}' >&2
     exit 1
   }
-  # Node 22 and later keep compiled code here, which shortens every start but the first.
-  export NODE_COMPILE_CACHE="\${bridge%/*}/compiled"
   exec "$runtime" "$bridge" "$@"
 }
 

@@ -1,9 +1,12 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import manifest from '../../package.json';
 import { amount, type Figure, median } from './figures';
 import type { Stage } from './stage';
 import { withVariant } from './variants';
 
 const ACTIVATIONS = 7;
+/** Long enough for an activation to store its compiled code. */
+const CACHING_MS = 2200;
 const ID = `${manifest.publisher}.${manifest.name}`;
 
 /** The editor's own marks around loading the bundle and around `activate`. */
@@ -11,6 +14,7 @@ async function activationTime(stage: Stage) {
   const { window, editor } = stage;
   const times = [];
   for (let round = 0; round < ACTIVATIONS; round++) {
+    await delay(CACHING_MS);
     await window.reload();
     if (!editor.activatesByItself) {
       await stage.calm();

@@ -34,7 +34,7 @@ export async function walk(stage: Stage): Promise<Figure[]> {
 
 export async function start(stage: Stage): Promise<Figure[]> {
   stage.editor.writeFiles({ 'home/empty.js': '' });
-  const rounds = await stage.resultOf('spawner');
+  const { first, rounds } = await stage.resultOf('spawner');
   const claims = await stage.claimTimes(rounds.map(({ bridge }) => bridge.pid));
   const bare = rounds.map((round) => round.bare);
   const both = (field: string) =>
@@ -47,6 +47,7 @@ export async function start(stage: Stage): Promise<Figure[]> {
       2,
     ),
     ratio('Bridge spawn to first MCP answer', ...both('answer'), 1.15),
+    ratio('The same, once after an install', [first.answer], both('answer')[1]),
     ratio("The bridge's memory", ...both('memory'), 1.15, 'MB'),
     ratio(
       'A per-tool hook',

@@ -25,7 +25,8 @@ function socketsIn(folder: string): Plugin {
 /** Bundles the bridge, a window and a stand-in agent as the product is bundled. */
 export async function buildPrograms(outdir: string, socketFolder: string) {
   const plugins = [socketsIn(socketFolder)];
-  await bundleInParts('bridge', 'bridge/cli/main.ts', outdir, plugins);
+  await bundleInParts('bridge', 'bridge/cli/loader.ts', outdir);
+  await bundleInParts('bridge-main', 'bridge/cli/main.ts', outdir, plugins);
   await bundleInParts('window', 'test/support/headless/window-program.ts', outdir, plugins);
   await bundleInParts('claude', 'test/support/headless/agent-program.ts', outdir);
   return { window: path.join(outdir, 'window.js'), agent: path.join(outdir, 'claude.js') };
