@@ -9,17 +9,10 @@ const FLOOD_SECONDS = 30;
 
 async function underFlood(stage: Stage) {
   const { window, editor } = stage;
-  const heap = () =>
-    window.evaluate((_vscode, _argument, { require }) => {
-      require('node:v8').setFlagsFromString('--expose-gc');
-      require('node:vm').runInNewContext('gc')();
-      const { heapUsed, external } = process.memoryUsage();
-      return (heapUsed + external) / 2 ** 20;
-    });
   const terminal = await window.createTerminal({ name: 'flood' });
   await terminal.run(stage.commandLine('flood', String(FLOOD_SECONDS), editor.path('rate')));
   await delay(5000);
-  const before = await heap();
+  const before = await window.megabytesInUse();
   const lag = await window.evaluate(
     async (_vscode, milliseconds, { require }) => {
       const delays = require('node:perf_hooks').monitorEventLoopDelay({ resolution: 1 });
@@ -30,7 +23,7 @@ async function underFlood(stage: Stage) {
     },
     (FLOOD_SECONDS - 10) * 1000,
   );
-  const growth = (await heap()) - before;
+  const growth = (await window.megabytesInUse()) - before;
   await waitFor('the flood to end', () => existsSync(editor.path('rate')));
   return { lag, growth, rate: Number(readFileSync(editor.path('rate'), 'utf8')) };
 }

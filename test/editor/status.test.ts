@@ -214,6 +214,19 @@ describe('status in the editor', () => {
     await asked;
   });
 
+  it('does not gather the output of a command that goes on', async () => {
+    const terminal = await window.createTerminal({ name: 'server' });
+    await terminal.run(
+      'echo ready; read; yes "$(seq -s " " 25)" | head -c 16000000; echo; echo "over $?"; read',
+    );
+    await eventually(async () => assert.match(await terminal.screen(), /^ready/m));
+    const before = await window.megabytesInUse();
+    await terminal.type('\r');
+    await eventually(async () => assert.match(await terminal.screen(), /^over 0/m), 100_000);
+    const growth = (await window.megabytesInUse()) - before;
+    assert.ok(growth < 8, `16 MB of output have left ${growth} MB behind.`);
+  });
+
   it('keeps events through a reload, repeats no notification, and says that the screen is lost', async () => {
     const [done, busy] = [await start('done'), await start('busy')];
     await done.hooks.prompt('Quick job');

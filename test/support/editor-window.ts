@@ -181,6 +181,16 @@ export class EditorWindow {
     });
   }
 
+  /** What the extension host holds after a garbage collection. */
+  megabytesInUse() {
+    return this.evaluate((_vscode, _argument, { require }) => {
+      require('node:v8').setFlagsFromString('--expose-gc');
+      require('node:vm').runInNewContext('gc')();
+      const { heapUsed, external } = process.memoryUsage();
+      return (heapUsed + external) / 2 ** 20;
+    });
+  }
+
   clipboard() {
     return this.evaluate((vscode) => vscode.env.clipboard.readText());
   }

@@ -49,6 +49,8 @@ export interface ListedSession {
 const TEST_SETTINGS = {
   'files.autoSave': 'off',
   'git.enabled': false,
+  // Its scans of /proc keep the extension host busy.
+  'remote.autoForwardPorts': false,
   'terminal.integrated.confirmOnKill': 'never',
   'terminal.integrated.defaultProfile.linux': 'bash',
   'terminal.integrated.defaultProfile.osx': 'bash',

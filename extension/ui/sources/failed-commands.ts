@@ -4,6 +4,7 @@ import { plainOutput } from '../../asks/program-output';
 import { redactSecrets } from '../../asks/secrets';
 import { inert } from '../../inert-text';
 import { CommandOutput } from '../../status/command-output';
+import { consume } from '../../status/output-stream';
 
 /** The exit code after Ctrl+C, which is the user's doing and no failure. */
 const INTERRUPTED = 130;
@@ -97,6 +98,6 @@ export class FailedCommands {
   private async record(execution: vscode.TerminalShellExecution): Promise<void> {
     const output = new CommandOutput();
     this.outputs.set(execution, output);
-    for await (const chunk of execution.read()) output.write(chunk);
+    for await (const chunk of consume(execution.read())) output.write(chunk);
   }
 }

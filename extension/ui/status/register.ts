@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { Core } from '../../core';
 import { inert } from '../../inert-text';
 import { Attention } from '../../status/attention';
+import { consume } from '../../status/output-stream';
 import { OPENING_WORDS } from '../../asks/compose';
 import type { AskFlow } from '../ask-flow';
 import { setting } from '../settings';
@@ -76,7 +77,7 @@ export function registerStatus(core: Core, flow: AskFlow, terminals: Terminals):
     }),
     vscode.window.onDidStartTerminalShellExecution(({ terminal, execution }) => {
       // Output before this call is never given, so it cannot wait for the terminal's PID.
-      const chunks = execution.read();
+      const chunks = consume(execution.read());
       void terminal.processId.then((pid) =>
         pid === undefined ? undefined : board.followCommand(pid, chunks),
       );
