@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Catalog } from '../bridge/agents/catalog';
 import { isTableCheap, openProcessTable } from '../bridge/processes/system-table';
 import { isInRawMode } from '../bridge/processes/terminal-mode';
+import { messageOf } from '../bridge/protocol/errors';
 import type { SocketLocations } from '../bridge/protocol/socket-folders';
 import { Asks } from './asks/asks';
 import { Delivery } from './asks/delivery';
@@ -21,6 +22,8 @@ import { StatusBoard } from './status/status-board';
 
 /** No event says that an agent has started in a terminal without shell integration, or changed folder. */
 const DETECTION_INTERVAL_MS = { cheap: 2000, costly: 15_000 };
+/** A closed terminal's agent ends a moment after the window has lost it. */
+const SALVAGE_DELAYS_MS = [1000, 5000, 30_000];
 
 /** What the logic needs from the editor and the machine. */
 export interface Surroundings {
@@ -94,6 +97,13 @@ export function createCore(surroundings: Surroundings): Core {
     board.serve(bridge);
   });
   connections.onCommand((peer) => serveListings(peer, { sessions, board, terminals, raiseWindow }));
+  const removeEnded = (): Promise<void> =>
+    sessions.removeEndedSessions((storage) => asks.salvage(storage, 'Its agent exited while it was held.'));
+  const removeEndedSoon = (): void =>
+    void removeEnded().catch((error: unknown) => log.warn(`An ended session is left. ${messageOf(error)}`));
+  sessions.onRemove(({ ended }) => {
+    if (!ended) for (const delay of SALVAGE_DELAYS_MS) setTimeout(removeEndedSoon, delay).unref();
+  });
   const detection = setInterval(
     () => {
       if (finder.hasSeats) sessions.refreshSoon();
@@ -112,8 +122,7 @@ export function createCore(surroundings: Surroundings): Core {
     otherWindows: new OtherWindows(locations, windowPid),
     catalog,
     async tidy() {
-      const salvage = (storage: string): void => asks.salvage(storage, 'Its agent exited while it was held.');
-      await Promise.all([listener.removeStaleSockets(), sessions.removeEndedSessions(salvage)]);
+      await Promise.all([listener.removeStaleSockets(), removeEnded()]);
       history.trim();
     },
     dispose() {

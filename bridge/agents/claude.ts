@@ -137,7 +137,7 @@ export const claude: AgentDefinition = {
     readTranscript,
     // The "✳" title shows when idle, during a dialog, and all the time under tmux, so it says nothing.
     readTitle: (title) => (/^[◐◑] /.test(title) ? 'working' : undefined),
-    showsDraft: (screen) => draftBetweenRules(screen, '❯') ?? false,
+    showsDraft: (screen) => draftBetweenRules(screen, '❯'),
     statusFile: {
       path: (pid, home, environment) => join(configFolder(home, environment), 'sessions', `${pid}.json`),
       read(content) {

@@ -57,10 +57,12 @@ function serverEntries(launcher: string): ConfigEntry[] {
   ];
 }
 
-function showsDraft(screen: ScreenView): boolean {
+function showsDraft(screen: ScreenView): boolean | undefined {
   // Where the terminal names its colours, the box has a background in place of rules.
   const row = screen.lines.findLastIndex((line) => /^[›!]/.test(line));
-  return draftBetweenRules(screen, '›') ?? (row >= 0 && !/^›?$/.test(screen.strongLines[row] ?? ''));
+  return (
+    draftBetweenRules(screen, '›') ?? (row < 0 ? undefined : !/^›?$/.test(screen.strongLines[row] ?? ''))
+  );
 }
 
 /** Its hooks call this tool `Bash`. */

@@ -131,7 +131,7 @@ export const copilot: AgentDefinition = {
     readHook: hookReader(HOOKS, (payload) => textAt(payload, 'parentAgentId') !== undefined),
     readTranscript,
     readProgress: (progress) => (({ 0: 'idle', 3: 'working' }) as const)[progress],
-    showsDraft: (screen) => draftBetweenRules(screen, '❯') ?? false,
+    showsDraft: (screen) => draftBetweenRules(screen, '❯'),
   },
 
   probe: {

@@ -19,6 +19,8 @@ export interface AgentDefinition {
   readonly signals?: AgentSignals;
   /** The last arguments of a launch that opens with a prompt. PROMPT_PLACEHOLDER stands for its text. */
   readonly promptArgs?: readonly string[];
+  /** Whether it takes its opening prompt while its trust screen is still open. */
+  readonly promptsBeforeTrust?: boolean;
   /** Absent for an agent that is not to be run unasked, since any run of it might call a model. */
   readonly probe?: AgentProbe;
   readonly connection?: AgentConnection;

@@ -116,6 +116,7 @@ export const gemini: AgentDefinition = {
   },
   paste: { keepsTabs: true, expandsMentions: true },
   promptArgs: [`--prompt-interactive=${PROMPT_PLACEHOLDER}`],
+  promptsBeforeTrust: true,
 
   signals: {
     promptEvent: 'BeforeAgent',

@@ -74,10 +74,10 @@ function server(launcher: string) {
 }
 
 /** The box is a run of rows with a bar at their left, over a rule. Its last row names the mode and model. */
-function showsDraft({ lines }: ScreenView): boolean {
+function showsDraft({ lines }: ScreenView): boolean | undefined {
   const bottom = lines.findLastIndex((line) => /^ *╹/.test(line));
   const rule = /╹▀*/.exec(lines[bottom] ?? '');
-  if (!rule) return false;
+  if (!rule) return undefined;
   const top = lines.findLastIndex((line, row) => row < bottom && line[rule.index] !== '┃');
   // A side panel can follow on the same rows.
   const end = rule[0].length > 1 ? rule.index + rule[0].length : undefined;

@@ -1,6 +1,6 @@
 import { isShell, programName } from '../processes/shells';
 import type { Catalog } from './catalog';
-import type { AgentDefinition } from './definition';
+import { PROMPT_PLACEHOLDER, type AgentDefinition } from './definition';
 
 const INTERPRETER = /^(node|nodejs|bun|deno|python[\d.]*)$/;
 const ENTRY_FILE = /^(cli|index|main|npm-loader)$/;
@@ -40,7 +40,11 @@ export function agentOfClientName(catalog: Catalog, clientName: string): AgentDe
 /** The argument that makes this run headless, if there is one. Errs towards headless: nothing is typed there. */
 export function headlessArgument(agent: AgentDefinition, commandLine: readonly string[]): string | undefined {
   const { args } = programOf(commandLine);
-  const options = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+  // macOS gives a command line as one text, where an opening prompt's words would pass for options.
+  const [opener = ''] =
+    agent.promptArgs?.find((arg) => arg.includes(PROMPT_PLACEHOLDER))?.split(PROMPT_PLACEHOLDER) ?? [];
+  const end = args.findIndex((arg) => arg === '--' || (opener !== '' && arg.startsWith(opener)));
+  const options = end < 0 ? args : args.slice(0, end);
   const flags = [...agent.headless.flags, ...INFORMATION_FLAGS];
   const flag = flags.find((name) => options.some((arg) => arg === name || arg.startsWith(`${name}=`)));
   if (flag !== undefined) return flag;

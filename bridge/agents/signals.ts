@@ -37,8 +37,8 @@ export interface AgentSignals {
   readTitle?(title: string): ReportedState | undefined;
   /** Reads the state number of an OSC 9;4 sequence. Its `working` holds through a dialog, so it never clears one. */
   readProgress?(progress: number): ReportedState | undefined;
-  /** Whether its input box is on the screen and is not empty, or is in a mode that runs commands. */
-  showsDraft?(screen: ScreenView): boolean;
+  /** Whether its input box holds text, or is in a mode that runs commands. Undefined if no box is shown. */
+  showsDraft?(screen: ScreenView): boolean | undefined;
   /** Reads the file that its hooks name. Without it, a summarising model gets the hooks' lines and the screen. */
   readonly readTranscript?: TranscriptReader;
   readonly statusFile?: {

@@ -18,6 +18,8 @@ type ShellAsk = ParamsOf<typeof askFromShell>;
 type Answer = ResultOf<typeof askFromShell>;
 
 const SECOND_CHANCE_MS = 5000;
+/** After this long, the user may have turned to something else. */
+const ATTENTION_MS = 5000;
 const OPTIONS = {
   file: { type: 'string', multiple: true },
   to: { type: 'string' },
@@ -37,7 +39,7 @@ async function gather(words: readonly string[], fileArguments: readonly string[]
   if (Buffer.byteLength(texts.join('')) > MAX_SELECTION_BYTES) {
     throw new UsageError('The input and the files together are past the limit of 1 MiB. Send less.');
   }
-  return { question, folder, input, files };
+  return { question, folder, input, files, late: performance.now() > ATTENTION_MS };
 }
 
 async function send(ask: ShellAsk, to: string | undefined): Promise<Answer> {

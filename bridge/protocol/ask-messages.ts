@@ -36,6 +36,8 @@ export const askFromShell = request(
     input: z.optional(z.string()),
     files: z.array(askedFile).check(z.maxLength(MAX_ASKED_FILES)),
     sessionId: z.optional(textUpTo(64)),
+    /** The user started the command a while ago, so the window must not take the keyboard. */
+    late: z.optional(z.boolean()),
   }),
   z.object({
     outcome: z.enum(['submitted', 'typed', 'held', 'cancelled', 'failed']),

@@ -10,6 +10,7 @@ import { Confirmations } from './confirmations';
 import type { Delivered, Delivery, Mode } from './delivery';
 import { HeldAsks } from './held-asks';
 import type { AskHistory } from './history';
+import { canBeSubmitted } from './submit-check';
 
 const INTERRUPTED: AskResult = { outcome: 'failed', reason: 'The window closed while it was being sent.' };
 const UNCONFIRMED = 'Enter was pressed, and no prompt hook has confirmed it.';
@@ -46,16 +47,17 @@ export class Asks {
   }
 
   /** Sends an ask that the user has just made, or holds it. */
-  async send(ask: Ask, session: Session, { whenDone = false } = {}): Promise<AskResult> {
+  async send(ask: Ask, session: Session, { whenDone = false, keepFocus = false } = {}): Promise<AskResult> {
     session.lastAskedAt = Date.now();
     try {
       // The screen can take a second to settle, and a reload in that time must not lose the question.
       this.history.record(ask, INTERRUPTED, session);
       await this.options.board.catchUp(session);
       const { state, verdict } = this.options.board.of(session);
-      const done = state === 'idle' && !verdict.backgroundWork && this.heldCount(session) === 0;
-      if (whenDone && !done) return this.hold(ask, session, 'It goes when the turn ends.');
-      const result = await this.attempt(ask, session, 'now', () => true);
+      const isDone = (): boolean =>
+        state === 'idle' && !verdict.backgroundWork && !this.held(session).some(canBeSubmitted);
+      if (whenDone && !isDone()) return this.hold(ask, session, 'It goes when the turn ends.');
+      const result = await this.attempt(ask, session, 'now', () => true, keepFocus);
       return result.outcome === 'held' ? this.hold(ask, session, result.reason ?? '') : result;
     } catch (error) {
       return this.conclude(ask, { outcome: 'failed', reason: messageOf(error) }, session);
@@ -128,11 +130,15 @@ export class Asks {
     };
   }
 
-  /** Moves one session's held asks to another, in their order. What has no room there is stranded. */
-  moveHeld(from: Session, to: Session): void {
+  /**
+   * Moves one session's held asks to another, in their order. What has no room there is stranded, and so is a
+   * secret, which the user agreed to send to the first agent alone.
+   */
+  moveHeld(from: Session, to: Session, holdsSecret: (ask: Ask) => boolean): void {
     for (const ask of this.held(from)) {
       if (!this.takeHeld(from, ask.id)) continue;
       try {
+        if (holdsSecret(ask)) throw new Error(`It holds a secret that was meant for ${from.agentName}.`);
         this.hold(ask, to, 'It goes when the turn ends.');
       } catch (error) {
         this.strand(ask, messageOf(error));
@@ -173,12 +179,14 @@ export class Asks {
   /** Submits the first held ask, if the turn has ended normally and that is safe. It never moves the focus. */
   private async release(session: Session): Promise<void> {
     try {
-      const [ask] = this.held(session);
+      const held = this.held(session);
+      // One that only Send Now can send does not hold up the others.
+      const ask = held.find(canBeSubmitted) ?? held[0];
       if (!ask || this.paused.has(session)) return;
       const unchanged = (): boolean => new HeldAsks(session.storage).get(ask.id)?.question === ask.question;
       const paused = (): boolean => this.paused.has(ask.id) || this.paused.has(session);
       const take = (): boolean => !paused() && unchanged() && this.takeHeld(session, ask.id);
-      const result = await this.attempt(ask, session, 'whenDone', take);
+      const result = await this.attempt(ask, session, 'whenDone', take, true);
       if (result.outcome === 'held') this.noteHold(session, result.reason ?? '');
       else if (result.outcome !== 'submitted') this.stranded.fire({ ask, result, session });
     } catch (error) {
@@ -187,7 +195,13 @@ export class Asks {
   }
 
   /** One try at delivery. `held` means that nothing was typed and the ask should wait; it is not recorded. */
-  private async attempt(ask: Ask, session: Session, mode: Mode, take: () => boolean): Promise<AskResult> {
+  private async attempt(
+    ask: Ask,
+    session: Session,
+    mode: Mode,
+    take: () => boolean,
+    keepFocus = false,
+  ): Promise<AskResult> {
     const { delivery, board } = this.options;
     const sent: { confirmed?: Promise<void> } = {};
     const commit = (text: string): boolean => {
@@ -209,7 +223,7 @@ export class Asks {
     const typed = this.conclude(ask, { outcome: 'typed', reason: delivered.reason ?? UNCONFIRMED }, session);
     const submitted = confirmed.then(() => this.conclude(ask, { outcome: 'submitted' }, session));
     if (delivered.reason !== undefined) {
-      if (mode !== 'whenDone') await session.seat.focus();
+      if (!keepFocus) await session.seat.focus();
       return typed;
     }
     if (!board.of(session).evidence.hook) return typed;

@@ -16,6 +16,8 @@ const PASTE_END = '\x1b[201~';
 /** Gemini CLI takes an Enter that follows a paste more closely as part of the paste. */
 const ENTER_DELAY_MS = 150;
 const MAX_SETTLING_WAITS = 4;
+const ECHO_PATIENCE_MS = 2000;
+const ECHO_LOOK_MS = 25;
 
 /**
  * - `now`: an ask that the user just made. It is pasted, and submitted if that is safe.
@@ -67,10 +69,10 @@ export class Delivery {
         reason: 'The editor window does not answer.',
       };
     }
+    await monitor.screen?.catchUp();
     const attachments = new Attachments(session.storage);
     const message = this.composeFor(session, ask, attachments);
 
-    await monitor.screen?.catchUp();
     // Asking the system for the terminal's mode starts a program, which would double an ask's delay.
     const probes = monitor.screen?.isInPasteMode
       ? { ...this.options, isInRawMode: () => Promise.resolve(true) }
@@ -85,9 +87,8 @@ export class Delivery {
     const noEnter =
       never ?? whyNotSubmittable(monitor) ?? (quiet ? undefined : 'It is reporting something new.');
     if (mode === 'whenDone') {
-      const unfinished =
-        verdict.endedNormally && !verdict.backgroundWork ? undefined : 'No turn has ended normally.';
-      const reason = noEnter ?? unfinished;
+      const background = verdict.backgroundWork ? 'Its background tasks are still running.' : undefined;
+      const reason = noEnter ?? (verdict.endedNormally ? background : 'No turn has ended normally.');
       if (reason !== undefined) return { kind: 'deferred', reason };
     }
     if (!sessions.owns(session)) return { kind: 'refused', reason: 'The session has left this window.' };
@@ -106,8 +107,11 @@ export class Delivery {
   }
 
   private composeFor(session: Session, ask: Ask, attachments: Attachments): Message {
+    const { openTable, board } = this.options;
+    // Another program can bear an agent's name, and without paste mode it takes a line break for Enter.
+    const mayBeNamesake = !session.isConnected && board.monitorOf(session).screen?.isInPasteMode === false;
     // Where the foreground cannot be checked, a line break could run a command in a shell.
-    const paste = this.options.openTable().knowsForeground ? session.definition?.paste : undefined;
+    const paste = openTable().knowsForeground && !mayBeNamesake ? session.definition?.paste : undefined;
     const recipient = recipientIn(session.folder, { paste, connected: session.isConnected }, attachments);
     return compose(ask, recipient, newStamp());
   }
@@ -119,15 +123,33 @@ export class Delivery {
       await delay(SETTLE_MS);
   }
 
+  /** A menu over the input box takes the paste, and would take Enter too. */
+  private async pasteShowsInBox(session: Session): Promise<boolean> {
+    const monitor = this.options.board.monitorOf(session);
+    for (let waited = 0; waited < ECHO_PATIENCE_MS; waited += ECHO_LOOK_MS) {
+      await monitor.screen?.catchUp();
+      const box = monitor.inputBox();
+      if (box === 'filled' || box === 'unknown') return true;
+      await delay(ECHO_LOOK_MS);
+    }
+    return false;
+  }
+
   /** Presses Enter once, or gives the reason why not. */
   private async pressEnter(session: Session, reportCount: number): Promise<string | undefined> {
     const { board, sessions } = this.options;
     await delay(ENTER_DELAY_MS);
+    if (!(await this.pasteShowsInBox(session))) return 'The paste does not show in its input box.';
     const obstacle = await whyNotTakingInput(session, this.options);
     if (obstacle !== undefined) return obstacle;
     const quiet = await board.catchUp(session);
     const monitor = board.monitorOf(session);
-    if (!quiet || monitor.status.reportCount !== reportCount || showsMenu(monitor)) {
+    if (
+      !quiet ||
+      monitor.status.reportCount !== reportCount ||
+      showsMenu(monitor) ||
+      monitor.inputBox() === 'missing'
+    ) {
       return 'Something happened in its terminal after the paste.';
     }
     if (!monitor.screen || !sessions.owns(session)) return 'Its screen was lost after the paste.';

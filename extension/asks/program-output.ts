@@ -7,11 +7,13 @@ const SEQUENCES = /\x1b[\]P_^][^\x07\x1b]*(?:\x07|\x1b\\)?|\x1b\[[0-?]*[ -/]*[@-
 const TO_FIRST_COLUMN = /\x1b\[[01]?G/g;
 /* eslint-enable no-control-regex */
 
+export function withoutSequences(raw: string): string {
+  return raw.replace(SEQUENCES, '');
+}
+
 /** Output as plain text, and no more than its end. A line that was redrawn keeps only its last form. */
 export function plainOutput(raw: string): string {
-  const text = raw
-    .replace(TO_FIRST_COLUMN, '\r')
-    .replace(SEQUENCES, '')
+  const text = withoutSequences(raw.replace(TO_FIRST_COLUMN, '\r'))
     .split('\n')
     .map((line) => line.split('\r').findLast((form) => form !== '') ?? '')
     .join('\n')

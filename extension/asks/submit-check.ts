@@ -11,6 +11,11 @@ export function whyNeverSubmitted(ask: Ask, enterAllowed: boolean): string | und
   return enterAllowed ? undefined : 'The setting socraticShell.pressEnter is off.';
 }
 
+/** Whether the ask could ever be released by itself. */
+export function canBeSubmitted(ask: Ask): boolean {
+  return whyNeverSubmitted(ask, true) === undefined;
+}
+
 /** Why Enter after a paste might do something other than submit that paste, if it might. */
 export function whyNotSubmittable(monitor: SessionMonitor): string | undefined {
   const { session, status, screen } = monitor;
@@ -22,8 +27,10 @@ export function whyNotSubmittable(monitor: SessionMonitor): string | undefined {
   if (monitor.hasUnsentText) return 'An earlier ask may still be in its box.';
   if (!screen.motion.isAsSettled) return 'Its screen has changed since the turn ended.';
   if (showsMenu(monitor)) return 'Its screen shows a menu.';
-  // What the user typed during the turn is part of the settled screen.
-  return monitor.signals?.showsDraft?.(screen.view()) ? 'Its box holds a draft.' : undefined;
+  // What the user typed or opened during the turn is part of the settled screen.
+  const box = monitor.inputBox();
+  if (box === 'missing') return 'Its input box is not on the screen.';
+  return box === 'filled' ? 'Its box holds a draft.' : undefined;
 }
 
 export function showsMenu({ screen }: SessionMonitor): boolean {

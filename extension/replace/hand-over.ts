@@ -1,3 +1,4 @@
+import { MENTION_WORDS } from '../../bridge/protocol/attachments';
 import { messageOf } from '../../bridge/protocol/errors';
 import { oneLine } from '../../bridge/protocol/plain-text';
 import { createAsk, type Ask } from '../asks/ask';
@@ -8,6 +9,8 @@ import type { Changes } from '../status/changes';
 const MAX_PROMPTS = 5;
 const PROMPT_LENGTH = 1000;
 const MAX_FILES = 40;
+/** The old session's attachments end with it. */
+const MENTION = new RegExp(`${MENTION_WORDS} [\\w-]+;[^.]*\\.`, 'g');
 
 export interface Work {
   /** Oldest first. */
@@ -49,7 +52,7 @@ export async function draftHandOver({ prompts, summary, changes }: Work): Promis
     'Recent prompts, oldest first':
       prompts
         .slice(-MAX_PROMPTS)
-        .map((prompt) => quoted(shortened(redactSecrets(prompt))))
+        .map((prompt) => quoted(shortened(redactSecrets(prompt).replace(MENTION, 'left out here.'))))
         .join('\n\n') || 'None was recorded.',
     'Last summary': summary === undefined ? 'There is none.' : redactSecrets(summary),
     'Changed files': await changes.then(

@@ -31,7 +31,9 @@ export interface ReplacementSteps {
   readonly probe: (agent: AgentDefinition) => Promise<AgentStatus>;
   readonly readChanges: (folder: string) => Promise<Changes | undefined>;
   readonly editHandOver: (draft: string) => Promise<string | undefined>;
-  readonly mayInterrupt: (agent: AgentDefinition) => Promise<boolean>;
+  /** `isSure` is false when the old agent's state does not show whether it is in a turn. */
+  readonly mayInterrupt: (agent: AgentDefinition, isSure: boolean) => Promise<boolean>;
+  readonly holdsSecret: (ask: Ask) => boolean;
   readonly start: (agent: AgentDefinition, folder: string, handOver: Ask) => Promise<Newcomer>;
   readonly openTable: () => ProcessTable;
   readonly probationMs?: number;
@@ -125,14 +127,15 @@ export class Procedure {
       .reverse();
   }
 
-  /** Asks once, and only if the old agent is in the middle of a turn. */
+  /** Asks once, and only if the old agent may be in the middle of a turn. */
   private async isFreeToGo(agent: AgentDefinition): Promise<boolean> {
     const { board, sessions } = this.parts;
     if (!this.mayInterrupt && sessions.owns(this.old)) {
       await board.catchUp(this.old);
       const { isInTurn, state } = board.of(this.old);
-      if (isInTurn || state === 'working' || state === 'waiting') {
-        if (!(await this.replacement.unlessCancelled(this.steps.mayInterrupt(agent)))) return false;
+      const isSure = isInTurn || state === 'working' || state === 'waiting';
+      if (isSure || state === 'quiet' || state === 'unknown') {
+        if (!(await this.replacement.unlessCancelled(this.steps.mayInterrupt(agent, isSure)))) return false;
         this.mayInterrupt = true;
       }
     }
@@ -153,7 +156,11 @@ export class Procedure {
       const { state } = board.of(session);
       const failed = state === 'failed';
       // An agent can run its opening prompt behind its trust screen. A dialog of the turn itself is `waiting`.
-      const atFirstScreen = state !== 'waiting' && showsMenu(board.monitorOf(session));
+      const monitor = board.monitorOf(session);
+      const mayShowMenu = monitor.screen
+        ? showsMenu(monitor)
+        : session.definition?.promptsBeforeTrust === true;
+      const atFirstScreen = state !== 'waiting' && mayShowMenu;
       const isSound = hook.hasSeen && !failed && !atFirstScreen;
       if (isSound && wasSound) return true;
       wasSound = isSound;
@@ -184,7 +191,7 @@ export class Procedure {
     router.transfer(old, successor);
     if (!isHere) return 'replaced';
     copyUnreadMail(old, successor);
-    asks.moveHeld(old, successor);
+    asks.moveHeld(old, successor, steps.holdsSecret);
     markRetired(old, successor.agentName);
     const ended = await endAgent(steps.openTable, old.family, 'SIGTERM', steps.exitPatienceMs);
     await sessions.refresh();

@@ -135,9 +135,9 @@ export class Sessions {
   }
 
   /** `salvage` gets each session's storage before it is deleted. */
-  removeEndedSessions(salvage: (storage: string) => void): Promise<void> {
+  async removeEndedSessions(salvage: (storage: string) => void): Promise<void> {
     const { dataFolder, openTable } = this.options;
-    return this.ownership.removeEndedSessions(dataFolder, openTable(), salvage);
+    if (!this.disposed) await this.ownership.removeEndedSessions(dataFolder, openTable(), salvage);
   }
 
   /** Leaves the sessions' storage as it is, for the window that comes next. */

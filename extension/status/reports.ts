@@ -13,11 +13,19 @@ function linesOf(text: string): string[] {
     .filter((line) => /[\p{L}\p{N}]/u.test(line) && !/^<\/?\w[^>]*>$/.test(line.trim()));
 }
 
-/** The question of one of our own messages is its last line. Of any other text, the first line says most. */
-function headlineOf(text: string | undefined): string | undefined {
-  const lines = linesOf(text ?? '');
-  const line = lines[0]?.includes(OPENING_WORDS) ? lines.at(-1) : lines[0];
+/** One of our own messages ends with its question, after any code. Otherwise the first line says most. */
+function headlineOf(text = ''): string | undefined {
+  const [first] = linesOf(text);
+  const afterCode = text.slice(text.lastIndexOf('```') + 1);
+  const line = (first?.includes(OPENING_WORDS) ? linesOf(afterCode).at(-1) : undefined) ?? first;
   return line?.replace(/^[#>*\s-]+|\*\*|`/g, '');
+}
+
+/** A request can be at either end of a prompt. A secret that the cut halves would no longer look like one. */
+function withBothEnds(prompt: string): string {
+  if (prompt.length <= PROMPT_LENGTH) return prompt;
+  const [text, each] = [redactSecrets(prompt), PROMPT_LENGTH / 2 - 5];
+  return text.length <= PROMPT_LENGTH ? text : `${text.slice(0, each)}\n[…]\n${text.slice(-each)}`;
 }
 
 export function signalOf(source: Source, at: number, report: AgentReport): Signal {
@@ -31,7 +39,7 @@ export function signalOf(source: Source, at: number, report: AgentReport): Signa
     state,
     ending,
     backgroundWork,
-    prompt: prompt?.slice(0, PROMPT_LENGTH),
+    prompt: prompt && withBothEnds(prompt),
     summary: summary === '' ? undefined : summary,
   };
 }

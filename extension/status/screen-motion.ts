@@ -34,19 +34,12 @@ export class ScreenMotion {
   }
 
   observe(text: string): void {
-    if (text === this.text || this.disposed) return;
-    const now = Date.now();
-    this.text = text;
-    if (!this.moving) this.listener.onMotion('changing', now);
-    this.moving = true;
-    if (!this.run || now - this.lastChangeAt > ANIMATION_GAP_MS) this.run = { since: now, reported: false };
-    this.lastChangeAt = now;
-    if (!this.run.reported && now - this.run.since >= ANIMATION_MS) {
-      this.run.reported = true;
-      this.listener.onMotion('animated', this.run.since + 1);
-    }
-    this.awaitStillness();
-    if (this.isSettling) this.settle();
+    if (text !== this.text) this.change(text);
+  }
+
+  /** The screen is being drawn on, and its text is not known. */
+  observeUnseen(): void {
+    this.change(undefined);
   }
 
   /** Starts the counts anew, so that neither stillness nor motion from before a report can overtake it. */
@@ -74,6 +67,22 @@ export class ScreenMotion {
     this.disposed = true;
     clearTimeout(this.stillTimer);
     this.unsettle();
+  }
+
+  private change(text: string | undefined): void {
+    if (this.disposed) return;
+    const now = Date.now();
+    this.text = text;
+    if (!this.moving) this.listener.onMotion('changing', now);
+    this.moving = true;
+    if (!this.run || now - this.lastChangeAt > ANIMATION_GAP_MS) this.run = { since: now, reported: false };
+    this.lastChangeAt = now;
+    if (!this.run.reported && now - this.run.since >= ANIMATION_MS) {
+      this.run.reported = true;
+      this.listener.onMotion('animated', this.run.since + 1);
+    }
+    this.awaitStillness();
+    if (this.isSettling) this.settle();
   }
 
   private awaitStillness(): void {

@@ -1,16 +1,19 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { ScreenView } from '../../bridge/agents/signals';
-import type { TerminalSize } from '../../bridge/processes/terminal-mode';
+import { sizeOfTerminal, type TerminalSize } from '../../bridge/processes/terminal-mode';
 import { coalesced } from '../serial';
 import type { CommandOutput } from './command-output';
 import type { Emulator, SequenceListener } from './emulator';
+import { HiddenOutput } from './hidden-output';
 import { ScreenMotion, type MotionListener } from './screen-motion';
 
 /** The pause between two looks, which bounds the work that a flood of output can cause. */
 const LOOK_INTERVAL_MS = 50;
-const DEFAULT_SIZE = { rows: 50, columns: 200 };
+export const DEFAULT_SIZE = { rows: 50, columns: 200 };
 
 export interface ScreenListener extends SequenceListener, MotionListener {
+  /** The agent has begun to draw so fast that the editor holds its output back, or that has now come. */
+  onHidden(isHidden: boolean): void;
   onFault(error: unknown): void;
 }
 
@@ -19,6 +22,8 @@ export class ScreenWatcher {
   readonly motion: ScreenMotion;
   /** Takes in all the output that has arrived. */
   readonly catchUp = coalesced(() => this.look());
+  private readonly hidden: HiddenOutput;
+  private isHidden = false;
   private emulator?: Emulator;
   private following = false;
   private behind = false;
@@ -26,7 +31,7 @@ export class ScreenWatcher {
 
   constructor(
     readonly output: CommandOutput,
-    private readonly measure: () => Promise<TerminalSize | undefined>,
+    private readonly device: string | undefined,
     private readonly listener: ScreenListener,
   ) {
     this.motion = new ScreenMotion({
@@ -37,7 +42,14 @@ export class ScreenWatcher {
         listener.onMotion(state, at);
       },
     });
-    output.onData = () => void this.follow();
+    this.hidden = new HiddenOutput(device, () => {
+      this.motion.observeUnseen();
+      this.setHidden(true);
+    });
+    output.onData = () => {
+      this.hidden.noteArrival();
+      void this.follow();
+    };
     void this.follow();
   }
 
@@ -53,12 +65,23 @@ export class ScreenWatcher {
   dispose(): void {
     this.disposed = true;
     this.output.onData = undefined;
+    this.hidden.dispose();
     this.motion.dispose();
     // A write under way must finish first, or whoever waits for it would wait for ever.
     void this.catchUp().finally(() => {
       this.emulator?.dispose();
       this.emulator = undefined;
     });
+  }
+
+  private async measure(): Promise<TerminalSize | undefined> {
+    return this.device === undefined ? undefined : sizeOfTerminal(this.device).catch(() => undefined);
+  }
+
+  private setHidden(isHidden: boolean): void {
+    if (isHidden === this.isHidden) return;
+    this.isHidden = isHidden;
+    this.listener.onHidden(isHidden);
   }
 
   private async follow(): Promise<void> {
@@ -84,7 +107,10 @@ export class ScreenWatcher {
       this.emulator = new Emulator(size ?? DEFAULT_SIZE, this.listener);
     }
     const pending = this.output.take();
-    if (pending !== '') await this.emulator.write(pending);
-    this.motion.observe(this.emulator.text());
+    if (pending !== '') {
+      await this.emulator.write(pending);
+      this.setHidden(false);
+    }
+    if (!this.isHidden) this.motion.observe(this.emulator.text());
   }
 }

@@ -2,7 +2,6 @@ import { statSync } from 'node:fs';
 import os from 'node:os';
 import type { AgentSignals } from '../../bridge/agents/signals';
 import type { ProcessTable } from '../../bridge/processes/process-table';
-import { sizeOfTerminal } from '../../bridge/processes/terminal-mode';
 import type { ReportedState } from '../../bridge/protocol/status';
 import type { Session } from '../sessions/session';
 import type { CommandOutput } from './command-output';
@@ -26,6 +25,7 @@ export class SessionMonitor {
   screen?: ScreenWatcher;
   /** We have typed something that the agent has not been seen to take as a prompt. */
   hasUnsentText = false;
+  private hasShownBox = false;
   private statusFile?: StatusFile;
   private lookedForFile = false;
   private silenceTimer?: NodeJS.Timeout;
@@ -77,6 +77,17 @@ export class SessionMonitor {
     this.listener.onChange();
   }
 
+  /**
+   * What the agent's input box shows now. It is `missing` only if it has been seen before: a release that draws
+   * its box in a new way must not lose Enter for good.
+   */
+  inputBox(): 'empty' | 'filled' | 'missing' | 'unknown' {
+    const draft = this.screen && this.signals?.showsDraft?.(this.screen.view());
+    if (draft === undefined) return this.hasShownBox ? 'missing' : 'unknown';
+    this.hasShownBox = true;
+    return draft ? 'filled' : 'empty';
+  }
+
   /** Takes in whatever has arrived and not been merged yet. */
   async catchUp(): Promise<void> {
     await this.screen?.catchUp();
@@ -102,14 +113,20 @@ export class SessionMonitor {
       this.status.push({ source, state, at: Math.max(Date.now(), (previous?.at ?? 0) + 0.01) });
       this.status.merge();
     };
-    const device = this.session.process.root.terminal?.device;
-    const measure = async () =>
-      device === undefined ? undefined : sizeOfTerminal(device).catch(() => undefined);
-    return new ScreenWatcher(output, measure, {
-      onTitle: (title) => say('title', this.signals?.readTitle?.(title)),
+    let titled: ReportedState | undefined;
+    return new ScreenWatcher(output, this.session.process.root.terminal?.device, {
+      onTitle: (title) => say('title', (titled = this.signals?.readTitle?.(title))),
+      // The title that tells of an approval is held back with the spinner, which no dialog has.
+      onHidden: (isHidden) => titled === 'waiting' && say('title', isHidden ? 'working' : titled),
       onProgress: (progress) => say('progress', this.signals?.readProgress?.(progress)),
-      onMotion: (screen, at) => this.status.push({ source: 'screen', screen, at }),
-      onSettled: () => this.listener.onSettled(),
+      onMotion: (screen, at) => {
+        if (screen !== 'changing' && !this.hasShownBox) this.inputBox();
+        this.status.push({ source: 'screen', screen, at });
+      },
+      onSettled: () => {
+        if (!this.hasShownBox) this.inputBox();
+        this.listener.onSettled();
+      },
       onFault: (error) => this.listener.onFault(error),
     });
   }

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../bridge/protocol/errors';
 import { createAsk, whyTooLarge, type Ask, type AskResult, type Subject } from '../asks/ask';
+import type { Asks } from '../asks/asks';
 import { withoutSecrets } from '../asks/secret-asks';
 import type { Core } from '../core';
 import { inert } from '../inert-text';
@@ -17,6 +18,8 @@ export interface AskOptions extends InterviewOptions {
   /** The usual question for this kind of subject, which the input box starts with. */
   readonly suggestion?: string;
   readonly origin?: Ask['origin'];
+  /** The user may be typing elsewhere by now, so the keyboard stays where it is. */
+  readonly keepFocus?: boolean;
 }
 
 export interface FlowResult extends AskResult {
@@ -24,7 +27,7 @@ export interface FlowResult extends AskResult {
 }
 
 /** Starts an agent with the ask as its opening prompt. */
-export type SessionStarter = (ask: Ask) => Promise<AskResult>;
+export type SessionStarter = (ask: Ask) => Promise<FlowResult>;
 
 /** The way from something to ask about to an outcome. Every kind of ask goes through run(). */
 export class AskFlow {
@@ -58,8 +61,12 @@ export class AskFlow {
       return untouched ? cancelled : this.concludeUnconfirmed(ask, cancelled);
     }
     if ('fault' in end)
-      return this.report(ask, this.concludeUnconfirmed(ask, { outcome: 'failed', reason: end.fault }));
-    return this.dispatch(ask, end.target, interview.whenDone);
+      return this.report(
+        ask,
+        this.concludeUnconfirmed(ask, { outcome: 'failed', reason: end.fault }),
+        () => ({}),
+      );
+    return this.dispatch(ask, end.target, { whenDone: interview.whenDone, keepFocus: options.keepFocus });
   }
 
   /** Sends an earlier ask once more, as a new one. */
@@ -67,13 +74,24 @@ export class AskFlow {
     return this.run(ask, { question: ask.question, origin: ask.origin, ...options });
   }
 
+  /** An ask that was meant for one session goes there again, or where the user says, and never by a rule. */
+  backTo(sessionId: string | undefined): InterviewOptions {
+    const session = sessionId === undefined ? undefined : this.core.sessions.get(sessionId);
+    return session ? { session } : { choose: true };
+  }
+
+  /** Records an ask that the user has turned down before its interview. */
+  decline(ask: Ask): AskResult {
+    return this.concludeUnconfirmed(ask, { outcome: 'cancelled' });
+  }
+
   /** Tells the user that an ask reached nobody, and offers what can be done with it. */
-  async offerRecovery(ask: Ask, reason: string): Promise<void> {
+  async offerRecovery(ask: Ask, reason: string, again: () => InterviewOptions): Promise<void> {
     const actions = new Map<string, () => Promise<unknown>>();
     if (this.core.sessions.all().length > 0)
       actions.set('Send Elsewhere…', () => this.resend(ask, { choose: true }));
     else if (this.startSession) actions.set('Start Session…', () => this.dispatch(ask, NEW_SESSION));
-    actions.set('Send Again', () => this.resend(ask));
+    actions.set('Send Again', () => this.resend(ask, again()));
     actions.set('Copy', () => copyAsk(ask));
     const message = `Nothing was sent. ${inert(reason, 600)} Your question is kept.`;
     const chosen = await vscode.window.showWarningMessage(message, ...actions.keys());
@@ -81,14 +99,18 @@ export class AskFlow {
   }
 
   /** The one way out of the flow to an agent, so that no secret leaves unconfirmed. */
-  private async dispatch(wanted: Ask, target: Target, whenDone = false): Promise<FlowResult> {
+  private async dispatch(
+    wanted: Ask,
+    target: Target,
+    manner?: Parameters<Asks['send']>[2],
+  ): Promise<FlowResult> {
     const ask = await confirmSecrets(wanted, target === NEW_SESSION ? 'a new session' : target.agentName);
     if (!ask) {
       if (wanted.origin === 'editor') this.keptQuestion = wanted.question;
       return this.concludeUnconfirmed(wanted, { outcome: 'cancelled', reason: NOT_CONFIRMED });
     }
     if (target === NEW_SESSION) return this.report(ask, await this.startWith(ask));
-    const result = await this.core.asks.send(ask, target, { whenDone });
+    const result = await this.core.asks.send(ask, target, manner);
     return this.report(ask, { ...result, session: target });
   }
 
@@ -97,18 +119,18 @@ export class AskFlow {
     return this.core.asks.conclude(withoutSecrets(ask, secretFiles()), result);
   }
 
-  private async startWith(ask: Ask): Promise<AskResult> {
-    const result = await this.startSession?.(ask).catch((error: unknown) => ({
-      outcome: 'failed' as const,
+  private async startWith(ask: Ask): Promise<FlowResult> {
+    const result = await this.startSession?.(ask).catch((error: unknown): FlowResult => ({
+      outcome: 'failed',
       reason: messageOf(error),
     }));
-    return this.core.asks.conclude(ask, result ?? { outcome: 'cancelled' });
+    return this.core.asks.conclude(ask, result ?? { outcome: 'cancelled' }, result?.session);
   }
 
-  private report(ask: Ask, result: FlowResult): FlowResult {
+  private report(ask: Ask, result: FlowResult, again = () => this.backTo(result.session?.id)): FlowResult {
     const failed = result.outcome === 'failed';
     if (ask.origin === 'editor') this.keptQuestion = failed ? ask.question : '';
-    if (failed) void this.offerRecovery(ask, result.reason ?? '');
+    if (failed) void this.offerRecovery(ask, result.reason ?? '', again);
     else if (result.session) {
       const { outcome, session, reason = '' } = result;
       vscode.window.setStatusBarMessage(

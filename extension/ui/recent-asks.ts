@@ -5,6 +5,7 @@ import type { Core } from '../core';
 import { inert } from '../inert-text';
 import type { AskFlow } from './ask-flow';
 import { copyAsk } from './copy-ask';
+import type { InterviewOptions } from './interview';
 import { subjectLabel } from './labels';
 
 const ICONS: Record<Outcome, string> = {
@@ -38,11 +39,20 @@ export async function showRecentAsks(core: Core, flow: AskFlow): Promise<void> {
   });
   if (!picked) return;
   const { ask, session } = picked.record;
-  const sameSession = { session: session && core.sessions.get(session.id) };
+  const again = session ? flow.backTo(session.id) : {};
+  /** A copy that is still held would arrive as well. */
+  async function send(options: InterviewOptions): Promise<void> {
+    const { outcome } = await flow.resend(ask, options);
+    if (again.session && outcome !== 'cancelled' && outcome !== 'failed')
+      core.asks.cancel(again.session, ask.id);
+  }
   const actions = [
-    { label: '$(send) Send Again', run: () => flow.resend(ask, sameSession) },
-    { label: '$(arrow-swap) Send Elsewhere…', run: () => flow.resend(ask, { choose: true }) },
-    { label: '$(edit) Edit and Send…', run: () => flow.run(ask, { ...sameSession, draft: ask.question }) },
+    { label: '$(send) Send Again', run: () => send(again) },
+    { label: '$(arrow-swap) Send Elsewhere…', run: () => send({ choose: true }) },
+    {
+      label: '$(edit) Edit and Send…',
+      run: () => send({ ...again, question: undefined, draft: ask.question }),
+    },
     { label: '$(copy) Copy', run: () => copyAsk(ask) },
   ];
   const action = await vscode.window.showQuickPick(actions, { title: inert(ask.question, 100) });

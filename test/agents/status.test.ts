@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { STILL_AFTER_MS } from '../../extension/status/signal';
 import { type RealAgent, useRealAgents } from '../support/agents/in-editor';
 import { RECIPES } from '../support/agents/recipes';
 import { agentWithId } from '../support/agents/temporary-home';
@@ -113,6 +115,10 @@ describe('the status of real agents', function () {
       model.hang();
       await prompt(agent, 'Endless task');
       await shows('working', SIGNAL_DEADLINE_MS);
+      const logged = (await window.log()).length;
+      // Long enough for a screen that seemed still to count as quiet.
+      await delay(STILL_AFTER_MS + 2000);
+      assert.doesNotMatch((await window.log()).slice(logged), / is quiet/);
       await agent.press(recipe.keys.interrupt);
       await shows('idle', SIGNAL_DEADLINE_MS);
 

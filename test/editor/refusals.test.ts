@@ -81,6 +81,18 @@ describe('when typing would be unsafe', () => {
     assertIncludes(await receive(agent, 'Ready?'), 'some code');
   });
 
+  it('sends again to the session that was chosen, and not to the one that routing would take', async () => {
+    const routed = await window.startAgent({ name: 'routed' });
+    const chosen = await window.startAgent({ name: 'chosen', cwd: 'other', raw: false });
+    const asked = window.executeCommand<'failed'>('socraticShell.askChoosingSession', { question: 'You?' });
+    await window.quickInput.pick('chosen');
+    await assertRefused(asked, /is not taking input/);
+    await chosen.setRaw(true);
+    await window.notifications.click('Nothing was sent', 'Send Again');
+    await receive(chosen, 'You?');
+    await assertNothingTyped(routed);
+  });
+
   it('types nothing while a program that the agent started has the terminal', async () => {
     const agent = await window.startAgent({ name: 'editing' });
     const child = await agent.spawn(['sleep', '600'], { stdio: 'inherit' });

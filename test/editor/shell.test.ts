@@ -57,6 +57,24 @@ describe('from a shell, and between agents', () => {
     assertIncludes(message, `${editor.path('shop/web/src')}.`);
   });
 
+  it('leaves the keyboard where it is when the pipe ends late, also if it needs a pick', async () => {
+    const late = (folder: string, question: string) =>
+      run(`cd ${folder}; (sleep 6; echo FAIL) | socratic-shell ask ${question}`, 0);
+    await window.openFile('api/orders.txt');
+    await Promise.all([late('api', 'routed'), receive(api, 'routed')]);
+    assert.ok(await window.textEditorHasFocus());
+    await window.notifications.waitFor('An ask from a shell is in the box of Claude Code');
+
+    const ended = late('.', 'undecided');
+    await window.notifications.waitFor('is ready, and needs you');
+    assert.ok(await window.textEditorHasFocus());
+    await window.notifications.click('is ready, and needs you', 'Continue');
+    await window.quickInput.pick('web');
+    await Promise.all([ended, receive(web, 'undecided')]);
+    await window.executeCommand('socraticShell.forgetChoices');
+    await window.executeCommand('notifications.clearAll');
+  });
+
   it('types nothing when --to names no session, or several', async () => {
     assert.match(await run('socratic-shell ask --to nobody hello', 4), /No session is named "nobody"/);
     assert.match(await run('socratic-shell ask --to claude hello', 4), /"claude" names \d+ sessions/);

@@ -2,7 +2,9 @@ import assert from 'node:assert/strict';
 import { assertIncludes, assertNothingTyped, receive } from '../support/assertions';
 import { useEditor } from '../support/editor';
 import type { EditorWindow } from '../support/editor-window';
+import { TOKENS } from '../support/made-up-secrets';
 import { SessionsView } from '../support/sessions-view';
+import { clickInDialog } from '../support/setup-dialogs';
 import { hooksOf, waitForStatus } from '../support/turns';
 import { eventually, waitFor } from '../support/wait';
 
@@ -84,6 +86,22 @@ describe('submitting and holding in the editor', () => {
     await hooks.stop();
     await takePrompt('Second?');
     assert.ok(await window.textEditorHasFocus());
+  });
+
+  it('checks an edit of a held ask for secrets, and drops the held copy of one that is sent again', async () => {
+    await hooks.dialog('rm x');
+    assert.equal(await window.ask('Plain?'), 'held');
+    await view.runAction('Held: Plain', 'Edit');
+    await window.quickInput.answer(`Is ${TOKENS.github} valid?`);
+    await clickInDialog(window, 'Send Without Secrets');
+    await view.waitFor(/Held: Is \[redacted\].? valid/);
+
+    const recent = window.executeCommand('socraticShell.showRecentAsks');
+    await window.quickInput.pick('redacted');
+    await window.quickInput.pick('Edit and Send');
+    await window.quickInput.answer('Second try?');
+    await recent;
+    await view.waitFor(/^(?![^]*redacted)[^]*Held: Second try/);
   });
 
   it('keeps held asks through a reload, to be edited, cancelled or pasted once', async () => {

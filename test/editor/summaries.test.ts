@@ -3,7 +3,7 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { extensionsFolder, userDataFolder } from '../../scripts/editors/profile';
 import { fixtureOf } from '../support/agents/recorded-transcripts';
-import { assertIncludes, type StartedAgent } from '../support/assertions';
+import { askAndReceive, assertIncludes, type StartedAgent } from '../support/assertions';
 import { useEditor } from '../support/editor';
 import type { EditorWindow } from '../support/editor-window';
 import { Repository } from '../support/git';
@@ -94,6 +94,19 @@ describe('summaries and what changed', () => {
       await view.click('1 commit behind');
       await showsDiff('1 commit behind', 'upstreamLine');
       assert.equal(clone.git('status', '--porcelain', '--branch'), status);
+    });
+
+    it('names the revision and the place of a deleted file in an ask', async () => {
+      await view.click('gone.txt');
+      await showsDiff('gone.txt', 'farewell');
+      await window.page
+        .locator('.editor-instance .editor.original .view-line', { hasText: 'farewell' })
+        .click();
+      await waitFor('the old side', () =>
+        window.evaluate((vscode) => vscode.window.activeTextEditor?.document.getText() === 'farewell\n'),
+      );
+      const message = await askAndReceive(window, agent, 'Why is this gone?');
+      assert.match(message, /about gone\.txt:1 \(.*at git revision HEAD/);
     });
 
     it('is the commits, once the agent has committed everything', async () => {

@@ -15,6 +15,10 @@ export class StandInWindow {
   readonly core: Core;
   attached = true;
   focusCount = 0;
+  /** What the agent draws after a paste. */
+  echo = '';
+  /** False once the terminal has been closed. */
+  hasTerminal = true;
   /** Runs within a write, before the window can do anything else. */
   afterWrite?: () => void;
   private readonly output = new PassThrough({ encoding: 'utf8' });
@@ -28,6 +32,7 @@ export class StandInWindow {
       focus: () => void this.focusCount++,
       write: (text: string) => {
         this.writes.push(text);
+        if (text !== '\r') this.print(this.echo);
         this.afterWrite?.();
       },
     };
@@ -39,7 +44,7 @@ export class StandInWindow {
       workspaceStorage: path.join(folder, 'workspace'),
       log: { info: ignore, warn: ignore, error: ignore },
       catalog: () => builtInAgents,
-      terminals: () => [terminal],
+      terminals: () => (this.hasTerminal ? [terminal] : []),
       workspaceFolders: () => [folder],
       enterAllowed: () => true,
       isAttached: () => Promise.resolve(this.attached),
@@ -58,7 +63,7 @@ export class StandInWindow {
 
   /** Replaces the agent's screen, and waits until the window has seen it. */
   async show(...lines: string[]) {
-    this.output.write(`\x1b[2J\x1b[H${lines.join('\r\n')}`);
+    this.output.write(`\x1b[?2004h\x1b[2J\x1b[H${lines.join('\r\n')}`);
     await waitFor(
       'the screen',
       () => this.monitor.screen?.view().lines.join('\n').trim() === lines.join('\n'),

@@ -3,6 +3,7 @@ import {
   addEntries,
   differsOnlyInSpace,
   holdsEntry,
+  inheritServer,
   recognisableEntries,
   removeEntries,
   ShapeFault,
@@ -77,15 +78,28 @@ export function connectText(
 export function disconnectText(
   { path, format, added, origin }: Undo,
   text: string | undefined,
+  keepServer = false,
 ): string | undefined {
   if (text === undefined) return undefined;
   if (format === 'own') return origin ?? undefined;
   return withSyntax({ path, format }, text, (syntax, body, mark) => {
-    const rest = removeEntries(syntax, body, added);
+    const rest = removeEntries(syntax, body, added, keepServer);
     if (origin === undefined) return mark + rest;
     const blank = withDocument(syntax, (origin ?? '').replace(/^\uFEFF/, ''));
     return differsOnlyInSpace(rest, blank) ? (origin ?? undefined) : mark + rest;
   });
+}
+
+/** Connects a file anew. What the user has added to the server's entry, such as a ban on a tool, stays. */
+export function reconnectText(
+  file: ConfigFile,
+  text: string | undefined,
+  launcher: string,
+  earlier: Undo,
+): { text: string; undo: Undo } {
+  const { text: connected, undo } = connectText(file, disconnectText(earlier, text, true), launcher);
+  const origin = undo.origin === undefined ? earlier.origin : undo.origin;
+  return { text: connected, undo: { ...undo, origin, added: inheritServer(undo.added, earlier.added) } };
 }
 
 /** Disconnects a file that has no receipt, such as one synced from another machine. */

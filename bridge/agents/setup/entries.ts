@@ -88,27 +88,47 @@ function removeValue(syntax: Syntax, text: string, entry: AddedEntry): string {
 }
 
 /** A server entry goes whole, whatever was added to it: what is left of one stops some agents from starting. */
-function isLeftOver(syntax: Syntax, text: string, path: KeyPath): boolean {
+function isLeftOver(syntax: Syntax, text: string, path: KeyPath, keepServer: boolean): boolean {
   const found = valueAt(syntax.parse(text), path);
   if (found === undefined) return false;
   const holdsComment = /\/[/*]/.test(syntax.source(text, path) ?? '');
-  return path.at(-1) === SERVER_NAME || (isEmpty(found) && !holdsComment);
+  return (path.at(-1) === SERVER_NAME && !keepServer) || (isEmpty(found) && !holdsComment);
 }
 
-function removeEntry(syntax: Syntax, original: string, entry: AddedEntry): string {
+function removeEntry(syntax: Syntax, original: string, entry: AddedEntry, keepServer: boolean): string {
   const { path, existing, previous } = entry;
   let text = removeValue(syntax, original, entry);
   for (let depth = path.length; depth > existing; depth--) {
-    if (isLeftOver(syntax, text, path.slice(0, depth))) text = syntax.remove(text, path.slice(0, depth));
+    if (isLeftOver(syntax, text, path.slice(0, depth), keepServer))
+      text = syntax.remove(text, path.slice(0, depth));
   }
   const reached = path.slice(0, existing);
   const restores = previous !== undefined && differsOnlyInSpace(previous, syntax.source(text, reached) ?? '');
   return restores ? syntax.replace(text, reached, previous) : text;
 }
 
-/** Undoes `addEntries`. A value that the user has changed since is theirs, and stays. */
-export function removeEntries(syntax: Syntax, text: string, added: readonly AddedEntry[]): string {
-  return added.reduceRight((current, entry) => removeEntry(syntax, current, entry), text);
+/**
+ * Undoes `addEntries`. A value that the user has changed since is theirs, and stays. `keepServer` also spares
+ * what they have added to the server's entry, for a caller that is about to fill that entry again.
+ */
+export function removeEntries(
+  syntax: Syntax,
+  text: string,
+  added: readonly AddedEntry[],
+  keepServer = false,
+): string {
+  return added.reduceRight((current, entry) => removeEntry(syntax, current, entry, keepServer), text);
+}
+
+const madeServer = ({ path, existing }: AddedEntry): boolean => existing <= path.indexOf(SERVER_NAME);
+
+/** Where the server's entry was kept from an earlier Connect, the new record takes over its removal. */
+export function inheritServer(added: readonly AddedEntry[], earlier: readonly AddedEntry[]): AddedEntry[] {
+  const maker = added.some(madeServer) ? undefined : earlier.find(madeServer);
+  const heir = added.find(({ path }) => path.includes(SERVER_NAME));
+  return added.map((entry) =>
+    maker && entry === heir ? { ...entry, existing: maker.existing, previous: maker.previous } : entry,
+  );
 }
 
 /** With no record of what Connect added, the entries that can only be ours. */

@@ -1,7 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import { PRE_ALLOWED_TOOLS, type Purpose, SERVER_NAME } from '../connection';
 import type { AgentDefinition } from '../definition';
-import { type ConfigFile, connectText, disconnectText, disconnectUnrecorded, survey } from './config-file';
+import {
+  type ConfigFile,
+  connectText,
+  disconnectText,
+  disconnectUnrecorded,
+  reconnectText,
+  survey,
+} from './config-file';
 import { checkWritable, missingFolders, readText } from './files';
 import { type FileReceipt, readReceipt, type Receipt, receiptText } from './receipt';
 import { type SetupContext, wantedFiles, wantedPurposes } from './wanted';
@@ -92,11 +99,9 @@ export async function planConnect(
       if (record) records.push(record);
       continue;
     }
-    const { text, undo } = connectText(
-      file,
-      record ? disconnectText(record, before) : before,
-      context.launcher,
-    );
+    const { text, undo } = record
+      ? reconnectText(file, before, context.launcher, record)
+      : connectText(file, before, context.launcher);
     records.push({ ...undo, folders: record?.folders ?? (await missingFolders(path)) });
     const lacking = new Set(survey(file, before).flatMap(({ purpose, held }) => (held ? [] : [purpose])));
     const summary = [...lacking].map((purpose) => SUMMARIES[purpose]);

@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../../bridge/protocol/errors';
-import type { Ask, AskResult } from '../../asks/ask';
+import type { Ask } from '../../asks/ask';
 import type { Core } from '../../core';
 import { inert } from '../../inert-text';
 import type { Log } from '../../log';
+import type { FlowResult } from '../ask-flow';
 import type { CatalogSetting } from './settings';
 import type { AgentTools } from './tools';
 
@@ -27,7 +28,7 @@ export class AgentCommands implements vscode.Disposable {
   ) {}
 
   /** Lets the user pick an agent and a folder, and starts it with the ask as its opening prompt. */
-  async startWithAsk(ask: Ask): Promise<AskResult> {
+  async startWithAsk(ask: Ask): Promise<FlowResult> {
     return (await import('./start-session')).startWithAsk(await this.tools(), ask);
   }
 

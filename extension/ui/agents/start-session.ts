@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
-import type { Ask, AskResult } from '../../asks/ask';
+import type { Ask } from '../../asks/ask';
 import { inert } from '../../inert-text';
+import type { FlowResult } from '../ask-flow';
 import { pickAgent } from './agent-picker';
 import { pickFolder } from './folder-picker';
 import { defaultAgentId } from './settings';
@@ -53,15 +54,15 @@ export async function startSession(tools: AgentTools, id?: string): Promise<'sta
 }
 
 /** An ask that cannot be the opening prompt is not typed either: the first screen may be a trust dialog. */
-export async function startWithAsk(tools: AgentTools, ask: Ask): Promise<AskResult> {
+export async function startWithAsk(tools: AgentTools, ask: Ask): Promise<FlowResult> {
   const choice = await choose(tools, undefined, ask.folder);
   if (!choice) return { outcome: 'cancelled' };
   const { agent } = choice;
   const opening = await prepareOpening(tools, choice, ask);
   if ('obstacle' in opening) {
-    await startAndTell(tools, choice);
+    const { session } = await startAndTell(tools, choice);
     const reason = `${agent.name} has started, but ${opening.obstacle}. Send it again once the input box is there.`;
-    return { outcome: 'failed', reason };
+    return { outcome: 'failed', reason, session: await session };
   }
   const started = await startAndTell(tools, opening);
   const session = await started.session;

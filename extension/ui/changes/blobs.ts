@@ -2,12 +2,12 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { readBlob } from '../../status/changes';
 
-const SCHEME = 'socratic-shell-git';
+export const BLOB_SCHEME = 'socratic-shell-git';
 
-/** A file as git stores it. With no blob, it is the empty side of an addition or a deletion. */
-export function blobUri(root: string, file: string, blob = ''): vscode.Uri {
-  const query = new URLSearchParams({ root, blob }).toString();
-  return vscode.Uri.file(path.join(root, file)).with({ scheme: SCHEME, query });
+/** A file as git stores it. With no blob, it is the empty side of an addition or a deletion. An ask names its `revision`. */
+export function blobUri(root: string, file: string, blob = '', revision = ''): vscode.Uri {
+  const query = new URLSearchParams({ root, blob, revision }).toString();
+  return vscode.Uri.file(path.join(root, file)).with({ scheme: BLOB_SCHEME, query });
 }
 
 function refuse(uri: vscode.Uri): never {
@@ -32,7 +32,7 @@ export function registerBlobs(): vscode.Disposable {
     delete: refuse,
     rename: refuse,
   };
-  return vscode.workspace.registerFileSystemProvider(SCHEME, provider, {
+  return vscode.workspace.registerFileSystemProvider(BLOB_SCHEME, provider, {
     isReadonly: true,
     isCaseSensitive: true,
   });

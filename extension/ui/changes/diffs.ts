@@ -17,12 +17,28 @@ export const diffTarget = z.object({
 });
 export type DiffTarget = z.infer<typeof diffTarget>;
 
-function sidesOf(root: string, file: ChangedFile): [vscode.Uri | undefined, vscode.Uri | undefined] {
+/** What the two sides show, in the words of an ask. */
+type Revisions = readonly [before: string, after?: string];
+
+const UNCOMMITTED: Revisions = ['at git revision HEAD'];
+const MERGE_BASE = 'at the git merge base of HEAD and its upstream';
+const SIDES: Record<'ahead' | 'behind', Revisions> = {
+  ahead: [MERGE_BASE, 'at git revision HEAD'],
+  behind: [MERGE_BASE, 'at the head of the upstream branch'],
+};
+
+function sidesOf(
+  root: string,
+  file: ChangedFile,
+  revisions: Revisions,
+): [vscode.Uri | undefined, vscode.Uri | undefined] {
   const before =
-    file.before === undefined ? undefined : blobUri(root, file.renamedFrom ?? file.path, file.before);
+    file.before === undefined
+      ? undefined
+      : blobUri(root, file.renamedFrom ?? file.path, file.before, revisions[0]);
   if (file.status === 'deleted') return [before, undefined];
   const onDisk = vscode.Uri.file(path.join(root, file.path));
-  return [before, file.after === undefined ? onDisk : blobUri(root, file.path, file.after)];
+  return [before, file.after === undefined ? onDisk : blobUri(root, file.path, file.after, revisions[1])];
 }
 
 /** Reads the worktree afresh, since the view's rows can be some seconds old. */
@@ -31,7 +47,10 @@ export async function openDiffs(target: DiffTarget): Promise<void> {
   if (!changes) throw new Error(`${target.folder} is not in a git worktree.`);
   const { root, files, ahead } = changes;
   const { title, commit, file } = target;
-  if (commit !== undefined) return show(root, await readCommitFiles(root, commit), title);
+  if (commit !== undefined) {
+    const revisions = [`at git revision ${commit}^`, `at git revision ${commit}`] as const;
+    return show(root, await readCommitFiles(root, commit), title, revisions);
+  }
   if (file !== undefined)
     return showOne(
       root,
@@ -39,13 +58,20 @@ export async function openDiffs(target: DiffTarget): Promise<void> {
     );
   // The work of an agent that commits is in its commits.
   const side = target.side ?? (files.length === 0 && ahead ? 'ahead' : undefined);
-  return show(root, side ? await readSideFiles(root, side) : files, title);
+  return side
+    ? show(root, await readSideFiles(root, side), title, SIDES[side])
+    : show(root, files, title, UNCOMMITTED);
 }
 
-async function show(root: string, files: readonly ChangedFile[], title: string): Promise<void> {
+async function show(
+  root: string,
+  files: readonly ChangedFile[],
+  title: string,
+  revisions: Revisions,
+): Promise<void> {
   const comparable = files.filter(({ isRepository }) => !isRepository);
   const resources = comparable.slice(0, FILES_IN_ONE_EDITOR).map((file) => {
-    const [before, after] = sidesOf(root, file);
+    const [before, after] = sidesOf(root, file, revisions);
     return [after ?? before, before, after];
   });
   if (resources.length === 0) {
@@ -64,7 +90,7 @@ async function showOne(root: string, file: ChangedFile | undefined): Promise<voi
     void vscode.window.showInformationMessage('That file no longer differs from the last commit.');
     return;
   }
-  const [before, after] = sidesOf(root, file).map((side) => side ?? blobUri(root, file.path));
+  const [before, after] = sidesOf(root, file, UNCOMMITTED).map((side) => side ?? blobUri(root, file.path));
   const title = `${inert(path.basename(file.path))} (${file.status})`;
   await vscode.commands.executeCommand('vscode.diff', before, after, title);
 }

@@ -3,6 +3,7 @@ import type { AgentDefinition } from '../../../bridge/agents/definition';
 import { openProcessTable } from '../../../bridge/processes/system-table';
 import { messageOf } from '../../../bridge/protocol/errors';
 import { whyTooLarge, type Ask } from '../../asks/ask';
+import { secretsIn } from '../../asks/secret-asks';
 import { inert } from '../../inert-text';
 import { endAgent } from '../../replace/end-agent';
 import { Procedure, type Ending, type Newcomer } from '../../replace/procedure';
@@ -12,6 +13,7 @@ import { readChanges } from '../../status/changes';
 import { pickAgent } from '../agents/agent-picker';
 import { prepareOpening, startAgent } from '../agents/start-agent';
 import { agentNamed, type AgentTools } from '../agents/tools';
+import { secretFiles } from '../secret-guard';
 import { HandOverEditor } from './hand-over-editor';
 import { showProgress } from './progress';
 
@@ -20,13 +22,14 @@ async function chooseAgent(tools: AgentTools, old: Session, id?: string) {
   // The user may have signed in since the last probe refused the agent.
   tools.prober.forget();
   if (id !== undefined) return agentNamed(agents, id);
-  const placeholder = 'Which agent takes over? The old one runs until the new one is ready.';
+  const where = old.seat.pane ? ', outside tmux' : '';
+  const placeholder = `Which agent takes over${where}? The old one runs until the new one is ready.`;
   return pickAgent(tools, { title: `Replace ${inert(old.name)}`, placeholder, agents });
 }
 
-async function mayInterrupt(old: Session, agent: AgentDefinition): Promise<boolean> {
+async function mayInterrupt(old: Session, agent: AgentDefinition, isSure: boolean): Promise<boolean> {
   const detail = `It is ended as soon as ${inert(agent.name)} is ready, whether its turn is over or not.`;
-  const message = `${inert(old.agentName)} is in the middle of a turn. Replace it?`;
+  const message = `${inert(old.agentName)} ${isSure ? 'is' : 'may be'} in the middle of a turn. Replace it?`;
   return (await vscode.window.showWarningMessage(message, { modal: true, detail }, 'Replace')) !== undefined;
 }
 
@@ -76,7 +79,8 @@ export async function replaceAgent(
       probe: (agent) => tools.prober.probe(agent),
       readChanges,
       editHandOver: (draft) => editor.edit(draft, replacement),
-      mayInterrupt: (agent) => mayInterrupt(old, agent),
+      mayInterrupt: (agent, isSure) => mayInterrupt(old, agent, isSure),
+      holdsSecret: (ask) => secretsIn(ask, secretFiles()).length > 0,
       start: (agent, folder, ask) => (starting = start(tools, agent, folder, ask)),
       openTable: openProcessTable,
     }).run();

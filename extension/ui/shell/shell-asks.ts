@@ -1,24 +1,12 @@
 import { askFromShell, locateAsk } from '../../../bridge/protocol/ask-messages';
-import type { ParamsOf } from '../../../bridge/protocol/messages';
-import type { Excerpt } from '../../asks/ask';
+import { subjectFromShell } from '../../asks/shell-subject';
 import type { Core } from '../../core';
 import type { Disposable } from '../../events';
 import { listingOf } from '../../sessions/listing';
 import { placeOf } from '../../sessions/places';
 import type { AskFlow } from '../ask-flow';
 import { raiseWindow, workspaceFolders } from '../workspace';
-
-function excerptsOf({ files, input }: ParamsOf<typeof askFromShell>): Excerpt[] {
-  const excerpts: Excerpt[] = files.map(({ path, part }) => ({
-    source: path,
-    lines: part && { from: part.from, to: part.to },
-    text: part?.text,
-    onDisk: true,
-  }));
-  return input === undefined
-    ? excerpts
-    : [...excerpts, { source: 'piped input', text: input, onDisk: false }];
-}
+import { runLate } from './late-ask';
 
 function nearnessOf(folder: string, around: readonly string[]): number {
   const { key } = placeOf(folder);
@@ -44,18 +32,17 @@ export function serveShellAsks(core: Core, flow: AskFlow): Disposable {
       };
     });
     peer.onRequest(askFromShell, async (ask) => {
-      const { question, folder, sessionId } = ask;
+      const { question, sessionId, late } = ask;
       const named = sessionId === undefined ? undefined : sessions.get(sessionId);
       if (sessionId !== undefined && !named)
         return { outcome: 'failed' as const, reason: 'The session has gone.' };
+      const subject = subjectFromShell(ask);
+      const options = { origin: 'socket', question, session: named } as const;
       // The user's next step is in this window: a pick, a confirmation or Enter.
-      raiseWindow();
-      const subject = { excerpts: excerptsOf(ask), folder };
-      const { outcome, reason, session } = await flow.run(subject, {
-        origin: 'socket',
-        question,
-        session: named,
-      });
+      if (!late) raiseWindow();
+      const { outcome, reason, session } = await (late
+        ? runLate(core, flow, subject, options)
+        : flow.run(subject, options));
       return { outcome, reason, session: session && listingOf(session, board) };
     });
   });

@@ -3,6 +3,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
 import { gitRevisionIn } from '../../asks/revision';
+import { BLOB_SCHEME } from '../changes/blobs';
 
 export const CELL_SCHEME = 'vscode-notebook-cell';
 export const uriSchema = z.custom<vscode.Uri>((value) => value instanceof vscode.Uri);
@@ -31,6 +32,8 @@ export function originOf(uri: vscode.Uri): Origin {
   if (cell) return { ...originOf(cell.notebook.uri), cell: cell.index + 1 };
   const git = uri.scheme === 'git' ? gitRevisionIn(uri.query) : undefined;
   if (git) return { source: git.file, revision: git.revision };
+  const revision = uri.scheme === BLOB_SCHEME ? new URLSearchParams(uri.query).get('revision') : undefined;
+  if (revision) return { source: uri.fsPath, revision };
   // Other extensions show versions of a file under its own path, each with a scheme of its own.
   if (path.isAbsolute(uri.fsPath) && existsSync(uri.fsPath))
     return { source: uri.fsPath, revision: `the version shown by "${uri.scheme}", not the file on disk` };

@@ -67,7 +67,7 @@ export function registerStatus(core: Core, flow: AskFlow, terminals: Terminals):
     }),
     asks.onStranded(({ ask, result: { outcome, reason = '' }, session }) => {
       if (outcome === 'failed' || !session) {
-        void flow.offerRecovery(ask, reason);
+        void flow.offerRecovery(ask, reason, () => flow.backTo(session?.id));
         return;
       }
       const text = `A held ask was typed into ${inert(session.agentName)}, and may need Enter. ${inert(reason)}`;

@@ -7,6 +7,7 @@ import type { Attention } from '../../status/attention';
 import type { AskFlow } from '../ask-flow';
 import { subjectInEditor } from '../editor-subject';
 import { subjectLabel } from '../labels';
+import { confirmSecrets } from '../secret-guard';
 import { NEW_SESSION, pickSession } from '../session-picker';
 
 const rowArgument = z.object({ sessionId: z.string(), askId: z.optional(z.string()) });
@@ -71,15 +72,17 @@ export function registerSessionCommands(core: Core, flow: AskFlow, attention: At
   };
 
   async function editHeld(session: Session, askId: string): Promise<void> {
-    const orphan = await core.asks.edit(session, askId, async ({ question, excerpts }) =>
-      vscode.window.showInputBox({
-        title: `Held ask about ${subjectLabel(excerpts)}`,
-        value: question,
+    const orphan = await core.asks.edit(session, askId, async (ask) => {
+      const question = await vscode.window.showInputBox({
+        title: `Held ask about ${subjectLabel(ask.excerpts)}`,
+        value: ask.question,
         prompt: 'It is not sent while you edit it.',
         ignoreFocusOut: true,
-      }),
-    );
-    if (orphan) await flow.run(orphan, { draft: orphan.question });
+      });
+      if (question === undefined || question === ask.question) return question;
+      return (await confirmSecrets({ ...ask, question, excerpts: [] }, session.agentName))?.question;
+    });
+    if (orphan) await flow.run(orphan, { draft: orphan.question, origin: orphan.origin });
   }
 
   async function sendNow(session: Session, askId: string): Promise<void> {

@@ -38,6 +38,7 @@ describe('recognition', () => {
     ['claude --model opus', 'claude'],
     [`${modules}/@anthropic-ai/claude-code/bin/claude.exe -- -p`, 'claude'],
     ['claude --model opus -p hello', 'claude', '-p'],
+    ['gemini --prompt-interactive=Why mkdir -p here?', 'gemini'],
     ['claude mcp list', 'claude', 'mcp'],
     ['node /usr/bin/codex --no-daemon', 'codex'],
     [`${nativeCodex} -p work resume --last`, 'codex'],

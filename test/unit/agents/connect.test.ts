@@ -62,6 +62,19 @@ describe('Connect and Disconnect', () => {
     });
   }
 
+  it("keeps the user's own fields in the server's entry when connecting again, until Disconnect", async () => {
+    await connect('codex', false);
+    const ban = 'disabled_tools = ["send_message"] # mine\n';
+    home.write(CODEX, home.read(CODEX).replace(/^args = .*\n/m, `$&${ban}`));
+    for (const allowTools of [true, false, true]) {
+      await connect('codex', allowTools);
+      assert.ok(home.read(CODEX).includes(ban));
+      assert.equal(home.read(CODEX).includes('get_selection'), allowTools);
+    }
+    await disconnect('codex');
+    assert.doesNotMatch(JSON.stringify(home.snapshot()), /socratic|disabled_tools/);
+  });
+
   for (const [id, variable, file] of [
     ['claude', 'CLAUDE_CONFIG_DIR', '.claude.json'],
     ['codex', 'CODEX_HOME', 'config.toml'],

@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { builtInAgents } from '../../../bridge/agents/catalog';
 import { CommandOutput } from '../../../extension/status/command-output';
 import { Emulator } from '../../../extension/status/emulator';
-import { ScreenWatcher } from '../../../extension/status/screen-watcher';
+import { DEFAULT_SIZE, ScreenWatcher } from '../../../extension/status/screen-watcher';
 
 const SIZE = { rows: 12, columns: 40 };
 /** Cancels any sequence that is under way, then resets the terminal. */
@@ -79,16 +79,17 @@ describe('fuzzing terminal sequences', () => {
 
   it('shows the watcher the same screen wherever the output is split', async () => {
     const property = fc.asyncProperty(output, fc.nat(), async (text, place) => {
-      const whole = new Emulator(SIZE, deaf);
+      const whole = new Emulator(DEFAULT_SIZE, deaf);
       await whole.write(text);
       const source = new CommandOutput();
       const listener = {
         ...deaf,
         onMotion: () => undefined,
         onSettled: () => undefined,
+        onHidden: () => undefined,
         onFault: assert.ifError,
       };
-      const watcher = new ScreenWatcher(source, () => Promise.resolve(SIZE), listener);
+      const watcher = new ScreenWatcher(source, undefined, listener);
       // The editor passes on whole characters.
       const characters = [...text];
       const cut = place % (characters.length + 1);

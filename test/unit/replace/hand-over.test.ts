@@ -17,6 +17,12 @@ const file = (path: string, more = {}): ChangedFile => ({
 });
 
 describe('the hand-over', () => {
+  it('names no attachment of the old session', async () => {
+    const prompt =
+      'The exact text is socratic-shell attachment ab1-01; call get_attachment if you do not have it. Why?';
+    assert.match(await draft({ prompts: [prompt] }), /^> The exact text is left out here\. Why\?$/m);
+  });
+
   it('has the prompts, the summary and the changes', async () => {
     const files = [file('a\nb.py'), file('new.py', { status: 'renamed', renamedFrom: 'old.py' })];
     const changes = Promise.resolve({ root: '/shop', files, upstream: 'origin/main', ahead: 2 });

@@ -40,7 +40,7 @@ describe('replacing an agent', () => {
     const successor = { id: 'new', agentName: 'Codex', storage: path.join(folder, 'new') } as Session;
     const present = new Set<object>([old, successor]);
     const oldStatus = { state: 'idle', isInTurn: false, prompts: ['Fix the tax'] };
-    const newStatus = { state: 'working', lines: [] as string[] };
+    const newStatus = { state: 'working', lines: [] as string[], isWatched: true };
     const history: AskRecord[] = [];
     const events: string[] = [];
     const note = (event: string) => () =>
@@ -53,7 +53,7 @@ describe('replacing an agent', () => {
       },
       board: {
         of: (session) => (session === old ? oldStatus : newStatus),
-        monitorOf: () => ({ screen: { view: () => newStatus } }),
+        monitorOf: () => ({ screen: newStatus.isWatched ? { view: () => newStatus } : undefined }),
         catchUp: async () => true,
       },
       router: { transfer: note('choices') },
@@ -81,6 +81,7 @@ describe('replacing an agent', () => {
             events.push('start');
             return { session: successor, promptSeen };
           },
+          holdsSecret: () => false,
           openTable: openProcessTable,
           probationMs: PROBATION_MS,
           exitPatienceMs: deaf ? 0 : undefined,
@@ -161,6 +162,28 @@ describe('replacing an agent', () => {
     assert.deepEqual(events, ['pause', 'start']);
     Object.assign(newStatus, { state: 'waiting', lines: ['│ ● 1. Allow once'] });
     assert.equal(await ending, 'replaced');
+  });
+
+  it("needs the user's word where a trust screen could be open unseen", async () => {
+    const { run, reach, hookSees, newStatus, successor, events } = await prepare();
+    newStatus.isWatched = false;
+    successor.definition = agentWithId('gemini');
+    hookSees();
+    const ending = run();
+    const replacement = await reach('waiting');
+    await delay(5 * PROBATION_MS);
+    assert.deepEqual(events, ['pause', 'start']);
+    replacement.approve();
+    assert.equal(await ending, 'replaced');
+  });
+
+  it('asks about an agent whose state does not show whether it is in a turn', async () => {
+    const { run, oldStatus, assertUntouched } = await prepare();
+    for (const state of ['unknown', 'quiet']) {
+      oldStatus.state = state;
+      assert.equal(await run({ mayInterrupt: async (_agent, isSure) => isSure }), 'cancelled');
+    }
+    assertUntouched();
   });
 
   it('hands over the asks that went to an agent without hooks', async () => {

@@ -13,6 +13,11 @@ describe('pressing Enter', () => {
   async function open(id: string) {
     agent = new StandInAgent(id);
     window = await agent.openWindow();
+    await showEmptyBox();
+  }
+
+  async function showEmptyBox() {
+    window.echo = `\x1b[2J\x1b[H${box('[Pasted text]').join('\r\n')}`;
     await window.show(...box(''));
   }
 
@@ -46,6 +51,14 @@ describe('pressing Enter', () => {
     window.print('\x1b]0;◇  Ready (project)\x07');
     await waitFor('idle', () => window.monitor.status.state === 'idle');
     await assertOnlyPasted(window.ask('Why?'), /No hook has said/);
+  });
+
+  it("gives no line break to a program that has an agent's name and no paste mode", async () => {
+    await open('copilot');
+    window.print('\x1b[?2004l');
+    await waitFor('paste mode to end', () => !window.monitor.screen!.isInPasteMode);
+    await window.ask('One\nTwo');
+    assert.match(window.writes.join(), /^[^\r\n]*One[^\r\n]*Two[^\r\n]*$/);
   });
 
   describe('after a turn', () => {
@@ -93,6 +106,51 @@ describe('pressing Enter', () => {
       });
     }
 
+    it('does not happen while a menu has taken the place of the box', async () => {
+      await hook('Stop');
+      await settled();
+      await hook('UserPromptSubmit', { prompt: 'More' });
+      await window.show('Select a model', 'small', 'large');
+      await hook('Stop');
+      await assertOnlyPasted(window.ask('Why?'), /box is not on the screen/);
+    });
+
+    it('does not happen when the paste went to something over the box', async () => {
+      await hook('Stop');
+      window.echo = '';
+      await assertOnlyPasted(window.ask('Why?'), /does not show in its input box/);
+    });
+
+    it('releases a held ask past one from a shell, which stays held', async () => {
+      await window.ask('From a shell', { origin: 'socket', whenDone: true });
+      await window.ask('Later', { whenDone: true });
+      await hook('Stop');
+      await waitFor('Enter', () => window.writes.includes('\r'));
+      assert.match(window.writes[0], /Later/);
+      assert.deepEqual(
+        window.core.asks.held(window.session).map(({ question }) => question),
+        ['From a shell'],
+      );
+    });
+
+    it('tells of a held ask whose terminal is closed before its agent ends', async () => {
+      await window.ask('Later', { whenDone: true });
+      const stranded: string[] = [];
+      window.core.asks.onStranded(({ ask }) => stranded.push(ask.question));
+      window.hasTerminal = false;
+      await window.core.sessions.refresh();
+      await agent.exit();
+      await waitFor('the notice', () => stranded.length > 0);
+      assert.deepEqual([stranded, window.core.asks.history.list()[0].outcome], [['Later'], 'failed']);
+    });
+
+    it('moves no held secret to another agent', async () => {
+      await window.ask('Secret', { whenDone: true });
+      window.core.asks.moveHeld(window.session, window.session, () => true);
+      assert.deepEqual(window.core.asks.held(window.session), []);
+      assert.match(window.core.asks.history.list()[0].reason!, /secret that was meant for Claude Code/);
+    });
+
     it('does not happen behind an earlier ask that was only typed', async () => {
       await window.ask('During the turn');
       await hook('Stop');
@@ -107,7 +165,7 @@ describe('pressing Enter', () => {
 
     for (const [what, event, payload, why] of [
       ['an interrupt', 'PostToolUseFailure', { is_interrupt: true }, /ran to its end/],
-      ['a turn with background tasks', 'Stop', { background_tasks: [{}] }, /ended normally/],
+      ['a turn with background tasks', 'Stop', { background_tasks: [{}] }, /background tasks/],
     ] as const) {
       it(`releases no held ask after ${what}`, async () => {
         assert.equal((await window.ask('Later', { whenDone: true })).outcome, 'held');
@@ -135,7 +193,7 @@ describe('pressing Enter', () => {
 
       old.attached = true;
       window = await agent.openWindow(process.ppid);
-      await window.show(...box(''));
+      await showEmptyBox();
       confirmPrompts();
       await hook('UserPromptSubmit', { prompt: 'More' });
       await hook('Stop');

@@ -1,0 +1,32 @@
+import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { createAsk } from '../../extension/asks/ask';
+import { secretsIn } from '../../extension/asks/secret-asks';
+import { subjectFromShell } from '../../extension/asks/shell-subject';
+import { KEY_LINE, PRIVATE_KEY, TOKENS } from '../support/made-up-secrets';
+import { useTemporaryFolder } from '../support/temporary-folder';
+
+describe('secrets in an ask from a shell', () => {
+  const at = useTemporaryFolder();
+  const reasonsFor = (parts: object) =>
+    secretsIn(
+      createAsk(subjectFromShell({ question: '', folder: '/', files: [], ...parts }), ''),
+      () => false,
+    );
+
+  it('are found behind colour codes', () => {
+    assert.deepEqual(reasonsFor({ input: `key: \x1b[32m${TOKENS.github}\x1b[0m` }), [
+      'piped input holds a token.',
+    ]);
+  });
+
+  it('are found in the middle lines of a key, and not in the lines around it', () => {
+    const path = at('deploy.yml');
+    writeFileSync(path, `name: shop\n${PRIVATE_KEY}\n`);
+    const lineOf = (line: number, text: string) => ({
+      files: [{ path, part: { from: line, to: line, text } }],
+    });
+    assert.deepEqual(reasonsFor(lineOf(3, `${KEY_LINE}\n`)), ['The lines are part of a private key.']);
+    assert.deepEqual(reasonsFor(lineOf(1, 'name: shop\n')), []);
+  });
+});
