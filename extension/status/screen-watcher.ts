@@ -25,6 +25,8 @@ export class ScreenWatcher {
   private readonly hidden: HiddenOutput;
   private isHidden = false;
   private emulator?: Emulator;
+  /** Only a batch's last title counts. An earlier one may be older than a hook that has come meanwhile. */
+  private newTitle?: string;
   private following = false;
   private behind = false;
   private disposed = false;
@@ -104,11 +106,16 @@ export class ScreenWatcher {
     if (this.disposed) return;
     if (!this.emulator) {
       const [{ Emulator }, size] = await Promise.all([import('./emulator'), this.measure()]);
-      this.emulator = new Emulator(size ?? DEFAULT_SIZE, this.listener);
+      this.emulator = new Emulator(size ?? DEFAULT_SIZE, {
+        onTitle: (title) => (this.newTitle = title),
+        onProgress: (progress) => this.listener.onProgress(progress),
+      });
     }
     const pending = this.output.take();
     if (pending !== '') {
       await this.emulator.write(pending);
+      if (this.newTitle !== undefined) this.listener.onTitle(this.newTitle);
+      this.newTitle = undefined;
       this.setHidden(false);
     }
     if (!this.isHidden) this.motion.observe(this.emulator.text());

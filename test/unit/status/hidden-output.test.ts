@@ -34,6 +34,16 @@ import { waitFor } from '../../support/wait';
     await becomes('quiet');
   });
 
+  it('brings no spinner from before a dialog back', async () => {
+    agent.hook('PermissionRequest', { tool_name: 'Bash' });
+    await becomes('waiting');
+    const states = new Set<string>();
+    window.core.board.onChange(() => states.add(window.monitor.status.state));
+    window.print('\x1b]0;⠧ shop\x07\x1b]0;[ ! ] Action Required | shop\x07');
+    await waitFor('the title', () => window.monitor.status.evidence.title?.state === 'waiting');
+    assert.deepEqual([...states], ['waiting']);
+  });
+
   it('ends a dialog that the title told of, unless the title still says so when the output comes', async () => {
     window.print('\x1b]0;[ ! ] Action Required | shop\x07');
     await becomes('waiting');
