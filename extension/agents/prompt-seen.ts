@@ -22,8 +22,8 @@ export async function promptSeen(
   // The hook can be quicker than the session's arrival.
   for (const prompt of board.of(session).prompts) prompts.fire({ session, prompt });
   const subscriptions = [
-    board.onPrompt((event) => void prompts.fire(event)),
-    sessions.onRemove((departure) => departure.session === session && void gone.fire(false)),
+    board.onPrompt((event) => prompts.fire(event)),
+    sessions.onRemove((departure) => departure.session === session && gone.fire(false)),
   ];
   const result = await Promise.race([seen.then(() => true), new Promise<boolean>((end) => gone.event(end))]);
   for (const subscription of subscriptions) subscription.dispose();

@@ -69,7 +69,7 @@ export class Replacements {
     if (successor !== undefined)
       throw new Error(`${old.agentName} has been replaced by ${successor}. End it in the Sessions view.`);
     const replacement = new Replacement(old);
-    replacement.onChange(() => void this.changed.fire());
+    replacement.onChange(() => this.changed.fire());
     this.bySession.set(old.id, replacement);
     try {
       return await work(replacement);

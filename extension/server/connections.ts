@@ -76,13 +76,8 @@ export class Connections {
     peer.onUnknownMethod(() => {
       if (this.strangers.has(peer)) peer.refuse('The first message must be hello or open.');
     });
-    this.onGreeting(
-      peer,
-      hello,
-      secret,
-      (greeting) => void this.bridgeGreeted.fire({ peer, hello: greeting }),
-    );
-    this.onGreeting(peer, open, secret, () => void this.commandGreeted.fire(peer));
+    this.onGreeting(peer, hello, secret, (greeting) => this.bridgeGreeted.fire({ peer, hello: greeting }));
+    this.onGreeting(peer, open, secret, () => this.commandGreeted.fire(peer));
     if (this.peers.size > MAX_CONNECTIONS) this.makeRoom();
   }
 

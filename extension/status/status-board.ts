@@ -138,9 +138,9 @@ export class StatusBoard {
 
   private createMonitor(session: Session): SessionMonitor {
     return new SessionMonitor(session, {
-      onChange: () => void this.changed.fire(session),
-      onSettled: () => void this.settled.fire(session),
-      onMilestone: (milestone) => void this.reached.fire({ ...milestone, session }),
+      onChange: () => this.changed.fire(session),
+      onSettled: () => this.settled.fire(session),
+      onMilestone: (milestone) => this.reached.fire({ ...milestone, session }),
       onFault: (error) => this.logFault(session, error),
       onSignal: ({ prompt, source, at }, before) => {
         const { state } = this.of(session);

@@ -49,8 +49,9 @@ export interface ListedSession {
 const TEST_SETTINGS = {
   'files.autoSave': 'off',
   'git.enabled': false,
-  // Its scans of /proc keep the extension host busy.
+  // The editor's search for open ports reads all of /proc, and keeps the extension host busy.
   'remote.autoForwardPorts': false,
+  'remote.autoForwardPortsSource': 'output',
   'terminal.integrated.confirmOnKill': 'never',
   'terminal.integrated.defaultProfile.linux': 'bash',
   'terminal.integrated.defaultProfile.osx': 'bash',
