@@ -15,9 +15,11 @@ export class CommandOutput {
   }
 
   take(): string {
-    const text = this.chunks.join('').slice(-MAX_PENDING_CHARACTERS);
+    const text = this.chunks.join('');
     this.chunks = [];
     this.length = 0;
-    return text;
+    if (text.length <= MAX_PENDING_CHARACTERS) return text;
+    // A slice would keep the whole batch in memory, so the end is copied.
+    return Buffer.from(text.slice(-MAX_PENDING_CHARACTERS), 'utf16le').toString('utf16le');
   }
 }

@@ -223,8 +223,12 @@ describe('status in the editor', () => {
     const before = await window.megabytesInUse();
     await terminal.type('\r');
     await eventually(async () => assert.match(await terminal.screen(), /^over 0/m), 100_000);
-    const growth = (await window.megabytesInUse()) - before;
-    assert.ok(growth < 8, `16 MB of output have left ${growth} MB behind.`);
+    await eventually(async () => {
+      // The latest batch, which can be most of the output, is in use until another comes.
+      await terminal.type('.');
+      const growth = (await window.megabytesInUse()) - before;
+      assert.ok(growth < 8, `16 MB of output have left ${growth} MB behind.`);
+    });
   });
 
   it('keeps events through a reload, repeats no notification, and says that the screen is lost', async () => {

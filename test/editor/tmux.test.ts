@@ -115,11 +115,11 @@ describe('tmux', () => {
       await agent.hook('claude', 'UserPromptSubmit', { prompt: 'Go' });
       await agent.hook('claude', 'Stop');
     }
-    const text = await view.waitFor(/work:0\.1 \| Claude Code · idle \w+, unread/);
-    assert.match(text, /work:0\.0 \| Claude Code · idle \w+$/m);
+    const text = await view.waitFor(/work:0\.1 \| Claude Code · idle \S+m, unread/);
+    assert.match(text, /work:0\.0 \| Claude Code · idle \S+m$/m);
     assert.match(text, /Screen not watched/);
     tmux().run('select-pane', '-t', back.pane.id);
-    await view.waitFor(/work:0\.1 \| Claude Code · idle \w+$/m);
+    await view.waitFor(/work:0\.1 \| Claude Code · idle \S+m$/m);
   });
 
   it('follows a re-attach from another window, and stays listed when detached and after a reload', async () => {

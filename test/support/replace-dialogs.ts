@@ -21,5 +21,6 @@ export function handOverText(window: EditorWindow) {
 
 export async function sendHandOver(window: EditorWindow) {
   await handOverText(window);
-  await window.page.getByRole('link', { name: 'start the new agent' }).click();
+  // The notification of a replacement that has just ended can linger below the new one.
+  await window.page.getByRole('link', { name: 'start the new agent' }).first().click();
 }
