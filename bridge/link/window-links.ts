@@ -11,6 +11,11 @@ const FIRST_RETRY_MS = 50;
 const LAST_RETRY_MS = 60_000;
 /** How long start() waits for the editor's own windows, so that a stuck one cannot hold up MCP. */
 const GREETING_HEAD_START_MS = 20;
+/**
+ * Open connections keep a deleted folder alive, so its removal raises no event. A watch that was set while a
+ * cleaner was emptying the folder would be deaf for good, so a scan is repeated once.
+ */
+const SECOND_LOOK_MS = 1000;
 
 interface Link {
   peer?: Peer;
@@ -29,6 +34,7 @@ export class WindowLinks {
   sessionId?: string;
   private readonly links = new Map<string, Link>();
   private readonly watch = new FolderWatch(() => void this.scan());
+  private secondLook?: NodeJS.Timeout;
   private readonly releaseListeners: (() => void)[] = [];
   private readonly updateListeners: (() => void)[] = [];
   private agentName?: string;
@@ -79,6 +85,7 @@ export class WindowLinks {
   dispose(): void {
     this.disposed = true;
     this.watch.dispose();
+    clearTimeout(this.secondLook);
     for (const link of this.links.values()) {
       clearTimeout(link.retry);
       link.peer?.close();
@@ -103,8 +110,10 @@ export class WindowLinks {
     }
   }
 
-  private async scan(): Promise<void> {
+  private async scan(isSecondLook = false): Promise<void> {
     if (this.disposed) return;
+    clearTimeout(this.secondLook);
+    if (!isSecondLook) this.secondLook = setTimeout(() => void this.scan(true), SECOND_LOOK_MS).unref();
     const endpoints = this.findEndpoints();
     for (const [file, link] of this.links) {
       if (link.peer || link.connecting || endpoints.some((endpoint) => endpoint.file === file)) continue;
