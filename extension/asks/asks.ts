@@ -34,6 +34,8 @@ export class Asks {
   readonly history: AskHistory;
   private readonly confirmations: Confirmations;
   private readonly holdReasons = new WeakMap<Session, string>();
+  /** The ids of the asks that are being sent. */
+  private readonly underWay = new Set<string>();
   /** The ids of asks, and the sessions, whose release is paused. */
   private readonly paused = new Set<string | Session>();
 
@@ -49,6 +51,7 @@ export class Asks {
   /** Sends an ask that the user has just made, or holds it. */
   async send(ask: Ask, session: Session, { whenDone = false, keepFocus = false } = {}): Promise<AskResult> {
     session.lastAskedAt = Date.now();
+    this.underWay.add(ask.id);
     try {
       // The screen can take a second to settle, and a reload in that time must not lose the question.
       this.history.record(ask, INTERRUPTED, session);
@@ -61,6 +64,8 @@ export class Asks {
       return result.outcome === 'held' ? this.hold(ask, session, result.reason ?? '') : result;
     } catch (error) {
       return this.conclude(ask, { outcome: 'failed', reason: messageOf(error) }, session);
+    } finally {
+      this.underWay.delete(ask.id);
     }
   }
 
@@ -70,7 +75,7 @@ export class Asks {
     this.options.log.info(`Ask ${ask.id}${target}: ${result.outcome}. ${result.reason ?? ''}`.trim());
     try {
       this.history.record(ask, result, session);
-      this.history.trim();
+      this.history.trim(this.underWay);
     } catch (error) {
       this.options.log.error(`Ask ${ask.id} is missing from the recent asks. ${messageOf(error)}`);
     }
@@ -207,13 +212,16 @@ export class Asks {
     const commit = (text: string): boolean => {
       if (!take()) return false;
       sent.confirmed = this.confirmations.expect(session, text);
-      if (mode !== 'now') this.history.record(ask, INTERRUPTED, session);
+      if (mode === 'now') return true;
+      this.underWay.add(ask.id);
+      this.history.record(ask, INTERRUPTED, session);
       return true;
     };
     const delivered = await delivery
       .deliver(session, { ask, mode, commit })
       .catch((error: unknown): Delivered => ({ kind: 'refused', reason: messageOf(error) }));
     const { confirmed } = sent;
+    if (mode !== 'now' && confirmed) this.underWay.delete(ask.id);
     if (delivered.kind !== 'pasted' || !confirmed) {
       const staysHeld = delivered.kind === 'deferred' || (mode !== 'now' && !confirmed);
       if (staysHeld) return { outcome: 'held', reason: delivered.reason };

@@ -126,13 +126,14 @@ export class Delivery {
   /** A menu over the input box takes the paste, and would take Enter too. */
   private async pasteShowsInBox(session: Session): Promise<boolean> {
     const monitor = this.options.board.monitorOf(session);
-    for (let waited = 0; waited < ECHO_PATIENCE_MS; waited += ECHO_LOOK_MS) {
+    const deadline = performance.now() + ECHO_PATIENCE_MS;
+    for (;;) {
       await monitor.screen?.catchUp();
       const box = monitor.inputBox();
       if (box === 'filled' || box === 'unknown') return true;
+      if (performance.now() > deadline) return false;
       await delay(ECHO_LOOK_MS);
     }
-    return false;
   }
 
   /** Presses Enter once, or gives the reason why not. */

@@ -43,10 +43,14 @@ export class AskHistory {
     });
   }
 
-  /** Goes by the time of the record, so that an ask which was held for long is not dropped as it ends. */
-  trim(): void {
+  /**
+   * Goes by the time of the record, so that an ask which was held for long is not dropped as it ends. An ask
+   * that is `underWay` counts as the newest: if the window ends now, its record is all that tells of it.
+   */
+  trim(underWay: ReadonlySet<string> = new Set()): void {
     const records = listFolder(this.folder).map((name) => {
       const file = path.join(this.folder, name);
+      if (underWay.has(path.basename(name, '.json'))) return { file, at: Number.MAX_SAFE_INTEGER };
       return { file, at: statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0 };
     });
     records.sort((first, second) => first.at - second.at);

@@ -12,8 +12,10 @@ const LOOK_INTERVAL_MS = 50;
 export const DEFAULT_SIZE = { rows: 50, columns: 200 };
 
 export interface ScreenListener extends SequenceListener, MotionListener {
-  /** The agent has begun to draw so fast that the editor holds its output back, or that has now come. */
-  onHidden(isHidden: boolean): void;
+  /** The agent draws so fast that the editor holds its output back. */
+  onHidden(): void;
+  /** All the output that has come so far is on the screen. */
+  onBatchEnd(): void;
   onFault(error: unknown): void;
 }
 
@@ -25,8 +27,6 @@ export class ScreenWatcher {
   private readonly hidden: HiddenOutput;
   private isHidden = false;
   private emulator?: Emulator;
-  /** Only a batch's last title counts. An earlier one may be older than a hook that has come meanwhile. */
-  private newTitle?: string;
   private following = false;
   private behind = false;
   private disposed = false;
@@ -46,7 +46,8 @@ export class ScreenWatcher {
     });
     this.hidden = new HiddenOutput(device, () => {
       this.motion.observeUnseen();
-      this.setHidden(true);
+      this.isHidden = true;
+      listener.onHidden();
     });
     output.onData = () => {
       this.hidden.noteArrival();
@@ -80,12 +81,6 @@ export class ScreenWatcher {
     return this.device === undefined ? undefined : sizeOfTerminal(this.device).catch(() => undefined);
   }
 
-  private setHidden(isHidden: boolean): void {
-    if (isHidden === this.isHidden) return;
-    this.isHidden = isHidden;
-    this.listener.onHidden(isHidden);
-  }
-
   private async follow(): Promise<void> {
     this.behind = true;
     if (this.following) return;
@@ -106,17 +101,13 @@ export class ScreenWatcher {
     if (this.disposed) return;
     if (!this.emulator) {
       const [{ Emulator }, size] = await Promise.all([import('./emulator'), this.measure()]);
-      this.emulator = new Emulator(size ?? DEFAULT_SIZE, {
-        onTitle: (title) => (this.newTitle = title),
-        onProgress: (progress) => this.listener.onProgress(progress),
-      });
+      this.emulator = new Emulator(size ?? DEFAULT_SIZE, this.listener);
     }
     const pending = this.output.take();
     if (pending !== '') {
       await this.emulator.write(pending);
-      if (this.newTitle !== undefined) this.listener.onTitle(this.newTitle);
-      this.newTitle = undefined;
-      this.setHidden(false);
+      this.isHidden = false;
+      this.listener.onBatchEnd();
     }
     if (!this.isHidden) this.motion.observe(this.emulator.text());
   }

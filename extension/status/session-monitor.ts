@@ -113,11 +113,22 @@ export class SessionMonitor {
       this.status.push({ source, state, at: Math.max(Date.now(), (previous?.at ?? 0) + 0.01) });
       this.status.merge();
     };
-    let titled: ReportedState | undefined;
+    let title: { state?: ReportedState; hasMoved: boolean } | undefined;
     return new ScreenWatcher(output, this.session.process.root.terminal?.device, {
-      onTitle: (title) => say('title', (titled = this.signals?.readTitle?.(title))),
+      onTitle: (text) => {
+        const state = this.signals?.readTitle?.(text);
+        title = { state, hasMoved: title !== undefined && (title.hasMoved || title.state !== state) };
+      },
+      // Only a batch's last title counts: an earlier one may be older than a hook that has come meanwhile.
+      onBatchEnd: () => {
+        if (!title) return;
+        // A whole turn can lie in one batch, and its end is news though the title is as it was.
+        if (title.hasMoved) said.delete('title');
+        title.hasMoved = false;
+        say('title', title.state);
+      },
       // The title that tells of an approval is held back with the spinner, which no dialog has.
-      onHidden: (isHidden) => titled === 'waiting' && say('title', isHidden ? 'working' : titled),
+      onHidden: () => title?.state === 'waiting' && say('title', 'working'),
       onProgress: (progress) => say('progress', this.signals?.readProgress?.(progress)),
       onMotion: (screen, at) => {
         if (screen !== 'changing' && !this.hasShownBox) this.inputBox();

@@ -87,6 +87,7 @@ describe('fuzzing terminal sequences', () => {
         onMotion: () => undefined,
         onSettled: () => undefined,
         onHidden: () => undefined,
+        onBatchEnd: () => undefined,
         onFault: assert.ifError,
       };
       const watcher = new ScreenWatcher(source, undefined, listener);

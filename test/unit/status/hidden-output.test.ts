@@ -44,6 +44,15 @@ import { waitFor } from '../../support/wait';
     assert.deepEqual([...states], ['waiting']);
   });
 
+  it('ends a turn that only the title ends, though all of it comes at once', async () => {
+    window.print('\x1b]0;topic | shop\x07');
+    await becomes('idle');
+    agent.hook('UserPromptSubmit', { prompt: 'Doomed' });
+    await becomes('working');
+    window.print('\x1b]0;⠧ topic | shop\x07\x1b]0;topic | shop\x07');
+    await becomes('idle');
+  });
+
   it('ends a dialog that the title told of, unless the title still says so when the output comes', async () => {
     window.print('\x1b]0;[ ! ] Action Required | shop\x07');
     await becomes('waiting');
