@@ -31,7 +31,7 @@ async function main([name, ...args]: string[]): Promise<number> {
   return subcommand.run(args);
 }
 
-// The launcher sets this for this process. Programs started from here must not get it.
+// The launcher needs this to run the editor's binary as Node. Programs started from here must not get it.
 delete process.env.ELECTRON_RUN_AS_NODE;
 
 // A reader that has had enough, such as `head`, is no fault.

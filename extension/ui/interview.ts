@@ -88,10 +88,10 @@ export class Interview {
   }
 
   private async route(): Promise<Ending> {
-    const { router } = this.core;
-    const { session, ranked, folder } = await router.decide(this.subject.folder);
+    const { router, sessions } = this.core;
+    const { session, folder } = await router.decide(this.subject.folder);
     if (session) return { target: session };
-    if (ranked().length === 0) return { fault: this.whyNoSession() };
+    if (sessions.all().length === 0) return { fault: this.whyNoSession() };
     const memory = folder === undefined ? '' : ` The choice is remembered for ${folderLabel(folder)}.`;
     const target = await this.pick(`Which session should get this?${memory}`);
     if (!target) return undefined;
