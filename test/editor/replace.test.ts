@@ -97,7 +97,11 @@ describe('Replace Agent', () => {
     const endings = [1, 2].map(() => window.executeCommand('socraticShell.replaceAgent', argument));
     assert.equal(await Promise.race(endings), 'failed');
     await waitForNotification(window, 'Claude Code is already being replaced');
-    await view.runAction('Handing over to Codex', 'Start the New Agent');
+    await view.runAction(
+      'Handing over to Codex',
+      'Start the New Agent',
+      async () => (await terminalCount()) > 1,
+    );
     await successor.started();
     await successor.print('Sign in to go on\r\n');
     await view.waitFor(/not ready yet/);

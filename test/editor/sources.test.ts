@@ -16,6 +16,7 @@ import { useEditorWithPrograms } from '../support/editor-with-programs';
 import { KEY_LINE, PRIVATE_KEY, TOKENS } from '../support/made-up-secrets';
 import { reportProblems } from '../support/problems';
 import { clickInDialog, dialogText } from '../support/setup-dialogs';
+import { clickRowButton } from '../support/tree-rows';
 import { eventually, waitFor } from '../support/wait';
 
 const EXACT = {
@@ -415,8 +416,8 @@ describe('what can be asked about', () => {
       await run('collect');
       await run('collectFiles', { files: [editor.path('shop/web')] });
       await assertRows('orders.py:1-2', 'stock.py:1', 'basket.txt:1', 'web');
-      await sidebarRow('stock.py:1').hover();
-      await sidebarRow('stock.py:1').getByRole('button', { name: 'Remove' }).click();
+      const unwanted = sidebarRow('stock.py:1');
+      await clickRowButton(unwanted, 'Remove', () => unwanted.isHidden());
       await assertRows('orders.py:1-2', 'basket.txt:1', 'web');
 
       const cancelled = run('askAboutCollected');

@@ -73,11 +73,10 @@ describe('status in the editor', () => {
     await window.quickInput.cancel();
     await asked;
 
-    await view.runAction('api', 'Rename Session');
+    await view.runAction('api', 'Rename Session', () => window.quickInput.isOpen());
     await window.quickInput.answer('Orders');
     await view.waitFor(/^Orders \| Claude Code/m);
-    await view.click('Orders');
-    await waitFor('its terminal', async () => (await window.focusedTerminal()) === 'api');
+    await view.click('Orders', async () => (await window.focusedTerminal()) === 'api');
   });
 
   it('follows the screen of an unknown agent, and never takes silence or its own word for leave to submit', async () => {
@@ -268,7 +267,6 @@ describe('status in the editor', () => {
     const other = await editor.openWindow('elsewhere');
     await hooksOf(await other.startAgent({ name: 'far' })).dialog('ls');
     await view.waitFor(/^near \|[^]*^Other windows$[^]*^ {2}far \| Claude Code · waiting/m);
-    await view.click('far');
-    await waitFor('its terminal', async () => (await other.focusedTerminal()) === 'far');
+    await view.click('far', async () => (await other.focusedTerminal()) === 'far');
   });
 });

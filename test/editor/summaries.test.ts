@@ -9,6 +9,7 @@ import type { EditorWindow } from '../support/editor-window';
 import { Repository } from '../support/git';
 import { httpStatus, MockEndpoint, silence } from '../support/mock-endpoint';
 import { SessionsView } from '../support/sessions-view';
+import { expandRow } from '../support/tree-rows';
 import { hooksOf } from '../support/turns';
 import { eventually, waitFor } from '../support/wait';
 
@@ -60,14 +61,20 @@ describe('summaries and what changed', () => {
     );
 
   describe('what changed', () => {
-    const showsDiff = (tab: string | RegExp, ...texts: string[]) =>
+    const isActiveTab = (tab: string) =>
+      window.page.locator('.tabs-container .tab.active', { hasText: tab }).isVisible();
+    const showsDiff = (tab: string, ...texts: string[]) =>
       eventually(async () => {
-        assert.match(await window.page.locator('.tabs-container .tab.active').innerText(), new RegExp(tab));
+        assert.ok(await isActiveTab(tab), `${tab} is not the active tab.`);
         const shown = (
           await window.page.locator('.editor-instance .view-lines:visible').allInnerTexts()
         ).join();
         for (const text of texts) assertIncludes(shown, text);
       });
+    async function opensDiff(row: string | RegExp, tab: string, ...texts: string[]) {
+      await view.click(row, () => isActiveTab(tab));
+      await showsDiff(tab, ...texts);
+    }
 
     it('is listed once the turn is over, for a worktree outside the workspace', async () => {
       await hooks.prompt('Change the route');
@@ -82,23 +89,17 @@ describe('summaries and what changed', () => {
 
     it('opens all the diffs, a file’s or a commit’s, with one click', async () => {
       const status = clone.git('status', '--porcelain', '--branch');
-      await view.click('3 changed files');
-      await showsDiff('Changes of api', 'farewell', 'untrackedLine');
-      for (const label of ['3 changed files', '1 commit ahead'])
-        await view.row(label).locator('.monaco-tl-twistie').click();
+      await opensDiff('3 changed files', 'Changes of api', 'farewell', 'untrackedLine');
+      for (const label of ['3 changed files', '1 commit ahead']) await expandRow(view.row(label));
       await view.waitFor(/gone.txt \| deleted\n +new #1.txt \| untracked\n +router.ts \| src · modified/);
-      await view.click('router.ts');
-      await showsDiff('router.ts', 'oldRoute', 'newRoute');
-      await view.click(/Add \$.\(bug\) notes/);
-      await showsDiff('notes', 'committedLine');
-      await view.click('1 commit behind');
-      await showsDiff('1 commit behind', 'upstreamLine');
+      await opensDiff('router.ts', 'router.ts', 'oldRoute', 'newRoute');
+      await opensDiff(/Add \$.\(bug\) notes/, 'notes', 'committedLine');
+      await opensDiff('1 commit behind', '1 commit behind', 'upstreamLine');
       assert.equal(clone.git('status', '--porcelain', '--branch'), status);
     });
 
     it('names the revision and the place of a deleted file in an ask', async () => {
-      await view.click('gone.txt');
-      await showsDiff('gone.txt', 'farewell');
+      await opensDiff('gone.txt', 'gone.txt', 'farewell');
       await window.page
         .locator('.editor-instance .editor.original .view-line', { hasText: 'farewell' })
         .click();
@@ -289,7 +290,7 @@ describe('summaries and what changed', () => {
 
     it('writes a line once it is chosen, and after each prompt, within the model’s limit', async () => {
       await answerWith('Answered two questions');
-      await view.click('No summary from the model');
+      await view.click('No summary from the model', () => window.quickInput.isOpen());
       await window.quickInput.rows();
       await window.quickInput.pick('One of the editor’s models');
       await window.quickInput.pick('Tiny');

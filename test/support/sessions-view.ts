@@ -1,5 +1,6 @@
 import type { Locator } from 'playwright-core';
 import type { EditorWindow } from './editor-window';
+import { clickRow, clickRowButton, type Effect } from './tree-rows';
 import { eventually } from './wait';
 
 /** The Sessions view, with the status bar item and the badge that go with it. */
@@ -49,16 +50,13 @@ export class SessionsView {
     return this.pane.locator('.monaco-list-row', { has }).first();
   }
 
-  click(label: string | RegExp) {
-    return this.row(label).locator('.label-name').click();
+  click(label: string | RegExp, effect: Effect) {
+    return clickRow(this.row(label), effect);
   }
 
-  /** Clicks one of the buttons that a row shows under the pointer. */
-  runAction(label: string | RegExp, action: string | RegExp) {
-    // A redraw can replace the row between the hover and the click.
-    return eventually(async () => {
-      await this.row(label).hover({ timeout: 2000 });
-      await this.row(label).getByRole('button', { name: action }).click({ timeout: 2000 });
-    });
+  /** By default, the action has taken effect once no row has that label. */
+  runAction(label: string | RegExp, action: string | RegExp, effect?: Effect) {
+    const row = this.row(label);
+    return clickRowButton(row, action, effect ?? (() => row.isHidden()));
   }
 }
