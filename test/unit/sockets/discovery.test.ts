@@ -150,6 +150,19 @@ const INVISIBLE_PID = 2_000_000_000;
       assert.equal(first.bridges.length, 1);
     });
 
+    it('is looked at again, for a window whose arrival raised no event', async () => {
+      locations = { folders: [at('after/run')] };
+      const window = await openWindow();
+      // A watch stays on the folder that a link led to when it was set.
+      fs.mkdirSync(at('before'));
+      fs.symlinkSync(at('before'), at('link'));
+      locations = { folders: [at('link/run')] };
+      await startBridge();
+      fs.rmSync(at('link'));
+      fs.symlinkSync(at('after'), at('link'));
+      await window.greeted();
+    });
+
     it("works under a path that is too long for a socket's address", async function () {
       if (process.platform !== 'linux') this.skip();
       locations = { folders: [at('é '.repeat(60), 'run')] };
