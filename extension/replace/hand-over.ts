@@ -1,6 +1,6 @@
 import { MENTION_WORDS } from '../../bridge/protocol/attachments';
 import { messageOf } from '../../bridge/protocol/errors';
-import { oneLine } from '../../bridge/protocol/plain-text';
+import { oneLine, withBothEnds } from '../../bridge/protocol/plain-text';
 import { createAsk, type Ask } from '../asks/ask';
 import { redactSecrets } from '../asks/secrets';
 import type { Changes } from '../status/changes';
@@ -18,14 +18,6 @@ export interface Work {
   readonly summary?: string;
   /** Resolves to undefined outside a git worktree. */
   readonly changes: Promise<Changes | undefined>;
-}
-
-/** A request can be at either end of a prompt, and pasted code is in between. */
-function shortened(prompt: string): string {
-  const characters = Array.from(prompt.trim());
-  if (characters.length <= PROMPT_LENGTH) return prompt.trim();
-  const [head, tail] = [characters.slice(0, PROMPT_LENGTH / 2), characters.slice(-PROMPT_LENGTH / 2)];
-  return `${head.join('')}\n[…]\n${tail.join('')}`;
 }
 
 const quoted = (text: string): string => text.replace(/\r\n?/g, '\n').replace(/^/gm, '> ');
@@ -52,7 +44,8 @@ export async function draftHandOver({ prompts, summary, changes }: Work): Promis
     'Recent prompts, oldest first':
       prompts
         .slice(-MAX_PROMPTS)
-        .map((prompt) => quoted(shortened(redactSecrets(prompt).replace(MENTION, 'left out here.'))))
+        .map((prompt) => redactSecrets(prompt).replace(MENTION, 'left out here.').trim())
+        .map((prompt) => quoted(withBothEnds(prompt, PROMPT_LENGTH)))
         .join('\n\n') || 'None was recorded.',
     'Last summary': summary === undefined ? 'There is none.' : redactSecrets(summary),
     'Changed files': await changes.then(

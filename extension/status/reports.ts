@@ -1,5 +1,5 @@
 import type { AgentReport } from '../../bridge/agents/signals';
-import { oneLine } from '../../bridge/protocol/plain-text';
+import { oneLine, withBothEnds } from '../../bridge/protocol/plain-text';
 import { OPENING_WORDS } from '../asks/compose';
 import { redactSecrets } from '../asks/secrets';
 import type { Signal, Source } from './signal';
@@ -21,12 +21,8 @@ function headlineOf(text = ''): string | undefined {
   return line?.replace(/^[#>*\s-]+|\*\*|`/g, '');
 }
 
-/** A request can be at either end of a prompt. A secret that the cut halves would no longer look like one. */
-function withBothEnds(prompt: string): string {
-  if (prompt.length <= PROMPT_LENGTH) return prompt;
-  const [text, each] = [redactSecrets(prompt), PROMPT_LENGTH / 2 - 5];
-  return text.length <= PROMPT_LENGTH ? text : `${text.slice(0, each)}\n[…]\n${text.slice(-each)}`;
-}
+const shortened = (prompt: string): string =>
+  prompt.length <= PROMPT_LENGTH ? prompt : withBothEnds(redactSecrets(prompt), PROMPT_LENGTH);
 
 export function signalOf(source: Source, at: number, report: AgentReport): Signal {
   const { state, ending, backgroundWork, prompt, activity, reply } = report;
@@ -39,7 +35,7 @@ export function signalOf(source: Source, at: number, report: AgentReport): Signa
     state,
     ending,
     backgroundWork,
-    prompt: prompt && withBothEnds(prompt),
+    prompt: prompt && shortened(prompt),
     summary: summary === '' ? undefined : summary,
   };
 }

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { TranscriptMessage } from '../../../bridge/agents/transcript';
+import { withBothEnds } from '../../../bridge/protocol/plain-text';
 import { redactSecrets } from '../../asks/secrets';
 
 export const MESSAGE_LIMIT = 80;
@@ -21,8 +22,7 @@ export function excerptOf(conversation: readonly Message[], tokens = TOKEN_LIMIT
   const keep = (index: number): boolean => {
     const original = conversation[index];
     if (!original || kept.has(index)) return true;
-    // A secret that has been cut in two can no longer be recognised.
-    const text = shortened(redactSecrets(original.text), Math.min(MESSAGE_LENGTH, tokens));
+    const text = withBothEnds(redactSecrets(original.text), Math.min(MESSAGE_LENGTH, tokens), GAP);
     const message = { role: original.role, text };
     const size = Buffer.byteLength(JSON.stringify(message));
     if (size > room || kept.size === MESSAGE_LIMIT) return false;
@@ -35,13 +35,6 @@ export function excerptOf(conversation: readonly Message[], tokens = TOKEN_LIMIT
   let index = conversation.length - 1;
   while (index >= 0 && keep(index)) index--;
   return [...kept].sort(([one], [other]) => one - other).map(([, message]) => message);
-}
-
-/** Keeps both ends: a reply's conclusion is at its end, and so is the question after pasted code. */
-function shortened(text: string, length: number): string {
-  if (text.length <= length) return text;
-  const half = Math.floor((length - GAP.length) / 2);
-  return (text.slice(0, half) + GAP + text.slice(-half)).replace(/\p{Cs}/gu, '');
 }
 
 /**

@@ -16,4 +16,11 @@ describe('what is kept of a prompt', () => {
     assert.match(prompt, /^From the editor[^]*\[…\][^]*Why\? $/);
     assert.ok(prompt.length <= 4000);
   });
+
+  it('cuts no character in half', () => {
+    for (const padding of ['', 'a']) {
+      const { prompt = '' } = keptOf(padding + '😀'.repeat(3000) + padding);
+      assert.match(prompt, /^a?😀+\n\[…\]\n😀+a?$/u);
+    }
+  });
 });
