@@ -2,7 +2,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { unlessMissing } from './errors';
 import { MAX_ATTACHMENTS } from './limits';
-import { listFolder, writePrivateFile } from './stored-files';
+import { listFolder, writePrivateFile } from './private-files';
 
 const ATTACHMENT_ID = /^[0-9a-z]+-\d+$/;
 export const MENTION_WORDS = 'socratic-shell attachment';

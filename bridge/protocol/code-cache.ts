@@ -1,7 +1,8 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { Script } from 'node:vm';
+import { writePrivateFile } from './private-files';
 
 /** A smaller file compiles in less time than its cache takes to read. */
 const SMALLEST_CACHED_BYTES = 16 * 1024;
@@ -25,11 +26,8 @@ function readCode(cacheFile: string, source: Buffer): Buffer | undefined {
 }
 
 function writeCode(cacheFile: string, source: Buffer, code: Buffer): void {
-  const draft = `${cacheFile}.${process.pid}.tmp`;
   try {
-    mkdirSync(path.dirname(cacheFile), { recursive: true, mode: 0o700 });
-    writeFileSync(draft, Buffer.concat([source, code, code]), { mode: 0o600 });
-    renameSync(draft, cacheFile);
+    writePrivateFile(cacheFile, Buffer.concat([source, code, code]));
   } catch {
     // Without a cache, the next start is only slower.
   }

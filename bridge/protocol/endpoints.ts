@@ -4,7 +4,7 @@ import path from 'node:path';
 import { isPidInUse } from '../processes/process-table';
 import { codeOf } from './errors';
 import { trustedFolders, type SocketLocations } from './socket-folders';
-import { listFolder } from './stored-files';
+import { listFolder } from './private-files';
 
 const MAX_SOCKET_PATH_BYTES = 102;
 /** A socket's file exists a moment before it accepts, so a young one with a live PID is not stale. */

@@ -2,7 +2,8 @@ import { renameSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
 import { unlessMissing } from './errors';
-import { listFolder, StoredFormat } from './stored-files';
+import { listFolder } from './private-files';
+import { StoredFormat } from './stored-files';
 
 /** The launcher's hook looks for files in this folder. */
 export const INBOX_FOLDER_NAME = 'inbox';

@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { ProcessIdentity } from '../processes/process-table';
 import { unlessMissing } from './errors';
 import { MAX_PAYLOAD_BYTES, MAX_SPOOLED_EVENTS } from './limits';
-import { listFolder, writePrivateFile } from './stored-files';
+import { listFolder, writePrivateFile } from './private-files';
 
 /**
  * Hook events wait here for the window that has their session, one file each, named

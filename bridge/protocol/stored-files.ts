@@ -1,25 +1,8 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
 import { unlessMissing } from './errors';
-
-/** Writes a file that only this user can read. A reader sees the old content or the new, never a part. */
-export function writePrivateFile(file: string, content: string | Uint8Array, mode = 0o600): void {
-  mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-  const draft = path.join(path.dirname(file), `.${path.basename(file)}.${process.pid}.tmp`);
-  try {
-    writeFileSync(draft, content, { mode });
-    renameSync(draft, file);
-  } catch (error) {
-    rmSync(draft, { force: true });
-    throw error;
-  }
-}
-
-/** The folder's entries, sorted, without the drafts of writePrivateFile. A missing folder has none. */
-export function listFolder(folder: string): string[] {
-  return (unlessMissing(() => readdirSync(folder)) ?? []).filter((name) => !name.startsWith('.')).sort();
-}
+import { writePrivateFile } from './private-files';
 
 const versioned = z.object({ version: z.number() });
 

@@ -2,7 +2,7 @@ import { rmSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { shellQuote } from '../../bridge/agents/connection';
 import type { LaunchPlan } from '../../bridge/agents/setup/launch';
-import { listFolder } from '../../bridge/protocol/stored-files';
+import { listFolder } from '../../bridge/protocol/private-files';
 
 export const SCRIPT_VARIABLE = 'SOCRATIC_SHELL_LAUNCH';
 /** All that is ever typed into the shell. Single quotes mean the same in sh, fish, csh, nu and PowerShell. */

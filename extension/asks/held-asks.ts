@@ -3,7 +3,8 @@ import path from 'node:path';
 import * as z from 'zod/mini';
 import { unlessMissing } from '../../bridge/protocol/errors';
 import { MAX_HELD_ASKS } from '../../bridge/protocol/limits';
-import { listFolder, StoredFormat } from '../../bridge/protocol/stored-files';
+import { listFolder } from '../../bridge/protocol/private-files';
+import { StoredFormat } from '../../bridge/protocol/stored-files';
 import { askSchema, type Ask } from './ask';
 
 const heldFormat = new StoredFormat(1, z.object({ ask: askSchema }));

@@ -3,7 +3,7 @@ import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { launcherPath } from '../../bridge/protocol/data-folder';
 import { unlessMissing } from '../../bridge/protocol/errors';
-import { listFolder, writePrivateFile } from '../../bridge/protocol/stored-files';
+import { listFolder, writePrivateFile } from '../../bridge/protocol/private-files';
 import { posixLauncher, versionOfLauncher, windowsLauncher } from './scripts';
 
 const COPIES_KEPT = 3;

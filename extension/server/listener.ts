@@ -9,7 +9,7 @@ import {
   prepareSocketFolder,
   type SocketLocations,
 } from '../../bridge/protocol/socket-folders';
-import { writePrivateFile } from '../../bridge/protocol/stored-files';
+import { writePrivateFile } from '../../bridge/protocol/private-files';
 import type { Log } from '../log';
 import { coalesced } from '../serial';
 

@@ -4,7 +4,8 @@ import path from 'node:path';
 import * as z from 'zod/mini';
 import { findAlive, isPidInUse, type ProcessTable } from '../../bridge/processes/process-table';
 import { identityOf, sessionsFolder } from '../../bridge/protocol/session-folder';
-import { listFolder, StoredFormat } from '../../bridge/protocol/stored-files';
+import { listFolder } from '../../bridge/protocol/private-files';
+import { StoredFormat } from '../../bridge/protocol/stored-files';
 import type { Session } from './session';
 
 const FOREIGN_SESSION_LIFETIME_MS = 7 * 24 * 60 * 60 * 1000;

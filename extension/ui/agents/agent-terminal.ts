@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { writePrivateFile } from '../../../bridge/protocol/stored-files';
+import { writePrivateFile } from '../../../bridge/protocol/private-files';
 import { type Launch, LAUNCH_COMMAND, launchScript, SCRIPT_VARIABLE } from '../../agents/launch-script';
 
 /** How long a shell has to show a prompt with shell integration, and then to run the launch command. */

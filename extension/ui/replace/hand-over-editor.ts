@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { writePrivateFile } from '../../../bridge/protocol/stored-files';
+import { writePrivateFile } from '../../../bridge/protocol/private-files';
 import { startsFolder } from '../../agents/launch-script';
 import { newStamp } from '../../asks/ask';
 import type { Replacement } from '../../replace/replacements';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, utimesSync } from 'node:fs';
 import fc from 'fast-check';
-import { writePrivateFile } from '../../../bridge/protocol/stored-files';
+import { writePrivateFile } from '../../../bridge/protocol/private-files';
 import {
   type Launch,
   LAUNCH_COMMAND,
