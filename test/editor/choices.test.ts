@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { askAndReceive, assertNothingTyped, receive, type StartedAgent } from '../support/assertions';
 import { useEditor } from '../support/editor';
 import type { EditorWindow } from '../support/editor-window';
+import { eventually } from '../support/wait';
 
 describe('remembered choices', () => {
   let window: EditorWindow;
@@ -45,7 +46,9 @@ describe('remembered choices', () => {
     for (const { terminal } of [left, right]) {
       await terminal.focus();
       const asked = window.ask('Pre-selected?');
-      assert.equal((await window.quickInput.rows()).find(({ active }) => active)?.label, terminal.name);
+      await eventually(async () =>
+        assert.equal((await window.quickInput.rows()).find(({ active }) => active)?.label, terminal.name),
+      );
       await window.quickInput.cancel();
       assert.equal(await asked, 'cancelled');
     }

@@ -138,6 +138,19 @@ describe('Replace Agent', () => {
     await assertUntouched(old);
   });
 
+  it('asks first when the old agent has not said what it is doing, and starts nothing on a no', async () => {
+    const old = await window.startAgent({ name: 'old' });
+    await waitForStatus(old, 'quiet');
+    installFakeAgent(stage, 'codex', { bridge: false });
+    const ending = replaceAgent(old.terminal, 'codex');
+    await sendHandOver(window);
+    assertIncludes(await dialogText(window), 'Claude Code may be in the middle of a turn');
+    await clickInDialog(window, 'Cancel');
+    assert.equal(await ending, 'cancelled');
+    assert.equal(await terminalCount(), 1);
+    await assertUntouched(old);
+  });
+
   it('is offered for a new default agent, takes the user’s word without hooks, and lists a survivor', async () => {
     const old = editor.prepareAgent();
     const deaf = editor.path('ignore-sigterm.js');

@@ -162,7 +162,7 @@ describe('setting agents up in the editor', () => {
       await window.quickInput.pick('Cancel');
       assert.equal(await ending, 'cancelled');
       assert.equal(readFileSync(file(), 'utf8'), SETTINGS);
-      assert.equal(await window.page.locator('.multiDiffEntry').count(), 0);
+      await eventually(async () => assert.equal(await window.page.locator('.multiDiffEntry').count(), 0));
     });
 
     it('allows the tools only when told to, and restores the settings', async () => {
@@ -205,7 +205,7 @@ describe('setting agents up in the editor', () => {
       assert.deepEqual([session.agent, session.cwd], ['claude', editor.path('shop/api')]);
       assert.match(argumentsOf(agent).join(' '), /^--mcp-config=.* --settings=/);
       await window.waitForLog(new RegExp(`shell ${terminal.shellPid}, through shell integration`));
-      assert.equal(await window.focusedTerminal(), 'Claude Code');
+      await eventually(async () => assert.equal(await window.focusedTerminal(), 'Claude Code'));
       assert.deepEqual(readdirSync(inHome('.socratic-shell/starts-v1')), []);
 
       await window.reload();

@@ -3,8 +3,8 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { obtainMultiplexer } from '../../scripts/multiplexers';
 import { askAndReceive, assertIncludes, attachmentOf } from '../support/assertions';
-import { useEditor } from '../support/editor';
 import type { EditorWindow } from '../support/editor-window';
+import { useEditorWithPrograms } from '../support/editor-with-programs';
 import { shellQuote, type FakeAgent, type FakeAgentOptions } from '../support/fake-agent/fake-agent';
 import { SessionsView } from '../support/sessions-view';
 import { useTmux } from '../support/tmux';
@@ -13,7 +13,7 @@ import { eventually, waitFor } from '../support/wait';
 describe('tmux', () => {
   let window: EditorWindow;
   let screen: string;
-  const editor = useEditor({}, async () => {
+  const { editor } = useEditorWithPrograms({}, async () => {
     screen = await obtainMultiplexer('screen');
     editor.writeFiles({ 'shop/api/orders.txt': '\torders\n', 'shop/web/basket.txt': 'basket\n' });
     window = await editor.openWindow('shop');
@@ -69,7 +69,7 @@ describe('tmux', () => {
     await window.openFile('api/orders.txt');
     await api.hook('claude', 'Stop');
     assert.equal(await attachmentOf(api, await askAndReceive(window, api, 'For api')), '\torders');
-    assert.equal(tmux().show(api.pane, '#{pane_active}'), '1');
+    await waitFor('its pane to be the active one', () => tmux().show(api.pane, '#{pane_active}') === '1');
     await assertNothingTyped(api);
     await assertNothingTyped(web);
   });
@@ -146,6 +146,17 @@ describe('tmux', () => {
     await askAndReceive(other, agent, 'Detached?');
     assert.equal((await assertListed('tmux work:0.0'))[0].id, id);
     await other.close();
+  });
+
+  it('says that the successor of an agent in a pane starts outside tmux', async () => {
+    await startInPane(['new-session', '-s', 'work'], 'api');
+    await attach(window, 'mux');
+    const [{ id }] = await assertListed('mux work:0.0');
+    const ending = window.executeCommand('socraticShell.replaceAgent', { sessionId: id });
+    await window.quickInput.rows();
+    assert.match((await window.quickInput.placeholder())!, /takes over, outside tmux\?/);
+    await window.quickInput.cancel();
+    assert.equal(await ending, 'cancelled');
   });
 
   it('types nothing under screen, and says why', async () => {

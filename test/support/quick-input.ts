@@ -86,6 +86,8 @@ export class QuickInput {
       .locator('.quick-input-list-row:first-child .label-name')
       .filter({ hasText: label });
     await labels.first().waitFor();
+    // The agent picker sorts its rows anew when the probes end.
+    await this.list.filter({ hasText: 'checking…' }).first().waitFor({ state: 'hidden' });
     const exact = (await labels.allInnerTexts()).findIndex((text) => text.trim() === label);
     await labels.nth(Math.max(exact, 0)).click();
   }
