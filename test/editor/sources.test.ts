@@ -286,8 +286,14 @@ describe('what can be asked about', () => {
 
     // A built-in fails so quickly that this editor does not stream its output.
     await window.evaluate((vscode) => vscode.env.clipboard.writeText('my own copy'));
+    await window.evaluate((vscode, _none, state) => {
+      vscode.window.onDidEndTerminalShellExecution(({ exitCode }) => (state.exitCode = exitCode));
+    });
     await terminal.run('cd made-up');
     await terminal.waitForText(/No such file or directory\n\$$/);
+    await waitFor('the editor to tell extensions of the failure', () =>
+      window.evaluate((_vscode, _none, state) => state.exitCode === 1),
+    );
     assert.equal(await run('askAboutFailedCommand', { question: 'Quick?' }), 'typed');
     assertIncludes(
       await receive(agent, 'Quick?'),

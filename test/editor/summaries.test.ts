@@ -170,15 +170,22 @@ describe('summaries and what changed', () => {
     it('sends the transcript, the new prompt and the reply in progress, without secrets', async () => {
       endpoint.answer = 'Rotating $(key) <b>the</b> token';
       await agent.print(`\r\nHalf of a reply ${TOKEN.slice(0, 22)}\r\n${TOKEN.slice(22)}\r\n`);
-      await agent.terminal.waitForText(/Half of a reply/);
-      await agent.hook('claude', 'UserPromptSubmit', {
-        prompt: `Rotate ${TOKEN}`,
-        transcript_path: fixtureOf('claude'),
+      // The editor shows output before it passes it on, so an early prompt's request has no screen yet.
+      let prompts = 0;
+      await eventually(async () => {
+        const mark = `(prompt ${++prompts})`;
+        await agent.hook('claude', 'UserPromptSubmit', {
+          prompt: `Rotate ${TOKEN} ${mark}`,
+          transcript_path: fixtureOf('claude'),
+        });
+        await waitFor('the request', () => endpoint.last.text.includes(mark));
+        assert.match(
+          endpoint.last.text,
+          /Running touch made[^]*It is empty[^]*Rotate \[redacted\][^]*Half of a reply/,
+        );
       });
       await view.waitFor(/^ {2}Rotating \$.\(key\) <b>the<\/b> token$/m);
-      const { text } = endpoint.last;
-      assert.match(text, /Running touch made[^]*It is empty[^]*Rotate \[redacted\][^]*Half of a reply/);
-      assert.doesNotMatch(text, /a1B2/);
+      for (const { text } of endpoint.requests) assert.doesNotMatch(text, /a1B2/);
     });
 
     it('gives way to report_status until the next prompt', async () => {
