@@ -1,8 +1,6 @@
-import { renameSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
-import { unlessMissing } from './errors';
-import { listFolder } from './private-files';
+import { listFolder, takeFile } from './private-files';
 import { StoredFormat } from './stored-files';
 
 /** The launcher's hook looks for files in this folder. */
@@ -54,19 +52,9 @@ export class Inbox {
       if (!mail) continue;
       room -= mail.text.length;
       if (room < 0 && taken.length > 0) break;
-      if (this.remove(name)) taken.push(mail);
+      if (takeFile(path.join(this.folder, name))) taken.push(mail);
     }
     return taken;
-  }
-
-  private remove(name: string): boolean {
-    const aside = path.join(this.folder, `.${name}.taken-by-${process.pid}`);
-    const moved = unlessMissing(() => {
-      renameSync(path.join(this.folder, name), aside);
-      return true;
-    });
-    rmSync(aside, { force: true });
-    return moved === true;
   }
 }
 

@@ -15,7 +15,18 @@ export function writePrivateFile(file: string, content: string | Uint8Array, mod
   }
 }
 
-/** The folder's entries, sorted, without the drafts of writePrivateFile. A missing folder has none. */
+/** Removes the file. Of several processes that try, one gets true. */
+export function takeFile(file: string): boolean {
+  const taken = path.join(path.dirname(file), `.${path.basename(file)}.taken-by-${process.pid}`);
+  const moved = unlessMissing(() => {
+    renameSync(file, taken);
+    return true;
+  });
+  rmSync(taken, { force: true });
+  return moved === true;
+}
+
+/** The folder's entries, sorted, without those being written or taken. A missing folder has none. */
 export function listFolder(folder: string): string[] {
   return (unlessMissing(() => readdirSync(folder)) ?? []).filter((name) => !name.startsWith('.')).sort();
 }

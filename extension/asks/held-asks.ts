@@ -1,9 +1,7 @@
-import { renameSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
-import { unlessMissing } from '../../bridge/protocol/errors';
 import { MAX_HELD_ASKS } from '../../bridge/protocol/limits';
-import { listFolder } from '../../bridge/protocol/private-files';
+import { listFolder, takeFile } from '../../bridge/protocol/private-files';
 import { StoredFormat } from '../../bridge/protocol/stored-files';
 import { askSchema, type Ask } from './ask';
 
@@ -41,13 +39,7 @@ export class HeldAsks {
 
   /** Removes the ask. Of several windows that try, one gets true. */
   take(id: string): boolean {
-    const taken = path.join(this.folder, `.${id}.taken-by-${process.pid}`);
-    const moved = unlessMissing(() => {
-      renameSync(this.fileOf(id), taken);
-      return true;
-    });
-    rmSync(taken, { force: true });
-    return moved === true;
+    return takeFile(this.fileOf(id));
   }
 
   private fileOf(id: string): string {
