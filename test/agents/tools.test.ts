@@ -4,7 +4,6 @@ import { RECIPES } from '../support/agents/recipes';
 import { assertIncludes } from '../support/assertions';
 import { reportProblems } from '../support/problems';
 import { connectInEditor } from '../support/setup-dialogs';
-import { eventually } from '../support/wait';
 
 describe("a real agent's tools", () => {
   const agents = useRealAgents(['project']);
@@ -35,6 +34,6 @@ describe("a real agent's tools", () => {
     assertIncludes(text, '"text":"selected_by_the_user = True"');
     assertIncludes(text, '"code":"R1","message":"The rate is a guess"');
     await window.page.locator('.view-line', { hasText: 'pointed_at' }).waitFor();
-    await eventually(async () => assert.equal(await window.focusedTerminal(), 'claude'));
+    await window.waitForFocusIn('claude');
   });
 });

@@ -37,8 +37,6 @@ describe('asking', () => {
   };
   const assertPrompt = (pattern: RegExp) =>
     eventually(async () => assert.match(await window.quickInput.prompt(), pattern));
-  const assertFocused = (name: string) =>
-    eventually(async () => assert.equal(await window.focusedTerminal(), name));
 
   beforeEach(async () => {
     await window.executeCommand('workbench.action.closeQuickOpen');
@@ -60,7 +58,7 @@ describe('asking', () => {
         await api.nextPaste(),
         `From the editor, about orders.py:1-2:\n\`\`\`python\nfirst = 1\nsecond = 2\n\`\`\`\nBy ${way}? `,
       );
-      await assertFocused('api');
+      await window.waitForFocusIn('api');
       await assertNothingTyped(api, web);
     });
   }
@@ -96,7 +94,7 @@ describe('asking', () => {
     await pressAskKey();
     await window.quickInput.answer('');
     assert.match(await api.nextPaste(), /second = 2\n```\n $/);
-    await assertFocused('api');
+    await window.waitForFocusIn('api');
   });
 
   it('types nothing when the box is cancelled', async () => {

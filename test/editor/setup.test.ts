@@ -205,7 +205,7 @@ describe('setting agents up in the editor', () => {
       assert.deepEqual([session.agent, session.cwd], ['claude', editor.path('shop/api')]);
       assert.match(argumentsOf(agent).join(' '), /^--mcp-config=.* --settings=/);
       await window.waitForLog(new RegExp(`shell ${terminal.shellPid}, through shell integration`));
-      await eventually(async () => assert.equal(await window.focusedTerminal(), 'Claude Code'));
+      await window.waitForFocusIn('Claude Code');
       assert.deepEqual(readdirSync(inHome('.socratic-shell/starts-v1')), []);
 
       await window.reload();

@@ -115,7 +115,7 @@ describe('status in the editor', () => {
       'socraticShell.focusSession',
       (await editor.waitForSession(seen.terminal)).id,
     );
-    await waitFor('its terminal', async () => (await window.focusedTerminal()) === 'seen');
+    await window.waitForFocusIn('seen');
     await seen.hooks.dialog('ls');
     await unseen.hooks.dialog('rm -r build');
     await window.notifications.waitFor(/unseen\) needs you: Running rm -r build/);
@@ -123,7 +123,7 @@ describe('status in the editor', () => {
     await window.notifications.waitFor(/unseen\) has failed: Rate limit/);
     assert.equal((await window.notifications.messages()).length, 2);
     await window.notifications.click('has failed', 'Show Terminal');
-    await waitFor('the other terminal', async () => (await window.focusedTerminal()) === 'unseen');
+    await window.waitForFocusIn('unseen');
   });
 
   it('notifies once for turn ends with background tasks, a last one and a reminder, and keeps it unread', async () => {
@@ -142,7 +142,7 @@ describe('status in the editor', () => {
     await view.waitFor(/^long \| .*idle <1m, unread$/m);
     await window.press('Control+k');
     await window.press('j');
-    await waitFor('its terminal', async () => (await window.focusedTerminal()) === 'long');
+    await window.waitForFocusIn('long');
     await view.waitFor(/^long \| .*idle <1m$/m);
     assert.deepEqual(await noticesUpToMarker(), ['Claude Code in shop/long (long) has finished: Built']);
   });

@@ -6,7 +6,7 @@ import { TOKENS } from '../support/made-up-secrets';
 import { SessionsView } from '../support/sessions-view';
 import { clickInDialog } from '../support/setup-dialogs';
 import { hooksOf, waitForStatus } from '../support/turns';
-import { eventually, waitFor } from '../support/wait';
+import { eventually } from '../support/wait';
 
 const MAKEFILE = 'all:\n\tcc main.c';
 
@@ -51,7 +51,7 @@ describe('submitting and holding in the editor', () => {
     await hooks.prompt('Work');
     assert.equal(await window.ask('Meanwhile?'), 'typed');
     await hooks.prompt(await receive(agent, 'Meanwhile?'));
-    await waitFor('the terminal', async () => (await window.focusedTerminal()) === 'agent');
+    await window.waitForFocusIn('agent');
     await hooks.stop();
 
     const allow = (value?: boolean) =>

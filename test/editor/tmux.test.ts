@@ -64,7 +64,7 @@ describe('tmux', () => {
     await window.openFile('web/basket.txt');
     assertIncludes(await askAndReceive(window, web, 'For web; #{pid} \\;'), 'basket.txt:1');
     assert.equal(tmux().show(web.pane, '#{pane_active}'), '1');
-    await waitFor('the terminal to have the focus', async () => (await window.focusedTerminal()) === 'mux');
+    await window.waitForFocusIn('mux');
 
     await window.openFile('api/orders.txt');
     await api.hook('claude', 'Stop');
@@ -110,7 +110,7 @@ describe('tmux', () => {
       'socraticShell.focusSession',
       sessions.find(({ cwd }) => cwd.endsWith('api'))!.id,
     );
-    await waitFor('the terminal to have the focus', async () => (await window.focusedTerminal()) === 'mux');
+    await window.waitForFocusIn('mux');
     for (const agent of [front, back]) {
       await agent.hook('claude', 'UserPromptSubmit', { prompt: 'Go' });
       await agent.hook('claude', 'Stop');

@@ -133,6 +133,10 @@ export class EditorWindow {
     return this.evaluate((vscode) => vscode.window.activeTerminal?.name);
   }
 
+  waitForFocusIn(terminalName: string) {
+    return waitFor(`focus in ${terminalName}`, async () => (await this.focusedTerminal()) === terminalName);
+  }
+
   createTerminal(options: TerminalOptions) {
     return Terminal.create(this, options);
   }

@@ -50,7 +50,7 @@ export class Terminal {
 
   async focus() {
     await this.call('show', false);
-    await waitFor(`focus in ${this.name}`, async () => (await this.window.focusedTerminal()) === this.name);
+    await this.window.waitForFocusIn(this.name);
   }
 
   close() {
