@@ -170,7 +170,11 @@ describe('what can be asked about', () => {
 
   it('names the files and folders that are selected in the Explorer', async () => {
     await window.executeCommand('workbench.view.explorer');
-    await sidebarRow('price.txt').click();
+    // The Explorer selects the open file a moment later, which would undo a selection made before then.
+    await window.openFile('price.txt');
+    await eventually(async () =>
+      assert.equal(await sidebarRow('price.txt').getAttribute('aria-selected'), 'true'),
+    );
     await sidebarRow('web').click({ modifiers: ['ControlOrMeta'] });
     await sidebarRow('web').click({ button: 'right' });
     await chooseInMenu('Ask Socratic Shell');
