@@ -22,15 +22,18 @@ export class ScreenMotion {
   private settleTimer?: NodeJS.Timeout;
   private disposed = false;
 
-  constructor(private readonly listener: MotionListener) {}
+  constructor(
+    private readonly listener: MotionListener,
+    private readonly restlessRow?: RegExp,
+  ) {}
 
   get isSettling(): boolean {
     return this.settleTimer !== undefined;
   }
 
-  /** Whether the text is what it was when the screen settled. */
+  /** Whether the text is what it was when the screen settled, apart from the restless row. */
   get isAsSettled(): boolean {
-    return this.settledText !== undefined && this.settledText === this.text;
+    return this.settledText !== undefined && this.settledText === this.steadyText();
   }
 
   observe(text: string): void {
@@ -53,7 +56,7 @@ export class ScreenMotion {
     this.unsettle();
     this.settleTimer = setTimeout(() => {
       this.settleTimer = undefined;
-      this.settledText = this.text;
+      this.settledText = this.steadyText();
       this.listener.onSettled();
     }, SETTLE_MS);
   }
@@ -67,6 +70,10 @@ export class ScreenMotion {
     this.disposed = true;
     clearTimeout(this.stillTimer);
     this.unsettle();
+  }
+
+  private steadyText(): string | undefined {
+    return this.text?.replace(/.+/g, (row) => (this.restlessRow?.test(row) ? '' : row));
   }
 
   private change(text: string | undefined): void {

@@ -35,15 +35,17 @@ export class ScreenWatcher {
     readonly output: CommandOutput,
     private readonly device: string | undefined,
     private readonly listener: ScreenListener,
+    restlessRow?: RegExp,
   ) {
-    this.motion = new ScreenMotion({
+    const motionListener: MotionListener = {
       onSettled: () => listener.onSettled(),
       onMotion: (state, at) => {
         // No event tells of a resize, but the agent repaints after one.
         if (state === 'changing') void this.measure().then((size) => size && this.emulator?.resize(size));
         listener.onMotion(state, at);
       },
-    });
+    };
+    this.motion = new ScreenMotion(motionListener, restlessRow);
     this.hidden = new HiddenOutput(device, () => {
       this.motion.observeUnseen();
       this.isHidden = true;

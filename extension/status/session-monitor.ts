@@ -5,7 +5,7 @@ import type { ProcessTable } from '../../bridge/processes/process-table';
 import type { ReportedState } from '../../bridge/protocol/status';
 import type { Session } from '../sessions/session';
 import type { CommandOutput } from './command-output';
-import { ScreenWatcher } from './screen-watcher';
+import { ScreenWatcher, type ScreenListener } from './screen-watcher';
 import { SessionStatus, type StatusListener } from './session-status';
 import type { Signal } from './signal';
 import { StatusFile } from './status-file';
@@ -114,7 +114,7 @@ export class SessionMonitor {
       this.status.merge();
     };
     let title: { state?: ReportedState; hasMoved: boolean } | undefined;
-    return new ScreenWatcher(output, this.session.process.root.terminal?.device, {
+    const listener: ScreenListener = {
       onTitle: (text) => {
         const state = this.signals?.readTitle?.(text);
         title = { state, hasMoved: title !== undefined && (title.hasMoved || title.state !== state) };
@@ -139,7 +139,9 @@ export class SessionMonitor {
         this.listener.onSettled();
       },
       onFault: (error) => this.listener.onFault(error),
-    });
+    };
+    const device = this.session.process.root.terminal?.device;
+    return new ScreenWatcher(output, device, listener, this.signals?.restlessRow);
   }
 
   private follow(signal: Signal, before: Verdict): void {

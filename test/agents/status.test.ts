@@ -74,6 +74,10 @@ describe('the status of real agents', function () {
       await agent.until(/Plain answer/);
       await shows('idle', SIGNAL_DEADLINE_MS);
 
+      // Gemini CLI redraws when it stops naming the turn's hooks, which must not cost the next ask its Enter.
+      await eventually(async () => assert.doesNotMatch(await agent.terminal.screen(), /socratic-shell hook/));
+      await agent.settled();
+
       // A dialog that is approved, with an ask made while it is open.
       model.script({ shell: `touch ${id}-approved` });
       release = model.hang();

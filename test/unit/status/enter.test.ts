@@ -61,6 +61,31 @@ describe('pressing Enter', () => {
     assert.match(window.writes.join(), /^[^\r\n]*One[^\r\n]*Two[^\r\n]*$/);
   });
 
+  describe('after a turn of Gemini CLI, whose row of hooks then clears', () => {
+    const screen = (row: string) => ['An answer', row, RULE, ' > Type your message'];
+
+    beforeEach(async () => {
+      await open('gemini');
+      await hook('BeforeAgent', { prompt: 'Work' });
+      await window.show(...screen('? for shortcutsks: socratic-shell hook gemini BeforeAgent'));
+      await hook('AfterAgent', { prompt_response: 'An answer' });
+      await settled();
+    });
+
+    it('still happens', async () => {
+      await window.show(...screen('      ? for shortcuts'));
+      window.afterWrite = () => {
+        if (window.writes.at(-1) === '\r') agent.hook('BeforeAgent', { prompt: window.writes.at(-2) });
+      };
+      assert.equal((await window.ask('Why?')).outcome, 'submitted');
+    });
+
+    it('does not happen if another row has changed too', async () => {
+      await window.show(...screen('      ? for shortcuts'), '/help  /clear');
+      await assertOnlyPasted(window.ask('Why?'), /screen has changed/);
+    });
+  });
+
   describe('after a turn', () => {
     beforeEach(async () => {
       await open('claude');
