@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Session } from '../../sessions/session';
+import { TerminalRestoration } from '../../status/terminal-restoration';
 import type { Terminals } from '../terminals';
 
 /**
@@ -13,14 +14,15 @@ export class Gaze implements vscode.Disposable {
   private readonly subscriptions: vscode.Disposable;
 
   constructor(terminals: Terminals) {
-    const startedAt = Date.now();
+    const restoration = new TerminalRestoration();
+    if (vscode.window.activeTerminal) restoration.noteActiveTerminal(Date.now());
     this.subscriptions = vscode.Disposable.from(
       this.moved,
       terminals.onFocus(() => this.turnToTerminal()),
       vscode.window.onDidChangeActiveTerminal((terminal) => {
-        // A reload makes its terminals active one after another, with no act of the user's.
-        const restoring = Date.now() - startedAt < 5000 && !terminal?.state.isInteractedWith;
-        if (terminal && !restoring) this.turnToTerminal();
+        if (!terminal) return;
+        restoration.noteActiveTerminal(Date.now());
+        if (restoration.isOver(Date.now()) || terminal.state.isInteractedWith) this.turnToTerminal();
       }),
       vscode.window.onDidStartTerminalShellExecution(({ terminal }) => {
         if (terminal === vscode.window.activeTerminal) this.turnToTerminal();
