@@ -48,6 +48,32 @@ describe('the status of real agents', function () {
     await agent.requestWith(text);
   }
 
+  /**
+   * Asks about the exact code once the screen has come to rest, and gives the model's request. On a busy machine an
+   * agent can draw a turn's end late, which rightly costs the next ask its Enter. Then a plain turn goes between.
+   */
+  async function submitAfterRest(agent: RealAgent, scriptReplies: () => void) {
+    for (const attempt of [1, 2, 3]) {
+      // Gemini CLI redraws when it stops naming the turn's hooks, which must not cost the ask its Enter.
+      await eventually(async () => assert.doesNotMatch(await agent.terminal.screen(), /socratic-shell hook/));
+      await agent.settled();
+      scriptReplies();
+      const question = `Second question, take ${attempt}`;
+      const logged = (await agents.window.log()).length;
+      const outcome = await ask(question, 2);
+      if (outcome === 'submitted') return agent.requestWith(question);
+      await eventually(async () =>
+        assertIncludes((await agents.window.log()).slice(logged), 'Its screen has changed'),
+      );
+      agent.model.clearScript();
+      agent.model.script({ text: `Spare answer ${attempt}` });
+      await agent.finishAsk(outcome, question);
+      await agent.until(new RegExp(`Spare answer ${attempt}`));
+      await shows('idle', SIGNAL_DEADLINE_MS);
+    }
+    assert.fail('The screen counted as changed after three turns in a row.');
+  }
+
   async function awaitDialog(agent: RealAgent) {
     await agent.until(agent.recipe.dialog);
     await shows('waiting', SIGNAL_DEADLINE_MS);
@@ -74,15 +100,12 @@ describe('the status of real agents', function () {
       await agent.until(/Plain answer/);
       await shows('idle', SIGNAL_DEADLINE_MS);
 
-      // Gemini CLI redraws when it stops naming the turn's hooks, which must not cost the next ask its Enter.
-      await eventually(async () => assert.doesNotMatch(await agent.terminal.screen(), /socratic-shell hook/));
-      await agent.settled();
-
       // A dialog that is approved, with an ask made while it is open.
-      model.script({ shell: `touch ${id}-approved` });
-      release = model.hang();
-      assert.equal(await ask('Second question', 2), 'submitted');
-      assertIncludes((await agent.requestWith('Second question')).text, EXACT_CODE);
+      const second = await submitAfterRest(agent, () => {
+        model.script({ shell: `touch ${id}-approved` });
+        release = model.hang();
+      });
+      assertIncludes(second.text, EXACT_CODE);
       await awaitDialog(agent);
       assert.equal(await ask('Held question'), 'held');
       await agent.settled();
