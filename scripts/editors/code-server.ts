@@ -2,6 +2,7 @@ import { execFile, spawn, type ChildProcess } from 'node:child_process';
 import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { appendFileSync } from 'node:fs';
+import { mkdir, symlink } from 'node:fs/promises';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import psList from 'ps-list';
@@ -53,13 +54,26 @@ async function killTree(root: number): Promise<void> {
   }
 }
 
-/** Serves the profile on a free loopback port, behind a new password. */
-export async function startCodeServer(program: CodeServerProgram, profile: Profile): Promise<CodeServer> {
+async function linkBuiltIns(program: CodeServerProgram, profile: Profile, names: string[]): Promise<string> {
+  const shipped = path.resolve(path.dirname(program.entry), '../../lib/vscode/extensions');
+  const folder = path.join(profile.folder, 'built-in');
+  await mkdir(folder);
+  for (const name of names) await symlink(path.join(shipped, name), path.join(folder, name));
+  return folder;
+}
+
+/** Serves the profile on a free loopback port, behind a new password, with all built-in extensions or those named. */
+export async function startCodeServer(
+  program: CodeServerProgram,
+  profile: Profile,
+  builtIns?: string[],
+): Promise<CodeServer> {
   const password = randomBytes(12).toString('hex');
   const args = [
     ...argumentsOf(profile),
     ...['--bind-addr', '127.0.0.1:0', '--auth', 'password', '--ignore-last-opened'],
     ...['--disable-telemetry', '--disable-update-check', '--disable-workspace-trust', '--disable-proxy'],
+    ...(builtIns ? ['--builtin-extensions-dir', await linkBuiltIns(program, profile, builtIns)] : []),
   ];
   const server = spawn(program.node, [program.entry, ...args], {
     // Given a plain password, code-server runs Argon2 for every request. A random one needs no stretching.

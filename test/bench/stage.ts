@@ -19,7 +19,7 @@ export class Stage {
   private node = '';
 
   async open(options?: EditorOptions) {
-    await this.editor.start(options);
+    await this.editor.start({ ...options, allBuiltIns: true });
     const entryPoints = PROGRAMS.map((name) => path.join(__dirname, 'programs', `${name}.ts`));
     await build({ ...bundleOptions, entryPoints, outdir: this.editor.path('programs') });
     this.editor.writeFiles({ 'project/0/code.txt': 'some code\n' });

@@ -20,7 +20,7 @@ describe('asking', () => {
   let window: EditorWindow;
   let api: StartedAgent;
   let web: StartedAgent;
-  const editor = useEditor({}, async () => {
+  const editor = useEditor({ allBuiltIns: true }, async () => {
     editor.writeFiles({
       'shop/api/orders.py': 'first = 1\nsecond = 2\nthird = 3\n',
       'shop/api/private.txt': 'confidential-code\n',

@@ -68,7 +68,7 @@ describe('discovery, with a long home path that has spaces and non-ASCII letters
 
   it('detects a known agent that has no bridge, and keeps the session when the bridge starts', async () => {
     const agent = await window.startAgent({ name: 'plain', programName: 'claude', bridge: false });
-    const before = await editor.sessions();
+    const before = await editor.sessionsWithoutStatus();
     assertIncludes(await askAndReceive(window, agent, 'No bridge?'), 'first line');
     await agent.startBridge();
     await window.openFile('build.txt', [1, 3]);
@@ -76,7 +76,7 @@ describe('discovery, with a long home path that has spaces and non-ASCII letters
       assert.match((await agent.callTool('get_attachment')).text, /no attachments/),
     );
     assert.equal(await attachmentOf(agent, await askAndReceive(window, agent, 'And now?')), TABBED);
-    assert.deepEqual(await editor.sessions(), before);
+    assert.deepEqual(await editor.sessionsWithoutStatus(), before);
   });
 
   it('serves MCP to an agent outside the editor, whose tools say why there is no editor', async () => {
@@ -127,12 +127,10 @@ describe('discovery, with a long home path that has spaces and non-ASCII letters
     const agent = await window.startAgent({ name: 'survivor' });
     await window.openFile('build.txt', [1, 3]);
     const message = await askAndReceive(window, agent, 'Before?');
-    // The status changes, since a reload cuts off the screen.
-    const listed = async () => (await editor.sessions()).map((session) => ({ ...session, status: '' }));
-    const [sessions, oldSocket] = [await listed(), socketOfWindow()];
+    const [sessions, oldSocket] = [await editor.sessionsWithoutStatus(), socketOfWindow()];
 
     await window.reload();
-    await eventually(async () => assert.deepEqual(await listed(), sessions));
+    await eventually(async () => assert.deepEqual(await editor.sessionsWithoutStatus(), sessions));
     assert.notEqual(socketOfWindow(), oldSocket);
     assert.ok(isRunning(agent.pid) && isRunning(agent.bridgePid!));
     assert.equal(await attachmentOf(agent, message), TABBED);

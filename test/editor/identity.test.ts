@@ -89,11 +89,11 @@ describe('identity', () => {
 
   it('makes no second target of a headless agent that an agent runs', async () => {
     const outer = await window.startAgent({ name: 'outer', programName: 'claude' });
-    const before = await editor.sessions();
+    const before = await editor.sessionsWithoutStatus();
     const inner = editor.prepareAgent({ programName: 'claude', args: ['-p', 'hello'], reads: false });
     await outer.spawn(inner.argv, { env: inner.env });
     await assertUnlinked(await inner.started());
-    assert.deepEqual(await editor.sessions(), before);
+    assert.deepEqual(await editor.sessionsWithoutStatus(), before);
     await window.openFile('tabs.txt', [1, 1]);
     assert.equal(await attachmentOf(outer, await askAndReceive(window, outer, 'Outer?')), '\tindented');
     await inner.exit();

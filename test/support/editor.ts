@@ -34,6 +34,8 @@ export interface EditorOptions {
   environment?: Record<string, string>;
   /** False for a VSIX that does not activate with its window. */
   activatesByItself?: boolean;
+  /** Every extension that ships with the editor, where otherwise only `NEEDED_BUILT_INS` load. */
+  allBuiltIns?: boolean;
 }
 
 export interface ListedSession {
@@ -61,6 +63,12 @@ const TEST_SETTINGS = {
   'typescript.disableAutomaticTypeAcquisition': true,
   'workbench.reduceMotion': 'on',
 };
+
+/** The others slow every load of a window, and start language servers that no test uses. */
+const NEEDED_BUILT_INS = [
+  ...['git', 'git-base', 'ipynb', 'notebook-renderers', 'theme-defaults', 'theme-seti'],
+  ...['javascript', 'json', 'markdown-basics', 'python', 'typescript-basics'],
+];
 
 export const packagedVsix = path.join(projectRoot, `${manifest.name}-${manifest.version}.vsix`);
 
@@ -107,7 +115,8 @@ export class Editor {
       bundleProgram(path.join(__dirname, 'fake-agent/program.ts'), this.path('fake-agent.js')),
     ]);
     await this.install(vsix);
-    this.server = await startCodeServer(this.program, this.profile);
+    const builtIns = options.allBuiltIns ? undefined : NEEDED_BUILT_INS;
+    this.server = await startCodeServer(this.program, this.profile, builtIns);
     this.browser = await openBrowser(this.server);
     return this;
   }
@@ -156,6 +165,11 @@ export class Editor {
   async sessions(): Promise<ListedSession[]> {
     const all: ListedSession[] = JSON.parse((await this.runLauncher(['sessions', '--json'])).stdout);
     return all.filter(({ shellPid, cwd }) => this.shellPids.has(shellPid) || cwd?.startsWith(this.root));
+  }
+
+  /** For comparing two listings. A status moves by itself, as when a screen falls still. */
+  async sessionsWithoutStatus() {
+    return (await this.sessions()).map((session) => ({ ...session, status: '' }));
   }
 
   waitForSession({ shellPid }: { shellPid: number }) {
