@@ -19,7 +19,7 @@ import {
   SERVER_NAME,
 } from './connection';
 import { type AgentDefinition, PROMPT_PLACEHOLDER } from './definition';
-import { draftBetweenRules } from './input-box';
+import { draftBetweenRules, shellModeBetweenRules } from './input-box';
 import type { AgentReport } from './signals';
 import { called, itemsOf, recordsIn, said, textsOf, type TranscriptMessage } from './transcript';
 import { parseIfJson, textAt, valueAt } from './values';
@@ -138,6 +138,7 @@ export const claude: AgentDefinition = {
     // The "✳" title shows when idle, during a dialog, and all the time under tmux, so it says nothing.
     readTitle: (title) => (/^[◐◑] /.test(title) ? 'working' : undefined),
     showsDraft: (screen) => draftBetweenRules(screen, '❯'),
+    showsShellMode: shellModeBetweenRules,
     statusFile: {
       path: (pid, home, environment) => join(configFolder(home, environment), 'sessions', `${pid}.json`),
       read(content) {

@@ -124,6 +124,7 @@ export const codex: AgentDefinition = {
       return title.includes(' | ') ? 'idle' : undefined;
     },
     showsDraft,
+    showsShellMode: ({ lines }) => lines.findLast((line) => /^[›!]/.test(line))?.startsWith('!') ?? false,
   },
 
   probe: {

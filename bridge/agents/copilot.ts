@@ -19,7 +19,7 @@ import {
   shellQuote,
 } from './connection';
 import { type AgentDefinition, PROMPT_PLACEHOLDER } from './definition';
-import { draftBetweenRules } from './input-box';
+import { draftBetweenRules, shellModeBetweenRules } from './input-box';
 import { called, recordsIn, said, textsOf, type TranscriptMessage } from './transcript';
 import { parseIfJson, textAt, valueAt } from './values';
 
@@ -132,6 +132,7 @@ export const copilot: AgentDefinition = {
     readTranscript,
     readProgress: (progress) => (({ 0: 'idle', 3: 'working' }) as const)[progress],
     showsDraft: (screen) => draftBetweenRules(screen, '❯'),
+    showsShellMode: shellModeBetweenRules,
   },
 
   probe: {

@@ -126,6 +126,7 @@ export const gemini: AgentDefinition = {
     readTitle: (title) => TITLE_STATES.find(([start]) => title.startsWith(start))?.[1],
     // Earlier prompts look like the box, so only its placeholder tells that it is empty.
     showsDraft: ({ lines }) => !lines.some((line) => /^[\s│]*[>*] +Type your message/.test(line)),
+    showsShellMode: ({ lines }) => lines.some((line) => /^[\s│]*shell mode enabled/.test(line)),
     // It names each hook there for 3 s, and draws the hint over the start of that text.
     restlessRow: /^\s*(\? for shortcuts|Executing Hooks?: )/,
   },

@@ -74,16 +74,22 @@ function server(launcher: string) {
 }
 
 /** The box is a run of rows with a bar at their left, over a rule. Its last row names the mode and model. */
-function showsDraft({ lines }: ScreenView): boolean | undefined {
+function rowsOfBox({ lines }: ScreenView): string[] | undefined {
   const bottom = lines.findLastIndex((line) => /^ *╹/.test(line));
   const rule = /╹▀*/.exec(lines[bottom] ?? '');
   if (!rule) return undefined;
   const top = lines.findLastIndex((line, row) => row < bottom && line[rule.index] !== '┃');
   // A side panel can follow on the same rows.
   const end = rule[0].length > 1 ? rule.index + rule[0].length : undefined;
-  const rows = lines.slice(top + 1, bottom).map((line) => line.slice(rule.index + 1, end).trim());
-  const typed = rows.slice(0, -1).join('');
-  return /^Shell\b/.test(rows.at(-1) ?? '') || (typed !== '' && !typed.startsWith('Ask anything'));
+  return lines.slice(top + 1, bottom).map((line) => line.slice(rule.index + 1, end).trim());
+}
+
+const showsShellMode = (screen: ScreenView): boolean => /^Shell\b/.test(rowsOfBox(screen)?.at(-1) ?? '');
+
+function showsDraft(screen: ScreenView): boolean | undefined {
+  const typed = rowsOfBox(screen)?.slice(0, -1).join('');
+  if (typed === undefined) return undefined;
+  return showsShellMode(screen) || (typed !== '' && !typed.startsWith('Ask anything'));
 }
 
 export const opencode: AgentDefinition = {
@@ -111,6 +117,7 @@ export const opencode: AgentDefinition = {
         ? HOOKS[event]?.(payload)
         : readHook(event, payload),
     showsDraft,
+    showsShellMode,
   },
 
   probe: {

@@ -39,6 +39,8 @@ export interface AgentSignals {
   readProgress?(progress: number): ReportedState | undefined;
   /** Whether its input box holds text, or is in a mode that runs commands. Undefined if no box is shown. */
   showsDraft?(screen: ScreenView): boolean | undefined;
+  /** Whether Enter would give what is in its box to a shell. */
+  showsShellMode?(screen: ScreenView): boolean;
   /** A row that it redraws by itself while idle, so a change there is not the user's doing. */
   readonly restlessRow?: RegExp;
   /** Reads the file that its hooks name. Without it, a summarising model gets the hooks' lines and the screen. */

@@ -6,6 +6,12 @@ import { fidelityOf, printable, printableLine, safeName } from './paste-safety';
 
 /** A leading "!" or "/" would make an agent run a command, so a message never starts with the user's text. */
 export const OPENING_WORDS = 'From the editor';
+/**
+ * A redirection with no target, before any text of the user's. A message that lands in an agent's shell mode is
+ * then a syntax error, and none of its lines runs.
+ */
+const SHELL_STOPPER = '>>>';
+const OPENING = `${OPENING_WORDS} ${SHELL_STOPPER}`;
 /** Past this many excerpts, their texts share one attachment. */
 const MAX_SEPARATE_EXCERPTS = 16;
 
@@ -43,7 +49,7 @@ export function compose(ask: Ask, recipient: Recipient, stamp: string): Message 
   };
   const question = (paste ? printable : printableLine)(ask.question).trim();
   const locations = excerpts.map((excerpt) => locationOf(excerpt, recipient));
-  let room = recipient.maxPasteBytes - Buffer.byteLength(OPENING_WORDS + question + locations.join(''));
+  let room = recipient.maxPasteBytes - Buffer.byteLength(OPENING + question + locations.join(''));
 
   const parts = excerpts.map(({ text, language, onDisk }, index) => {
     const location = locations[index] ?? '';
@@ -60,10 +66,10 @@ export function compose(ask: Ask, recipient: Recipient, stamp: string): Message 
   });
 
   const separator = paste ? '\n' : ' ';
-  const about = parts.length > 0 ? `, about ${parts.join(`${separator}And about `)}` : ':';
+  const about = parts.length > 0 ? ` about ${parts.join(`${separator}And about `)}` : '';
   // The last space keeps a final "@x", "$x" or backslash from opening a menu or escaping Enter.
   const ending = question === '' && !paste ? ' ' : `${separator}${question} `;
-  return { text: `${OPENING_WORDS}${about}${ending}`, attachments };
+  return { text: `${OPENING}${about}${ending}`, attachments };
 }
 
 /** The ask with nothing left out or changed, for the clipboard. It is not safe to type. */

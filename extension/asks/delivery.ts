@@ -9,7 +9,7 @@ import { newStamp, type Ask } from './ask';
 import { compose, type Message } from './compose';
 import { whyNotTakingInput, type InputProbes } from './input-check';
 import { recipientIn } from './recipient';
-import { showsMenu, whyNeverSubmitted, whyNotSubmittable } from './submit-check';
+import { showsMenu, whyNeverSubmitted, whyNotSubmittable, whyShellMode } from './submit-check';
 
 const PASTE_START = '\x1b[200~';
 const PASTE_END = '\x1b[201~';
@@ -145,6 +145,9 @@ export class Delivery {
     if (obstacle !== undefined) return obstacle;
     const quiet = await board.catchUp(session);
     const monitor = board.monitorOf(session);
+    // A "!" that the user typed just before the paste shows only now.
+    const shellMode = whyShellMode(monitor);
+    if (shellMode !== undefined) return shellMode;
     if (
       !quiet ||
       monitor.status.reportCount !== reportCount ||

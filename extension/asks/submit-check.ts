@@ -24,6 +24,8 @@ export function whyNotSubmittable(monitor: SessionMonitor): string | undefined {
   if (!status.verdict.certainlyIdle)
     return `No hook has said that the last turn of ${agentName} ran to its end.`;
   if (!screen) return 'Its screen cannot be watched.';
+  const shellMode = whyShellMode(monitor);
+  if (shellMode !== undefined) return shellMode;
   if (monitor.hasUnsentText) return 'An earlier ask may still be in its box.';
   if (!screen.motion.isAsSettled) return 'Its screen has changed since the turn ended.';
   if (showsMenu(monitor)) return 'Its screen shows a menu.';
@@ -31,6 +33,11 @@ export function whyNotSubmittable(monitor: SessionMonitor): string | undefined {
   const box = monitor.inputBox();
   if (box === 'missing') return 'Its input box is not on the screen.';
   return box === 'filled' ? 'Its box holds a draft.' : undefined;
+}
+
+export function whyShellMode({ session, screen, signals }: SessionMonitor): string | undefined {
+  if (!screen || !signals?.showsShellMode?.(screen.view())) return undefined;
+  return `${session.agentName} is in shell mode. Leave that mode, then send the ask again.`;
 }
 
 export function showsMenu({ screen }: SessionMonitor): boolean {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
-import { mkdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { builtInAgents } from '../../bridge/agents/catalog';
@@ -9,6 +9,8 @@ import { agentOfCommandLine, headlessArgument } from '../../bridge/agents/recogn
 import { applyPlan } from '../../bridge/agents/setup/apply';
 import { planLaunch } from '../../bridge/agents/setup/launch';
 import { planConnect, planDisconnect } from '../../bridge/agents/setup/plan';
+import { createAsk } from '../../extension/asks/ask';
+import { compose } from '../../extension/asks/compose';
 import { AGENT_PROGRAMS, PINNED_AGENTS } from '../../scripts/agent-cache';
 import { makeTemporaryFolder } from '../../scripts/temporary-folder';
 import { DEFAULT_REPLY, MockModel } from '../support/agents/mock-model';
@@ -119,6 +121,29 @@ for (const recipe of RECIPES) {
       await pty.until(() => pty.screen.includes(DEFAULT_REPLY));
       rmSync(join(folder, 'made'));
       assert.doesNotMatch(pty.screen, /hook.*(error|fail)/i);
+    });
+
+    it('shows its shell mode, in which a message runs nothing', async () => {
+      const excerpts = [{ source: 'a.sh', text: 'touch ran', onDisk: false }];
+      const to = {
+        paste: agent.paste,
+        connected: false,
+        maxPasteBytes: 8000,
+        nameOf: String,
+        copyPathOf: String,
+      };
+      const { text } = compose(createAsk({ excerpts }, 'Why?'), to, 'stamp');
+      pty = new Pty(prepared.shellLine(), folder);
+      await pty.until(recipe.ready);
+      await pty.settled();
+      assert.equal(signals.showsShellMode!(pty.view), false);
+      await pty.press(['!', `\x1b[200~${text}\x1b[201~`]);
+      await pty.until(/Pasted|Why\?/);
+      await pty.settled();
+      assert.equal(signals.showsShellMode!(pty.view), true);
+      await pty.press(['\r']);
+      await pty.until(/syntax error/);
+      assert.ok(!existsSync(join(folder, 'ran')));
     });
 
     if (recipe.id === 'codex') {

@@ -56,7 +56,7 @@ describe('asking', () => {
       await window.quickInput.answer(`By ${way}?`);
       assert.equal(
         await api.nextPaste(),
-        `From the editor, about orders.py:1-2:\n\`\`\`python\nfirst = 1\nsecond = 2\n\`\`\`\nBy ${way}? `,
+        `From the editor >>> about orders.py:1-2:\n\`\`\`python\nfirst = 1\nsecond = 2\n\`\`\`\nBy ${way}? `,
       );
       await window.waitForFocusIn('api');
       await assertNothingTyped(api, web);

@@ -62,7 +62,7 @@ describe('Replace Agent', () => {
 
     await successor.started();
     const opening = argumentsOf(successor).at(-1)!;
-    assert.match(opening, /^From the editor, about a hand-over from Claude Code:/);
+    assert.match(opening, /^From the editor >>> about a hand-over from Claude Code:/);
     assertIncludes(opening, `Mind the VAT.\n${draft}`);
     await view.waitFor(/Handing over to Claude Code \| not ready yet/);
     // Its turn's end would release the held ask to the old agent, if nothing kept it back.

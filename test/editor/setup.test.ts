@@ -223,7 +223,7 @@ describe('setting agents up in the editor', () => {
       await agent.started();
       assert.deepEqual(argumentsOf(agent).slice(-2), [
         '--',
-        `From the editor, about api/prices.py:1-2:\n\`\`\`python\n${CODE}\n\`\`\`\n${question} `,
+        `From the editor >>> about api/prices.py:1-2:\n\`\`\`python\n${CODE}\n\`\`\`\n${question} `,
       ]);
       assert.doesNotMatch(await terminal.screen(), /touch/);
       assert.ok(!existsSync(editor.path('shop/ran')));

@@ -132,7 +132,7 @@ describe('what can be asked about', () => {
     await select([2, 0, 2, 5], [1, 1, 1, 1], [0, 0, 0, 5]);
     assert.equal(
       await askAndReceive(window, agent, 'Both?'),
-      'From the editor, about api/orders.py:1:\n```python\nfirst\n```\nAnd about api/orders.py:3:\n```python\nthird\n```\nBoth? ',
+      'From the editor >>> about api/orders.py:1:\n```python\nfirst\n```\nAnd about api/orders.py:3:\n```python\nthird\n```\nBoth? ',
     );
     await select([1, 0, 1, 0], [1, 4, 1, 4], [2, 0, 2, 0]);
     const message = await askAndReceive(window, agent, 'Lines?');
@@ -157,7 +157,7 @@ describe('what can be asked about', () => {
     await window.quickInput.accept();
     assert.equal(
       await agent.nextPaste(),
-      'From the editor, about api/orders.py:2:\n```python\nsecond = 2\n```\n' +
+      'From the editor >>> about api/orders.py:2:\n```python\nsecond = 2\n```\n' +
         'And about the error reported there (testlint W612):\n```\n"second" is unused\n```\n' +
         'What causes this, and what is the fix? ',
     );
@@ -239,7 +239,7 @@ describe('what can be asked about', () => {
       await vscode.window.showNotebookDocument(notebook, { selections: [new vscode.NotebookRange(1, 2)] });
     }, editor.path('shop/rates.ipynb'));
     const whole =
-      'From the editor, about rates.ipynb (cell 2):\n```python\nprint("dividing")\n1 / rate\n```\n' +
+      'From the editor >>> about rates.ipynb (cell 2):\n```python\nprint("dividing")\n1 / rate\n```\n' +
       'And about rates.ipynb (output of cell 2):\n```\ndividing\nZeroDivisionError: division by zero\n```\nThis cell? ';
     await window.page
       .locator('.cell-title-toolbar [aria-label^="Ask Socratic Shell"]:visible')
@@ -281,7 +281,7 @@ describe('what can be asked about', () => {
     await window.quickInput.inputBox();
     await window.quickInput.accept();
     const expected =
-      `From the editor, about a failed command (exit code 3, in ${editor.path('shop/api')}):\n` +
+      `From the editor >>> about a failed command (exit code 3, in ${editor.path('shop/api')}):\n` +
       `\`\`\`console\n$ ${command}\n2 tests failed\n\`\`\`\nWhy does this fail? `;
     assert.equal(await agent.nextPaste(), expected);
     // The agent's terminal is the active one now.
@@ -393,12 +393,12 @@ describe('what can be asked about', () => {
     it('knows a line from the middle of a key, and a problem that quotes a secret file', async () => {
       await window.openFile('deploy.txt', [4]);
       assert.match((await askAndDecide('Send Without Secrets')).text, /part of a private key/);
-      assert.equal(await agent.nextPaste(), 'From the editor:\nA secret? ');
+      assert.equal(await agent.nextPaste(), 'From the editor >>>\nA secret? ');
 
       await window.openFile('.env');
       await reportProblems(window, { '.env': [{ message: 'Unknown word "swordfish"' }] });
       await askAndDecide('Send Without Secrets', () => run('askAboutProblem', { question: 'Typo?' }));
-      assert.equal(await agent.nextPaste(), 'From the editor:\nTypo? ');
+      assert.equal(await agent.nextPaste(), 'From the editor >>>\nTypo? ');
       assert.doesNotMatch(stored(), new RegExp(`swordfish|${KEY_LINE.slice(0, 20)}`));
     });
   });
@@ -438,7 +438,7 @@ describe('what can be asked about', () => {
       await window.quickInput.answer('Together?');
       assert.equal(
         await agent.nextPaste(),
-        'From the editor, about api/orders.py:1-2:\n```python\nfirst = 1\nsecond = 2\n```\n' +
+        'From the editor >>> about api/orders.py:1-2:\n```python\nfirst = 1\nsecond = 2\n```\n' +
           'And about web/basket.txt:1:\n```\nbasket\n```\nAnd about web (folder).\nTogether? ',
       );
       await assertRows();

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
-import { obtainMultiplexer } from '../../scripts/multiplexers';
+import { obtainProgram } from '../../scripts/system-programs';
 import { askAndReceive, assertIncludes, attachmentOf } from '../support/assertions';
 import type { EditorWindow } from '../support/editor-window';
 import { useEditorWithPrograms } from '../support/editor-with-programs';
@@ -14,7 +14,7 @@ describe('tmux', () => {
   let window: EditorWindow;
   let screen: string;
   const { editor } = useEditorWithPrograms({}, async () => {
-    screen = await obtainMultiplexer('screen');
+    screen = await obtainProgram('screen');
     editor.writeFiles({ 'shop/api/orders.txt': '\torders\n', 'shop/web/basket.txt': 'basket\n' });
     window = await editor.openWindow('shop');
   });

@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { obtainMultiplexer } from '../../scripts/multiplexers';
+import { obtainProgram } from '../../scripts/system-programs';
 import { makeTemporaryFolder } from '../../scripts/temporary-folder';
 import { shellQuote } from './fake-agent/fake-agent';
 
@@ -55,7 +55,7 @@ export function useTmux() {
   let current: Tmux;
   before('get tmux', async function () {
     this.timeout(600_000);
-    program = await obtainMultiplexer('tmux');
+    program = await obtainProgram('tmux');
   });
   beforeEach(() => void (current = new Tmux(program)));
   afterEach(() => current.stop());

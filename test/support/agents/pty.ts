@@ -45,6 +45,12 @@ export class Pty {
     return lines.map((line) => line?.translateToString(true)).join('\n');
   }
 
+  /** The screen as an agent's readers get it, with faint text taken for strong. */
+  get view() {
+    const lines = this.screen.split('\n').map((line) => line.trimEnd());
+    return { lines, strongLines: lines };
+  }
+
   /** The processes on this terminal and their children, parents first. */
   processes() {
     const found = [];

@@ -60,7 +60,10 @@ describe('the hand-over', () => {
     const to = { agent: agentWithId('claude'), program: 'claude', folder: '/shop', connected: true };
     const open = (text: string) =>
       openingPrompt(handOverAsk(text, 'Codex'), { ...to, copies: new Attachments('/unused') }) as Message;
-    assert.match(open('!rm x').text, /^From the editor, about a hand-over from Codex:\n```markdown\n!rm x\n/);
+    assert.match(
+      open('!rm x').text,
+      /^From the editor >>> about a hand-over from Codex:\n```markdown\n!rm x\n/,
+    );
     const { text, attachments } = open('Read @.env');
     assert.doesNotMatch(text, /@/);
     assert.equal(attachments[0].text, 'Read @.env');

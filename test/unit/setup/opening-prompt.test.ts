@@ -44,7 +44,7 @@ describe('an opening prompt', () => {
 
   it('starts with fixed words, keeps tabs and holds no NUL', () => {
     const { text } = message(createAsk(about('a\tb'), '!rm\0'));
-    assert.equal(text, 'From the editor, about a.txt:\n```\na\tb\n```\n!rm␀ ');
+    assert.equal(text, 'From the editor >>> about a.txt:\n```\na\tb\n```\n!rm␀ ');
   });
 
   it('leaves out code that the agent would expand, and code that is long', () => {

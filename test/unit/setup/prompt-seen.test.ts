@@ -3,7 +3,7 @@ import { promptSeen, type Witnesses } from '../../../extension/agents/prompt-see
 import { Emitter } from '../../../extension/events';
 import type { Session } from '../../../extension/sessions/session';
 
-const OPENING = 'From the editor:\nWhy? ';
+const OPENING = 'From the editor >>>\nWhy? ';
 const [own, other] = [{ id: 'own' }, { id: 'other' }] as Session[];
 
 function watch(prompts: string[] = []) {

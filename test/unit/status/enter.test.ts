@@ -96,7 +96,7 @@ describe('pressing Enter', () => {
       await hook('Stop');
       confirmPrompts();
       assert.equal((await window.ask('Why?')).outcome, 'submitted');
-      assert.deepEqual(window.writes, ['\x1b[200~From the editor:\nWhy? \x1b[201~', '\r']);
+      assert.deepEqual(window.writes, ['\x1b[200~From the editor >>>\nWhy? \x1b[201~', '\r']);
       assert.equal(window.focusCount, 0);
     });
 
@@ -112,6 +112,12 @@ describe('pressing Enter', () => {
       await assertOnlyPasted(window.ask('Why?'), /Something happened/);
     });
 
+    it('does not happen when the user enters shell mode just before the paste', async () => {
+      await hook('Stop');
+      window.echo = `\x1b[2J\x1b[H${[RULE, '! [Pasted text]', RULE].join('\r\n')}`;
+      await assertOnlyPasted(window.ask('Why?'), /in shell mode/);
+    });
+
     it('does not happen once the screen has changed', async () => {
       await hook('Stop');
       await settled();
@@ -121,7 +127,7 @@ describe('pressing Enter', () => {
 
     for (const [what, screen, why] of [
       ['a draft that was typed during the turn', box('half a thought'), /holds a draft/],
-      ['a box in shell mode', [RULE, '!', RULE], /holds a draft/],
+      ['a box in shell mode', [RULE, '!', RULE], /in shell mode/],
       ['a menu that was open as the screen settled', ['Trust this?', '❯ 1. Yes', '  2. No'], /shows a menu/],
     ] as const) {
       it(`does not happen with ${what}`, async () => {

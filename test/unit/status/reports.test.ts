@@ -4,11 +4,11 @@ import { signalOf } from '../../../extension/status/reports';
 describe('what is kept of a prompt', () => {
   const keptOf = (prompt: string) => signalOf('hook', 0, { prompt });
   const ask = (code: string, question: string) =>
-    `From the editor, about .env:1:\n\`\`\`\n${code}\n\`\`\`\n${question} `;
+    `From the editor >>> about .env:1:\n\`\`\`\n${code}\n\`\`\`\n${question} `;
 
   it('sums an ask up by its question, and never by its code', () => {
     assert.equal(keptOf(ask('PWD=horse', 'Why?')).summary, 'Why?');
-    assert.equal(keptOf(ask('PWD=horse', '')).summary, 'From the editor, about .env:1:');
+    assert.equal(keptOf(ask('PWD=horse', '')).summary, 'From the editor >>> about .env:1:');
   });
 
   it('has both ends of a long one', () => {

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { fetchFromFirst, findProgram, isProgram, run } from './programs';
 import { cacheFolder } from './project';
 
-type Name = 'tmux' | 'screen';
+type Name = 'tmux' | 'screen' | 'zsh' | 'fish';
 
 const prefixOf = (name: Name): string => path.join(cacheFolder, name);
 
@@ -33,7 +33,7 @@ async function fromApt(name: Name): Promise<string> {
 }
 
 /** The path of the real program, which is installed if the machine has none. */
-export async function obtainMultiplexer(name: Name): Promise<string> {
+export async function obtainProgram(name: Name): Promise<string> {
   const sources = [
     { name: 'conda-forge', fetch: () => fromConda(name) },
     { name: 'apt-get', fetch: () => fromApt(name) },
