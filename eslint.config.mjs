@@ -6,8 +6,8 @@ const editorApi = { regex: '^vscode$', message: 'Only extension/ui and the entry
 const userInterface = { regex: '(^|/)ui/', message: 'Logic does not depend on the interface.' };
 const extension = { regex: '(^|/)extension/', message: 'The bridge needs only Node and the OS.' };
 const bridgeInternals = {
-  regex: '(^|/)bridge/(?!(protocol|processes|agents)/)',
-  message: 'The extension imports only protocol, processes and agents from the bridge.',
+  regex: '(^|/)bridge/(?!common/)',
+  message: 'The extension imports only bridge/common.',
 };
 const inputOutput = {
   regex: '^(node:)?(fs|net|child_process|os)(/|$)',
@@ -41,7 +41,7 @@ export default defineConfig(
   forbid(['bridge/**'], editorApi, extension),
   forbid(['extension/**'], editorApi, userInterface, bridgeInternals),
   forbid(['extension/routing/**'], editorApi, userInterface, bridgeInternals, inputOutput),
-  forbid(['extension/ui/**', 'extension/extension.ts'], bridgeInternals),
+  forbid(['extension/ui/**', 'extension/**/*.ui.ts', 'extension/extension.ts'], bridgeInternals),
   {
     files: ['extension/**'],
     ignores: ['extension/ui/terminals.ts'],

@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util';
-import { AgentProber, type AgentStatus } from '../agents/probes/prober';
-import { userContext } from '../agents/setup/user-context';
-import { loadCatalog } from '../agents/user-agents';
+import { loadCatalog } from '../common/agents/user-agents';
+import { AgentProber, type AgentStatus } from '../common/setup/probe/prober';
+import { userContext } from '../common/setup/user-context';
 import { EXIT, type Subcommand } from './subcommand';
 import { formatTable } from './table';
 

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { createReadStream, existsSync, fstatSync, statSync } from 'node:fs';
 import path from 'node:path';
-import type { AskedFile } from '../protocol/ask-messages';
-import { messageOf } from '../protocol/errors';
-import { MAX_SELECTION_BYTES } from '../protocol/limits';
+import { messageOf } from '../common/base/errors';
+import { MAX_SELECTION_BYTES } from '../common/base/limits';
+import type { AskedFile } from '../common/protocol/ask-messages';
 import { UsageError } from './subcommand';
 
 const LINE_FEED = 0x0a;

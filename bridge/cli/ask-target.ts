@@ -1,7 +1,7 @@
-import type { locateAsk } from '../protocol/ask-messages';
-import type { Endpoint } from '../protocol/endpoints';
-import type { ResultOf } from '../protocol/messages';
-import { describeSession, sessionsNamed, whyNotOne } from '../protocol/session-names';
+import type { locateAsk } from '../common/protocol/ask-messages';
+import type { Endpoint } from '../common/protocol/endpoints';
+import type { ResultOf } from '../common/protocol/messages';
+import { describeSession, sessionsNamed, whyNotOne } from '../common/protocol/session-names';
 import { CommandError, EXIT } from './subcommand';
 
 export interface Offer {

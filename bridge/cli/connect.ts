@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
-import { planConnect } from '../agents/setup/plan';
-import { userContext } from '../agents/setup/user-context';
+import { planConnect } from '../common/setup/connect/plan';
+import { userContext } from '../common/setup/user-context';
 import { AGENT_IDS, CONSENT_OPTIONS, runSetupFlow } from './setup-flow';
 import type { Subcommand } from './subcommand';
 

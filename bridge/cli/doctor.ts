@@ -1,11 +1,11 @@
 import { parseArgs } from 'node:util';
-import { examine } from '../agents/doctor/examine';
-import { formatReport } from '../agents/doctor/report';
-import { AgentProber } from '../agents/probes/prober';
-import { userContext } from '../agents/setup/user-context';
-import { loadCatalog } from '../agents/user-agents';
-import { openProcessTable } from '../processes/system-table';
-import { systemLocations } from '../protocol/socket-folders';
+import { loadCatalog } from '../common/agents/user-agents';
+import { openProcessTable } from '../common/platform/system-table';
+import { systemLocations } from '../common/protocol/socket-folders';
+import { examine } from '../common/setup/doctor/examine';
+import { formatReport } from '../common/setup/doctor/report';
+import { AgentProber } from '../common/setup/probe/prober';
+import { userContext } from '../common/setup/user-context';
 import { EXIT, type Subcommand } from './subcommand';
 
 export const doctor: Subcommand = {

@@ -1,13 +1,13 @@
 import { buffer } from 'node:stream/consumers';
-import { agentAbove } from '../agents/agent-process';
-import { builtInAgents } from '../agents/catalog';
-import { ancestorsOf } from '../processes/ancestry';
-import { openProcessTable } from '../processes/system-table';
-import { Attachments, attachmentsMentionedIn, mentionAttachment } from '../protocol/attachments';
-import { dataFolder } from '../protocol/data-folder';
-import { Inbox, unreadLabel } from '../protocol/inbox';
-import { sessionFolder, sessionIdOf } from '../protocol/session-folder';
-import { Spool, SPOOLED_VARIABLE } from '../protocol/spool';
+import { agentAbove } from '../common/agents/agent-process';
+import { builtInAgents } from '../common/agents/catalog';
+import { ancestorsOf } from '../common/platform/ancestry';
+import { openProcessTable } from '../common/platform/system-table';
+import { Attachments, attachmentsMentionedIn, mentionAttachment } from '../common/store/attachments';
+import { dataFolder } from '../common/store/data-folder';
+import { Inbox, unreadLabel } from '../common/store/inbox';
+import { sessionFolder, sessionIdOf } from '../common/store/session-folder';
+import { Spool, SPOOLED_VARIABLE } from '../common/store/spool';
 import { EXIT, UsageError, type Subcommand } from './subcommand';
 
 function attachmentsFor(prompt: string, storage: string): string[] {

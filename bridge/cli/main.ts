@@ -1,5 +1,5 @@
-import { codeOf, messageOf } from '../protocol/errors';
-import { PRODUCT_VERSION } from '../protocol/version';
+import { codeOf, messageOf } from '../common/base/errors';
+import { PRODUCT_VERSION } from '../common/base/version';
 import { CommandError, EXIT, UsageError } from './subcommand';
 import { subcommands } from './subcommands';
 import { formatTable } from './table';

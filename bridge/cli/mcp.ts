@@ -1,9 +1,9 @@
 import { parseArgs } from 'node:util';
+import { findAlive } from '../common/platform/process-table';
+import { openProcessTable } from '../common/platform/system-table';
+import { systemLocations } from '../common/protocol/socket-folders';
 import { describeOrigin } from '../link/origin';
 import { WindowLinks } from '../link/window-links';
-import { findAlive } from '../processes/process-table';
-import { openProcessTable } from '../processes/system-table';
-import { systemLocations } from '../protocol/socket-folders';
 import { EXIT, type Subcommand } from './subcommand';
 
 export const mcp: Subcommand = {

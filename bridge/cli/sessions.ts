@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
-import { systemLocations } from '../protocol/socket-folders';
-import { listAllSessions } from '../protocol/window-queries';
+import { systemLocations } from '../common/protocol/socket-folders';
+import { listAllSessions } from '../common/protocol/window-queries';
 import { EXIT, type Subcommand } from './subcommand';
 import { formatTable } from './table';
 

@@ -1,8 +1,8 @@
 import { createInterface } from 'node:readline';
-import { builtInAgents } from '../agents/catalog';
-import type { AgentDefinition } from '../agents/definition';
-import { applyPlan } from '../agents/setup/apply';
-import { describePlan, type SetupPlan } from '../agents/setup/plan';
+import { builtInAgents } from '../common/agents/catalog';
+import type { AgentDefinition } from '../common/agents/definition';
+import { applyPlan } from '../common/setup/connect/apply';
+import { describePlan, type SetupPlan } from '../common/setup/connect/plan';
 import { EXIT, UsageError } from './subcommand';
 
 export const AGENT_IDS = builtInAgents.map(({ id }) => id).join(', ');

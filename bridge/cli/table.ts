@@ -1,4 +1,4 @@
-import { oneLine } from '../protocol/plain-text';
+import { oneLine } from '../common/base/plain-text';
 
 /** Lines up columns. Cells cannot carry escape sequences into the user's terminal. */
 export function formatTable(rows: readonly (readonly string[])[]): string {

@@ -1,11 +1,11 @@
-import { agentAbove } from '../agents/agent-process';
-import { builtInAgents } from '../agents/catalog';
-import { ancestorsOf } from '../processes/ancestry';
-import type { ProcessInfo, ProcessTable } from '../processes/process-table';
-import type { Endpoint } from '../protocol/endpoints';
-import { messageOf, unlessMissing } from '../protocol/errors';
-import type { Hello } from '../protocol/messages';
-import { PRODUCT_VERSION, PROTOCOL_VERSION } from '../protocol/version';
+import { agentAbove } from '../common/agents/agent-process';
+import { builtInAgents } from '../common/agents/catalog';
+import { messageOf, unlessMissing } from '../common/base/errors';
+import { PRODUCT_VERSION, PROTOCOL_VERSION } from '../common/base/version';
+import { ancestorsOf } from '../common/platform/ancestry';
+import type { ProcessInfo, ProcessTable } from '../common/platform/process-table';
+import type { Endpoint } from '../common/protocol/endpoints';
+import type { Hello } from '../common/protocol/messages';
 
 /** Where this bridge sits in the process tree. */
 export interface Origin {

@@ -1,10 +1,18 @@
-import { dial, isAbandoned, listEndpoints, type Endpoint } from '../protocol/endpoints';
-import { messageOf } from '../protocol/errors';
-import { FolderWatch } from '../protocol/folder-watch';
-import { agentsUpdated } from '../protocol/mail-messages';
-import { claim, hello, identify, release, revoke, type ParamsOf, type Request } from '../protocol/messages';
-import { Peer } from '../protocol/peer';
-import { prepareSocketFolder, trustedFolders, type SocketLocations } from '../protocol/socket-folders';
+import { messageOf } from '../common/base/errors';
+import { FolderWatch } from '../common/base/folder-watch';
+import { dial, isAbandoned, listEndpoints, type Endpoint } from '../common/protocol/endpoints';
+import { agentsUpdated } from '../common/protocol/mail-messages';
+import {
+  claim,
+  hello,
+  identify,
+  release,
+  revoke,
+  type ParamsOf,
+  type Request,
+} from '../common/protocol/messages';
+import { Peer } from '../common/protocol/peer';
+import { prepareSocketFolder, trustedFolders, type SocketLocations } from '../common/protocol/socket-folders';
 import type { Origin } from './origin';
 
 const FIRST_RETRY_MS = 50;

@@ -1,6 +1,6 @@
 import type { McpRequestContext, McpServer } from '@modelcontextprotocol/server';
+import { listAgents } from '../common/protocol/mail-messages';
 import type { WindowLinks } from '../link/window-links';
-import { listAgents } from '../protocol/mail-messages';
 
 const URI = 'status://agents';
 const MIME_TYPE = 'application/json';

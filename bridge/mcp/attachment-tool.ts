@@ -1,7 +1,7 @@
 import type { McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
+import { Attachments } from '../common/store/attachments';
 import type { WindowLinks } from '../link/window-links';
-import { Attachments } from '../protocol/attachments';
 import { ownSessionFolder, READ_ONLY, textResult } from './results';
 
 export function registerAttachmentTool(server: McpServer, links: WindowLinks): void {

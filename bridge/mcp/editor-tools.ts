@@ -1,6 +1,5 @@
 import type { CallToolResult, McpServer, StandardSchemaWithJSON } from '@modelcontextprotocol/server';
 import * as z from 'zod/mini';
-import type { WindowLinks } from '../link/window-links';
 import {
   codeToShow,
   diagnosticsAnswer,
@@ -10,8 +9,9 @@ import {
   selectionAnswer,
   showCode,
   shownCode,
-} from '../protocol/editor-messages';
-import { nothing } from '../protocol/messages';
+} from '../common/protocol/editor-messages';
+import { nothing } from '../common/protocol/messages';
+import type { WindowLinks } from '../link/window-links';
 import { READ_ONLY, structuredResult } from './results';
 
 const PATIENCE_SECONDS = 15;

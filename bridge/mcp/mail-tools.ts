@@ -1,9 +1,9 @@
 import type { McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
+import { inboxRead, sendMessage } from '../common/protocol/mail-messages';
+import { describeSession } from '../common/protocol/session-names';
+import { Inbox, MAX_MAIL_CHARACTERS } from '../common/store/inbox';
 import type { WindowLinks } from '../link/window-links';
-import { Inbox, MAX_MAIL_CHARACTERS } from '../protocol/inbox';
-import { inboxRead, sendMessage } from '../protocol/mail-messages';
-import { describeSession } from '../protocol/session-names';
 import { ownSessionFolder, textResult } from './results';
 
 const annotations = {

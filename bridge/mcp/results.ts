@@ -1,7 +1,7 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
+import { dataFolder } from '../common/store/data-folder';
+import { sessionFolder } from '../common/store/session-folder';
 import type { WindowLinks } from '../link/window-links';
-import { dataFolder } from '../protocol/data-folder';
-import { sessionFolder } from '../protocol/session-folder';
 
 export const READ_ONLY = { readOnlyHint: true, openWorldHint: false } as const;
 

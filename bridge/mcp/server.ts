@@ -1,7 +1,7 @@
 import { McpServer, type McpRequestContext } from '@modelcontextprotocol/server';
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
+import { PRODUCT_VERSION } from '../common/base/version';
 import type { WindowLinks } from '../link/window-links';
-import { PRODUCT_VERSION } from '../protocol/version';
 import { registerAgentsResource } from './agents-resource';
 import { registerAttachmentTool } from './attachment-tool';
 import { clientNameIn } from './client-name';

@@ -1,8 +1,8 @@
 import type { McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
+import { reportStatus } from '../common/protocol/messages';
+import { REPORTED_STATES } from '../common/protocol/status';
 import type { WindowLinks } from '../link/window-links';
-import { reportStatus } from '../protocol/messages';
-import { REPORTED_STATES } from '../protocol/status';
 import { textResult } from './results';
 
 export function registerStatusTool(server: McpServer, links: WindowLinks): void {

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { MAX_SELECTION_BYTES } from '../../bridge/protocol/limits';
+import { MAX_SELECTION_BYTES } from '../../bridge/common/base/limits';
 
 export const excerptSchema = z.object({
   /** The absolute path of the file or folder, or a name such as "Untitled-1" for text that has no path. */

@@ -1,10 +1,10 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { messageOf } from '../../bridge/protocol/errors';
-import { Emitter, type Disposable } from '../events';
-import type { Log } from '../log';
+import { messageOf } from '../../bridge/common/base/errors';
+import { Emitter, type Disposable } from '../../bridge/common/base/events';
+import type { Log } from '../../bridge/common/base/log';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
-import type { StatusBoard } from '../status/status-board';
+import type { StatusBoard } from '../sessions/status-board';
 import type { Ask, AskResult } from './ask';
 import { Confirmations } from './confirmations';
 import type { Delivered, Delivery, Mode } from './delivery';

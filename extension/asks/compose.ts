@@ -1,6 +1,6 @@
 import path from 'node:path';
-import type { PasteBehaviour } from '../../bridge/agents/definition';
-import { mentionAttachment, type Attachment } from '../../bridge/protocol/attachments';
+import type { PasteBehaviour } from '../../bridge/common/agents/definition';
+import { mentionAttachment, type Attachment } from '../../bridge/common/store/attachments';
 import type { Ask, Excerpt } from './ask';
 import { fidelityOf, printable, printableLine, safeName } from './paste-safety';
 

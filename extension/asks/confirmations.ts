@@ -1,5 +1,5 @@
 import type { Session } from '../sessions/session';
-import type { StatusBoard } from '../status/status-board';
+import type { StatusBoard } from '../sessions/status-board';
 
 const MAX_EXPECTED = 32;
 const MARK_LENGTH = 200;

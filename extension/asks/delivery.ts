@@ -1,10 +1,10 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { Attachments } from '../../bridge/protocol/attachments';
-import { Turns } from '../serial';
+import { Turns } from '../../bridge/common/base/serial';
+import { Attachments } from '../../bridge/common/store/attachments';
+import { SETTLE_MS } from '../seats/screen-motion';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
-import { SETTLE_MS } from '../status/screen-motion';
-import type { StatusBoard } from '../status/status-board';
+import type { StatusBoard } from '../sessions/status-board';
 import { newStamp, type Ask } from './ask';
 import { compose, type Message } from './compose';
 import { whyNotTakingInput, type InputProbes } from './input-check';

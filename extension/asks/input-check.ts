@@ -1,8 +1,8 @@
-import { familyOf } from '../../bridge/agents/agent-process';
-import type { Catalog } from '../../bridge/agents/catalog';
-import { descendantsOnTerminal } from '../../bridge/processes/ancestry';
-import { findAlive, isInForeground, type ProcessTable } from '../../bridge/processes/process-table';
-import { isShell } from '../../bridge/processes/shells';
+import { familyOf } from '../../bridge/common/agents/agent-process';
+import type { Catalog } from '../../bridge/common/agents/catalog';
+import { descendantsOnTerminal } from '../../bridge/common/platform/ancestry';
+import { findAlive, isInForeground, type ProcessTable } from '../../bridge/common/platform/process-table';
+import { isShell } from '../../bridge/common/platform/shells';
 import type { Session } from '../sessions/session';
 
 export interface InputProbes {

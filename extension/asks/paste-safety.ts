@@ -1,4 +1,4 @@
-import type { PasteBehaviour } from '../../bridge/agents/definition';
+import type { PasteBehaviour } from '../../bridge/common/agents/definition';
 
 const UNPRINTABLE = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}]/gu;
 const CONTROL_PICTURES = 0x2400;

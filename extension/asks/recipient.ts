@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
-import type { PasteBehaviour } from '../../bridge/agents/definition';
-import type { Attachments } from '../../bridge/protocol/attachments';
-import { unlessMissing } from '../../bridge/protocol/errors';
+import type { PasteBehaviour } from '../../bridge/common/agents/definition';
+import { unlessMissing } from '../../bridge/common/base/errors';
+import type { Attachments } from '../../bridge/common/store/attachments';
 import { pathForAgent } from '../routing/place';
 import { placeOf, realPathOf } from '../sessions/places';
 import type { Recipient } from './compose';

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { parseJson } from '../../bridge/protocol/stored-files';
+import { parseJson } from '../../bridge/common/store/stored-files';
 
 const gitQuery = z.object({ path: z.string(), ref: z.string() });
 const MERGE_STAGES: Record<string, string> = { 1: 'base', 2: 'ours', 3: 'theirs' };

@@ -1,16 +1,16 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
-import type { AgentProcess } from '../../bridge/agents/agent-process';
-import type { AgentDefinition } from '../../bridge/agents/definition';
-import type { ProcessInfo } from '../../bridge/processes/process-table';
-import { programName } from '../../bridge/processes/shells';
-import { oneLine } from '../../bridge/protocol/plain-text';
-import { sessionFolder, sessionIdOf } from '../../bridge/protocol/session-folder';
-import { StoredFormat } from '../../bridge/protocol/stored-files';
+import type { AgentProcess } from '../../bridge/common/agents/agent-process';
+import type { AgentDefinition } from '../../bridge/common/agents/definition';
+import { oneLine } from '../../bridge/common/base/plain-text';
+import type { ProcessInfo } from '../../bridge/common/platform/process-table';
+import { programName } from '../../bridge/common/platform/shells';
+import { sessionFolder, sessionIdOf } from '../../bridge/common/store/session-folder';
+import { StoredFormat } from '../../bridge/common/store/stored-files';
 import type { Place } from '../routing/place';
-import type { Bridge } from '../server/connections';
+import type { Seat } from '../seats/seat';
+import type { Bridge } from '../window/connections';
 import { ResolvedFolder } from './places';
-import type { Seat } from './seat';
 
 /** Longer than any real path. Routing walks up a folder's segments, so a far longer one would break every ask. */
 const MAX_FOLDER_LENGTH = 4096;

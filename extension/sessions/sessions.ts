@@ -4,20 +4,20 @@ import {
   familyOf,
   whyNotInteractive,
   type AgentProcess,
-} from '../../bridge/agents/agent-process';
-import type { Catalog } from '../../bridge/agents/catalog';
-import { findAlive, isInForeground, type ProcessTable } from '../../bridge/processes/process-table';
-import { isShell } from '../../bridge/processes/shells';
-import { messageOf } from '../../bridge/protocol/errors';
-import { identify, revoke } from '../../bridge/protocol/messages';
-import { sessionIdOf } from '../../bridge/protocol/session-folder';
-import { Emitter } from '../events';
-import type { Log } from '../log';
-import { coalesced } from '../serial';
-import type { Bridge } from '../server/connections';
-import { BridgeLink, type Placement } from './bridge-link';
+} from '../../bridge/common/agents/agent-process';
+import type { Catalog } from '../../bridge/common/agents/catalog';
+import { messageOf } from '../../bridge/common/base/errors';
+import { Emitter } from '../../bridge/common/base/events';
+import type { Log } from '../../bridge/common/base/log';
+import { coalesced } from '../../bridge/common/base/serial';
+import { findAlive, isInForeground, type ProcessTable } from '../../bridge/common/platform/process-table';
+import { isShell } from '../../bridge/common/platform/shells';
+import { identify, revoke } from '../../bridge/common/protocol/messages';
+import { sessionIdOf } from '../../bridge/common/store/session-folder';
+import { whyClosed, type Seat } from '../seats/seat';
+import { BridgeLink, type Placement } from '../window/bridge-link';
+import type { Bridge } from '../window/connections';
 import { Ownership } from './ownership';
-import { whyClosed, type Seat } from './seat';
 import { Session } from './session';
 
 const OWNED_ELSEWHERE = 'A newer window has its terminal.';

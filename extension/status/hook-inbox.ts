@@ -1,10 +1,10 @@
 import { mkdirSync } from 'node:fs';
 import { parse as parseTolerantly } from 'jsonc-parser';
-import { messageOf } from '../../bridge/protocol/errors';
-import { FolderWatch } from '../../bridge/protocol/folder-watch';
-import { Spool } from '../../bridge/protocol/spool';
-import { parseJson } from '../../bridge/protocol/stored-files';
-import type { Log } from '../log';
+import { messageOf } from '../../bridge/common/base/errors';
+import { FolderWatch } from '../../bridge/common/base/folder-watch';
+import type { Log } from '../../bridge/common/base/log';
+import { Spool } from '../../bridge/common/store/spool';
+import { parseJson } from '../../bridge/common/store/stored-files';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
 

@@ -1,5 +1,5 @@
-import type { AgentReport } from '../../bridge/agents/signals';
-import { oneLine, withBothEnds } from '../../bridge/protocol/plain-text';
+import type { AgentReport } from '../../bridge/common/agents/signals';
+import { oneLine, withBothEnds } from '../../bridge/common/base/plain-text';
 import { OPENING_WORDS } from '../asks/compose';
 import { redactSecrets } from '../asks/secrets';
 import type { Signal, Source } from './signal';

@@ -1,11 +1,11 @@
 import { statSync } from 'node:fs';
 import os from 'node:os';
-import type { AgentSignals } from '../../bridge/agents/signals';
-import type { ProcessTable } from '../../bridge/processes/process-table';
-import type { ReportedState } from '../../bridge/protocol/status';
+import type { AgentSignals } from '../../bridge/common/agents/signals';
+import type { ProcessTable } from '../../bridge/common/platform/process-table';
+import type { ReportedState } from '../../bridge/common/protocol/status';
+import type { CommandOutput } from '../seats/command-output';
+import { ScreenWatcher, type ScreenListener } from '../seats/screen-watcher';
 import type { Session } from '../sessions/session';
-import type { CommandOutput } from './command-output';
-import { ScreenWatcher, type ScreenListener } from './screen-watcher';
 import { SessionStatus, type StatusListener } from './session-status';
 import type { Signal } from './signal';
 import { StatusFile } from './status-file';

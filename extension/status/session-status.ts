@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
-import type { SessionState } from '../../bridge/protocol/status';
-import { StoredFormat } from '../../bridge/protocol/stored-files';
+import type { SessionState } from '../../bridge/common/protocol/status';
+import { StoredFormat } from '../../bridge/common/store/stored-files';
 import { evidenceSchema, withSignal, type Evidence } from './evidence';
 import { compareSignals, type Signal } from './signal';
 import { SignalQueue } from './signal-queue';

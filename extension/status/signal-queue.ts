@@ -1,4 +1,4 @@
-import { MAX_QUEUED_SIGNALS } from '../../bridge/protocol/limits';
+import { MAX_QUEUED_SIGNALS } from '../../bridge/common/base/limits';
 import { compareSignals, type Signal } from './signal';
 
 /** One session's signals that wait to be merged: in order of time, without duplicates, and bounded. */

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { REPORTED_STATES } from '../../bridge/protocol/status';
+import { REPORTED_STATES } from '../../bridge/common/protocol/status';
 
 export const SOURCES = ['hook', 'file', 'title', 'progress', 'model', 'screen'] as const;
 export type Source = (typeof SOURCES)[number];

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
-import type { AgentReport } from '../../bridge/agents/signals';
-import { FolderWatch } from '../../bridge/protocol/folder-watch';
-import { parseJson } from '../../bridge/protocol/stored-files';
+import type { AgentReport } from '../../bridge/common/agents/signals';
+import { FolderWatch } from '../../bridge/common/base/folder-watch';
+import { parseJson } from '../../bridge/common/store/stored-files';
 import { signalOf } from './reports';
 import type { Signal } from './signal';
 

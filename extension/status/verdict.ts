@@ -1,4 +1,4 @@
-import type { SessionState } from '../../bridge/protocol/status';
+import type { SessionState } from '../../bridge/common/protocol/status';
 import { isAfter, type Evidence } from './evidence';
 import { compareSignals, STILL_AFTER_MS, type Signal, type Source } from './signal';
 

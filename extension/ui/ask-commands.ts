@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Outcome } from '../asks/ask';
-import type { Core } from '../core';
+import type { Core } from '../window/core';
 import { askOptionsIn } from './ask-argument';
 import type { AskFlow } from './ask-flow';
 import { subjectInEditor } from './editor-subject';

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import { messageOf } from '../../bridge/protocol/errors';
+import { messageOf } from '../../bridge/common/base/errors';
+import { inert } from '../../bridge/common/base/inert-text';
 import { createAsk, whyTooLarge, type Ask, type AskResult, type Subject } from '../asks/ask';
 import type { Asks } from '../asks/asks';
 import { withoutSecrets } from '../asks/secret-asks';
-import type { Core } from '../core';
-import { inert } from '../inert-text';
 import type { Session } from '../sessions/session';
+import type { Core } from '../window/core';
 import { copyAsk } from './copy-ask';
 import { Interview, type InterviewOptions, type Target } from './interview';
 import { QuestionBox } from './question-box';

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import type { Subject } from '../asks/ask';
-import { selectedCells, subjectOfCells } from './sources/cells';
-import { excerptsOf, rangesOf } from './sources/document-excerpts';
-import { CELL_SCHEME, diffSideOf, folderOf, originOf } from './sources/document-origin';
+import { selectedCells, subjectOfCells } from '../features/sources/cells.ui';
+import { excerptsOf, rangesOf } from './document-excerpts';
+import { CELL_SCHEME, diffSideOf, folderOf, originOf } from './document-origin';
 
 /** The active editor's selections. With none, its cursors' lines, or a notebook's selected cells. */
 export function subjectInEditor(): Subject | undefined {

@@ -1,8 +1,8 @@
+import { inert } from '../../bridge/common/base/inert-text';
 import type { Subject } from '../asks/ask';
-import type { Core } from '../core';
-import { inert } from '../inert-text';
-import { NOT_UNDER_OWN_TERMINAL } from '../sessions/bridge-link';
 import type { Session } from '../sessions/session';
+import { NOT_UNDER_OWN_TERMINAL } from '../window/bridge-link';
+import type { Core } from '../window/core';
 import { folderLabel, sessionLabel, subjectLabel } from './labels';
 import type { QuestionBox } from './question-box';
 import { pickQuestion, savedPrompts } from './question-recall';

@@ -1,9 +1,9 @@
 import os from 'node:os';
 import path from 'node:path';
 import * as vscode from 'vscode';
+import { inert } from '../../bridge/common/base/inert-text';
 import type { Excerpt } from '../asks/ask';
 import { shortLocation } from '../asks/compose';
-import { inert } from '../inert-text';
 import { realPathOf } from '../sessions/places';
 import type { Session } from '../sessions/session';
 

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { inert } from '../inert-text';
+import { inert } from '../../bridge/common/base/inert-text';
 import { textsIn } from './list-setting';
 
 export interface KnownQuestions {

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
+import { inert } from '../../bridge/common/base/inert-text';
 import type { Outcome } from '../asks/ask';
 import type { AskRecord } from '../asks/history';
-import type { Core } from '../core';
-import { inert } from '../inert-text';
+import type { Core } from '../window/core';
 import type { AskFlow } from './ask-flow';
 import { copyAsk } from './copy-ask';
 import type { InterviewOptions } from './interview';

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
+import { inert } from '../../bridge/common/base/inert-text';
 import type { Ask } from '../asks/ask';
 import { secretsIn, withoutSecrets } from '../asks/secret-asks';
 import { secretFilesBy, type SecretFiles } from '../asks/secret-files';
 import { findSecrets, hiddenSecretIn, type SecretSpan } from '../asks/secrets';
-import { inert } from '../inert-text';
 import { textsIn } from './list-setting';
 
 const MAX_REASONS = 5;

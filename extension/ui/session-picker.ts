@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import type { Core } from '../core';
-import { inert } from '../inert-text';
+import { inert } from '../../bridge/common/base/inert-text';
 import { branchOf } from '../sessions/places';
 import type { Session } from '../sessions/session';
 import { durationLabel } from '../status/wording';
+import type { Core } from '../window/core';
 import { folderLabel, sessionLabel } from './labels';
-import { iconOf } from './status/state-icons';
+import { iconOf } from './state-icons';
 
 export const NEW_SESSION = Symbol('new session');
 

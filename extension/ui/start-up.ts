@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import { dataFolder } from '../../bridge/protocol/data-folder';
-import { messageOf } from '../../bridge/protocol/errors';
-import { PRODUCT_VERSION } from '../../bridge/protocol/version';
-import type { Core } from '../core';
-import { inert } from '../inert-text';
-import { installLauncher } from '../launcher/install';
-import type { Log } from '../log';
+import { messageOf } from '../../bridge/common/base/errors';
+import { inert } from '../../bridge/common/base/inert-text';
+import type { Log } from '../../bridge/common/base/log';
+import { PRODUCT_VERSION } from '../../bridge/common/base/version';
+import { installLauncher } from '../../bridge/common/setup/launcher';
+import { dataFolder } from '../../bridge/common/store/data-folder';
+import type { Core } from '../window/core';
 
 /** Opens the socket and refreshes the launcher. A part that fails says so, and leaves the rest working. */
 export async function startServing(context: vscode.ExtensionContext, core: Core, log: Log): Promise<void> {

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import type { EditorTerminal } from '../sessions/seat';
+import type { EditorTerminal } from '../seats/seat';
 
 const PID_RETRY_MS = 250;
 const PID_RETRIES = 20;

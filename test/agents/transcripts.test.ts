@@ -2,12 +2,12 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { applyPlan } from '../../bridge/agents/setup/apply';
-import { planLaunch } from '../../bridge/agents/setup/launch';
-import { planConnect } from '../../bridge/agents/setup/plan';
+import { applyPlan } from '../../bridge/common/setup/connect/apply';
+import { planConnect } from '../../bridge/common/setup/connect/plan';
+import { planLaunch } from '../../bridge/common/setup/launch';
+import { ConversationReader } from '../../extension/features/summaries/conversation';
 import { signalOf } from '../../extension/status/reports';
 import { SessionStatus } from '../../extension/status/session-status';
-import { ConversationReader } from '../../extension/status/summaries/conversation';
 import { makeTemporaryFolder } from '../../scripts/temporary-folder';
 import { MockModel } from '../support/agents/mock-model';
 import { Pty } from '../support/agents/pty';

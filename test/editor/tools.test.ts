@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
-import { getDiagnostics, getSelection, showCode } from '../../bridge/protocol/editor-messages';
-import { dial, endpointIn } from '../../bridge/protocol/endpoints';
-import { hello } from '../../bridge/protocol/messages';
-import { Peer } from '../../bridge/protocol/peer';
-import { systemLocations } from '../../bridge/protocol/socket-folders';
-import { PROTOCOL_VERSION } from '../../bridge/protocol/version';
+import { PROTOCOL_VERSION } from '../../bridge/common/base/version';
+import { getDiagnostics, getSelection, showCode } from '../../bridge/common/protocol/editor-messages';
+import { dial, endpointIn } from '../../bridge/common/protocol/endpoints';
+import { hello } from '../../bridge/common/protocol/messages';
+import { Peer } from '../../bridge/common/protocol/peer';
+import { systemLocations } from '../../bridge/common/protocol/socket-folders';
 import { askAndReceive, attachmentOf, type StartedAgent } from '../support/assertions';
 import { useEditor } from '../support/editor';
 import type { EditorWindow } from '../support/editor-window';

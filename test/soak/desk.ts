@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { parseStat } from '../../bridge/processes/proc-table';
-import { attachmentsMentionedIn } from '../../bridge/protocol/attachments';
+import { parseStat } from '../../bridge/common/platform/proc-table';
+import { attachmentsMentionedIn } from '../../bridge/common/store/attachments';
 import type { StandInAgent } from '../support/headless/agent';
 import type { HeadlessEditor } from '../support/headless/editor';
 import { PATIENCE_MS, type HeadlessTerminal } from '../support/headless/terminal';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readlinkSync, utimesSync } from 'node:fs';
 import path from 'node:path';
-import { unlessMissing } from '../../bridge/protocol/errors';
-import { Spool } from '../../bridge/protocol/spool';
+import { unlessMissing } from '../../bridge/common/base/errors';
+import { Spool } from '../../bridge/common/store/spool';
 import type { HeadlessEditor } from '../support/headless/editor';
 import type { HeadlessWindow } from '../support/headless/window';
 

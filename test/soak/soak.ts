@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { codeOf } from '../../bridge/protocol/errors';
+import { codeOf } from '../../bridge/common/base/errors';
 import type { HeadlessEditor } from '../support/headless/editor';
 import { PATIENCE_MS } from '../support/headless/terminal';
 import { eventually } from '../support/wait';

@@ -1,8 +1,8 @@
 // Prints what /proc, ps-list and find-process each say of the given processes.
-import { ancestorsOf } from '../../bridge/processes/ancestry';
-import { openListedTable } from '../../bridge/processes/listed-table';
-import { openProcTable } from '../../bridge/processes/proc-table';
-import { librarySources } from '../../bridge/processes/system-table';
+import { ancestorsOf } from '../../bridge/common/platform/ancestry';
+import { openListedTable } from '../../bridge/common/platform/listed-table';
+import { openProcTable } from '../../bridge/common/platform/proc-table';
+import { librarySources } from '../../bridge/common/platform/system-table';
 
 const pids = process.argv.slice(2).map(Number);
 const describe = (table) =>

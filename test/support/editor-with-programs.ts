@@ -1,8 +1,8 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { builtInAgents } from '../../bridge/agents/catalog';
+import { builtInAgents } from '../../bridge/common/agents/catalog';
 import { makeTemporaryFolder } from '../../scripts/temporary-folder';
-import { type Editor, type EditorOptions, useEditor } from './editor';
+import { useEditor, type Editor, type EditorOptions } from './editor';
 
 /** A folder that comes first on the editor's PATH. It has every built-in agent, so no probe finds the machine's. */
 export class Programs {

@@ -1,10 +1,10 @@
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { PassThrough } from 'node:stream';
-import { builtInAgents } from '../../bridge/agents/catalog';
-import { END_OF_EVENT, Spool } from '../../bridge/protocol/spool';
+import { builtInAgents } from '../../bridge/common/agents/catalog';
+import { END_OF_EVENT, Spool } from '../../bridge/common/store/spool';
 import { createAsk } from '../../extension/asks/ask';
-import { type Core, createCore } from '../../extension/core';
+import { createCore, type Core } from '../../extension/window/core';
 import { makeTemporaryFolder } from '../../scripts/temporary-folder';
 import { Pty } from './agents/pty';
 import { waitFor } from './wait';

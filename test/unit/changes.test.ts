@@ -8,8 +8,8 @@ import {
   readCommitFiles,
   readCommits,
   readSideFiles,
-} from '../../extension/status/changes';
-import { ChangeTracker } from '../../extension/status/changes-tracker';
+} from '../../extension/features/review/changes';
+import { ChangeTracker } from '../../extension/features/review/changes-tracker';
 import { makeTemporaryFolder } from '../../scripts/temporary-folder';
 import { Repository } from '../support/git';
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { install } from '@sinonjs/fake-timers';
-import { CodeCache } from '../../bridge/protocol/code-cache';
+import { CodeCache } from '../../bridge/common/base/code-cache';
 import { makeTemporaryFolder } from '../../scripts/temporary-folder';
 
 describe('the cache of compiled code', () => {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { attachmentsMentionedIn } from '../../bridge/protocol/attachments';
+import { attachmentsMentionedIn } from '../../bridge/common/store/attachments';
 import type { Ask } from '../../extension/asks/ask';
 import { compose, OPENING_WORDS, wholeText, type Recipient } from '../../extension/asks/compose';
 import { fidelityOf, printable, safeName } from '../../extension/asks/paste-safety';

@@ -2,11 +2,11 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { launcherPath } from '../../bridge/protocol/data-folder';
-import { Spool } from '../../bridge/protocol/spool';
-import { PRODUCT_VERSION } from '../../bridge/protocol/version';
-import { installLauncher, type Installation } from '../../extension/launcher/install';
-import { versionOfLauncher, windowsLauncher } from '../../extension/launcher/scripts';
+import { PRODUCT_VERSION } from '../../bridge/common/base/version';
+import { versionOfLauncher, windowsLauncher } from '../../bridge/common/platform/launcher-scripts';
+import { installLauncher, type Installation } from '../../bridge/common/setup/launcher';
+import { launcherPath } from '../../bridge/common/store/data-folder';
+import { Spool } from '../../bridge/common/store/spool';
 import { buildPrograms } from '../support/headless/programs';
 import { useTemporaryFolder } from '../support/temporary-folder';
 

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { readFileSync, utimesSync, writeFileSync } from 'node:fs';
-import { Collection, subjectOfCollected } from '../../extension/asks/collection';
 import { plainOutput } from '../../extension/asks/program-output';
 import { gitRevisionIn } from '../../extension/asks/revision';
 import { secretFilesBy } from '../../extension/asks/secret-files';
+import { Collection, subjectOfCollected } from '../../extension/features/sources/collection';
 import { TOKENS } from '../support/made-up-secrets';
 import { useTemporaryFolder } from '../support/temporary-folder';
 

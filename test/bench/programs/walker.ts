@@ -2,10 +2,10 @@
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import { setImmediate as nextTurn, setTimeout as delay } from 'node:timers/promises';
+import { openProcessTable } from '../../../bridge/common/platform/system-table';
+import { systemLocations } from '../../../bridge/common/protocol/socket-folders';
 import { describeOrigin } from '../../../bridge/link/origin';
 import { WindowLinks } from '../../../bridge/link/window-links';
-import { openProcessTable } from '../../../bridge/processes/system-table';
-import { systemLocations } from '../../../bridge/protocol/socket-folders';
 
 const ROUNDS = 15;
 /** Long enough for a run to store its compiled code. */

@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { builtInAgents } from '../../../bridge/agents/catalog';
+import { builtInAgents } from '../../../bridge/common/agents/catalog';
 import { makeTemporaryFolder } from '../../../scripts/temporary-folder';
 
 export const agentWithId = (id: string) => builtInAgents.find((agent) => agent.id === id)!;

@@ -1,8 +1,8 @@
 import { mkdirSync, readdirSync, readlinkSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { launcherPath } from '../../../bridge/protocol/data-folder';
-import { PRODUCT_VERSION } from '../../../bridge/protocol/version';
-import { installLauncher } from '../../../extension/launcher/install';
+import { PRODUCT_VERSION } from '../../../bridge/common/base/version';
+import { installLauncher } from '../../../bridge/common/setup/launcher';
+import { launcherPath } from '../../../bridge/common/store/data-folder';
 import { makeTemporaryFolder } from '../../../scripts/temporary-folder';
 import { StandInAgent } from './agent';
 import { buildPrograms } from './programs';

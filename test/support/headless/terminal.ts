@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { EventEmitter } from 'node:events';
-import { codeOf } from '../../../bridge/protocol/errors';
+import { codeOf } from '../../../bridge/common/base/errors';
 import { waitFor } from '../wait';
 
 /** A busy machine with a hundred processes to start is slow, and not wrong. */

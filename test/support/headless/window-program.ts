@@ -2,12 +2,12 @@
 import { readSync, writeSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { PassThrough } from 'node:stream';
-import { builtInAgents } from '../../../bridge/agents/catalog';
-import { dataFolder } from '../../../bridge/protocol/data-folder';
-import { systemLocations } from '../../../bridge/protocol/socket-folders';
+import { builtInAgents } from '../../../bridge/common/agents/catalog';
+import { systemLocations } from '../../../bridge/common/protocol/socket-folders';
+import { dataFolder } from '../../../bridge/common/store/data-folder';
 import { createAsk } from '../../../extension/asks/ask';
-import { createCore } from '../../../extension/core';
-import type { EditorTerminal } from '../../../extension/sessions/seat';
+import type { EditorTerminal } from '../../../extension/seats/seat';
+import { createCore } from '../../../extension/window/core';
 
 const [EVENTS, RESUME] = [3, 4];
 const SLOW_TIMER_MS = 60_000;

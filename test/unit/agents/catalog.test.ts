@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { buildSync } from 'esbuild';
-import { builtInAgents } from '../../../bridge/agents/catalog';
-import { agentOfCommandLine, headlessArgument } from '../../../bridge/agents/recognition';
-import { catalogWith, loadCatalog, saveUserAgents } from '../../../bridge/agents/user-agents';
+import { builtInAgents } from '../../../bridge/common/agents/catalog';
+import { agentOfCommandLine, headlessArgument } from '../../../bridge/common/agents/recognition';
+import { catalogWith, loadCatalog, saveUserAgents } from '../../../bridge/common/agents/user-agents';
 import { projectRoot } from '../../../scripts/project';
 import { useTemporaryHome } from '../../support/agents/temporary-home';
 
@@ -19,7 +19,7 @@ describe('the catalog', () => {
   it('loads no library and no engine', () => {
     const { metafile } = buildSync({
       absWorkingDir: projectRoot,
-      entryPoints: ['bridge/agents/catalog.ts'],
+      entryPoints: ['bridge/common/agents/catalog.ts'],
       ...{ bundle: true, platform: 'node', write: false, metafile: true },
     });
     const heavy = Object.keys(metafile!.inputs).filter((file) =>

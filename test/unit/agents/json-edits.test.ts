@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import type { ConfigEntry } from '../../../bridge/agents/connection';
-import { addEntries, removeEntries } from '../../../bridge/agents/setup/entries';
-import { jsonSyntax } from '../../../bridge/agents/setup/json-syntax';
+import type { ConfigEntry } from '../../../bridge/common/agents/connection';
+import { addEntries, removeEntries } from '../../../bridge/common/setup/connect/entries';
+import { jsonSyntax } from '../../../bridge/common/setup/connect/json-syntax';
 
 const ENTRIES: ConfigEntry[] = [
   { purpose: 'bridge', path: ['servers', 'socratic-shell', 'command'], value: 'ours' },

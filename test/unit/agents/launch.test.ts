@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { statSync } from 'node:fs';
-import { builtInAgents } from '../../../bridge/agents/catalog';
-import { headlessArgument } from '../../../bridge/agents/recognition';
-import { applyPlan } from '../../../bridge/agents/setup/apply';
-import { planLaunch, PROMPT_LIMIT_BYTES, writeLaunchFiles } from '../../../bridge/agents/setup/launch';
-import { planConnect } from '../../../bridge/agents/setup/plan';
+import { builtInAgents } from '../../../bridge/common/agents/catalog';
+import { headlessArgument } from '../../../bridge/common/agents/recognition';
+import { applyPlan } from '../../../bridge/common/setup/connect/apply';
+import { planConnect } from '../../../bridge/common/setup/connect/plan';
+import { planLaunch, PROMPT_LIMIT_BYTES, writeLaunchFiles } from '../../../bridge/common/setup/launch';
 import { agentWithId, useTemporaryHome } from '../../support/agents/temporary-home';
 
 describe('a launch plan', () => {

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
-import { AgentProber } from '../../../bridge/agents/probes/prober';
-import { applyPlan } from '../../../bridge/agents/setup/apply';
-import { planConnect } from '../../../bridge/agents/setup/plan';
-import { catalogWith } from '../../../bridge/agents/user-agents';
+import { catalogWith } from '../../../bridge/common/agents/user-agents';
+import { applyPlan } from '../../../bridge/common/setup/connect/apply';
+import { planConnect } from '../../../bridge/common/setup/connect/plan';
+import { AgentProber } from '../../../bridge/common/setup/probe/prober';
 import { agentWithId, useTemporaryHome } from '../../support/agents/temporary-home';
 import { eventually } from '../../support/wait';
 

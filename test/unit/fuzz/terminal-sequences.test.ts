@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
-import { builtInAgents } from '../../../bridge/agents/catalog';
-import { CommandOutput } from '../../../extension/status/command-output';
-import { Emulator } from '../../../extension/status/emulator';
-import { DEFAULT_SIZE, ScreenWatcher } from '../../../extension/status/screen-watcher';
+import { builtInAgents } from '../../../bridge/common/agents/catalog';
+import { CommandOutput } from '../../../extension/seats/command-output';
+import { Emulator } from '../../../extension/seats/emulator';
+import { DEFAULT_SIZE, ScreenWatcher } from '../../../extension/seats/screen-watcher';
 
 const SIZE = { rows: 12, columns: 40 };
 /** Cancels any sequence that is under way, then resets the terminal. */

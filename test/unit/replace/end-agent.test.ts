@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { openProcessTable } from '../../../bridge/processes/system-table';
-import { endAgent } from '../../../extension/replace/end-agent';
+import { openProcessTable } from '../../../bridge/common/platform/system-table';
+import { endAgent } from '../../../extension/features/replace/end-agent';
 import { useSleepers } from '../../support/sleepers';
 import { waitFor } from '../../support/wait';
 

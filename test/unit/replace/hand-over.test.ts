@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { Attachments } from '../../../bridge/protocol/attachments';
-import { openingPrompt } from '../../../extension/agents/opening-prompt';
+import { Attachments } from '../../../bridge/common/store/attachments';
 import type { Message } from '../../../extension/asks/compose';
-import { draftHandOver, handOverAsk, type Work } from '../../../extension/replace/hand-over';
-import type { ChangedFile } from '../../../extension/status/changes';
+import { draftHandOver, handOverAsk, type Work } from '../../../extension/features/replace/hand-over';
+import type { ChangedFile } from '../../../extension/features/review/changes';
+import { openingPrompt } from '../../../extension/features/start/opening-prompt';
 import { agentWithId } from '../../support/agents/temporary-home';
 import { KEY_LINE, PRIVATE_KEY, TOKENS } from '../../support/made-up-secrets';
 

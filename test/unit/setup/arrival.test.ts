@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { awaitArrival } from '../../../extension/agents/arrival';
+import { awaitArrival } from '../../../extension/features/start/arrival';
 import type { Session } from '../../../extension/sessions/session';
 
 const sessionIn = (shellPid: number, device?: string) =>

@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
 import { chmodSync, mkdirSync, symlinkSync } from 'node:fs';
-import { examine } from '../../../bridge/agents/doctor/examine';
-import { checkAgent, checkLauncher } from '../../../bridge/agents/doctor/installation';
-import { type Finding, formatReport, ok } from '../../../bridge/agents/doctor/report';
-import { checkSessions, checkSockets, type Windows } from '../../../bridge/agents/doctor/windows';
-import { AgentProber, type AgentStatus } from '../../../bridge/agents/probes/prober';
-import { catalogWith } from '../../../bridge/agents/user-agents';
-import { openProcessTable } from '../../../bridge/processes/system-table';
-import { PRODUCT_VERSION } from '../../../bridge/protocol/version';
+import { catalogWith } from '../../../bridge/common/agents/user-agents';
+import { PRODUCT_VERSION } from '../../../bridge/common/base/version';
+import { openProcessTable } from '../../../bridge/common/platform/system-table';
+import { examine } from '../../../bridge/common/setup/doctor/examine';
+import { checkAgent, checkLauncher } from '../../../bridge/common/setup/doctor/installation';
+import { formatReport, ok, type Finding } from '../../../bridge/common/setup/doctor/report';
+import { checkSessions, checkSockets, type Windows } from '../../../bridge/common/setup/doctor/windows';
+import { AgentProber, type AgentStatus } from '../../../bridge/common/setup/probe/prober';
 import { agentWithId, useTemporaryHome } from '../../support/agents/temporary-home';
 
 const lines = (findings: readonly Finding[]) =>

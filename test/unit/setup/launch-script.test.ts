@@ -2,15 +2,15 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, utimesSync } from 'node:fs';
 import fc from 'fast-check';
-import { writePrivateFile } from '../../../bridge/protocol/private-files';
+import { writePrivateFile } from '../../../bridge/common/base/private-files';
 import {
-  type Launch,
   LAUNCH_COMMAND,
   launchScript,
   removeOldStarts,
   SCRIPT_VARIABLE,
   startsFolder,
-} from '../../../extension/agents/launch-script';
+  type Launch,
+} from '../../../extension/features/start/launch-script';
 import { useTemporaryHome } from '../../support/agents/temporary-home';
 
 describe('the launch script', () => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { Attachments } from '../../../bridge/protocol/attachments';
-import { type NewAgent, openingPrompt } from '../../../extension/agents/opening-prompt';
-import { type Ask, createAsk } from '../../../extension/asks/ask';
+import { Attachments } from '../../../bridge/common/store/attachments';
+import { createAsk, type Ask } from '../../../extension/asks/ask';
+import { openingPrompt, type NewAgent } from '../../../extension/features/start/opening-prompt';
 import { agentWithId } from '../../support/agents/temporary-home';
 
 const claude = agentWithId('claude');

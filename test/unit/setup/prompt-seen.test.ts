@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { promptSeen, type Witnesses } from '../../../extension/agents/prompt-seen';
-import { Emitter } from '../../../extension/events';
+import { Emitter } from '../../../bridge/common/base/events';
+import { promptSeen, type Witnesses } from '../../../extension/features/start/prompt-seen';
 import type { Session } from '../../../extension/sessions/session';
 
 const OPENING = 'From the editor >>>\nWhy? ';

@@ -11,7 +11,7 @@ describe('docs/protocol.md', () => {
   const page = readFileSync(path.join(projectRoot, 'docs/protocol.md'), 'utf8');
 
   it('names every method', async () => {
-    const folder = path.join(projectRoot, 'bridge/protocol');
+    const folder = path.join(projectRoot, 'bridge/common/protocol');
     const files = readdirSync(folder).filter((name) => name.endsWith('messages.ts'));
     const modules = await Promise.all(files.map((name) => import(path.join(folder, name))));
     const methods = modules

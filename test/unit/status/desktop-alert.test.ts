@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { alertCommands } from '../../../extension/status/desktop-alert';
+import { alertCommands } from '../../../bridge/common/platform/desktop-alert';
 
 describe('system notifications', () => {
   const text = '-e "$(touch x)"; do shell script';

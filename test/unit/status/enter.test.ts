@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { MAX_HELD_ASKS } from '../../../bridge/protocol/limits';
+import { MAX_HELD_ASKS } from '../../../bridge/common/base/limits';
 import { StandInAgent, type StandInWindow } from '../../support/stand-in-session';
 import { waitFor } from '../../support/wait';
 

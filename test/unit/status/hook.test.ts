@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { launcherPath } from '../../../bridge/protocol/data-folder';
-import { MAX_PAYLOAD_BYTES, MAX_SPOOLED_EVENTS } from '../../../bridge/protocol/limits';
-import { Spool } from '../../../bridge/protocol/spool';
-import { posixLauncher } from '../../../extension/launcher/scripts';
+import { MAX_PAYLOAD_BYTES, MAX_SPOOLED_EVENTS } from '../../../bridge/common/base/limits';
+import { posixLauncher } from '../../../bridge/common/platform/launcher-scripts';
+import { launcherPath } from '../../../bridge/common/store/data-folder';
+import { Spool } from '../../../bridge/common/store/spool';
 import { parsePayload } from '../../../extension/status/hook-inbox';
 import { makeTemporaryFolder } from '../../../scripts/temporary-folder';
 

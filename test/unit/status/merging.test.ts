@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { REPORTED_STATES } from '../../../bridge/protocol/status';
+import { REPORTED_STATES } from '../../../bridge/common/protocol/status';
 import { withSignal } from '../../../extension/status/evidence';
 import { compareSignals, SCREEN_STATES, type Signal } from '../../../extension/status/signal';
 import { SignalQueue } from '../../../extension/status/signal-queue';

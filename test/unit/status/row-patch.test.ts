@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { patchRows } from '../../../extension/status/row-patch';
+import { patchRows } from '../../../extension/ui/row-patch';
 
 describe('patching the rows of a view', () => {
   const session = (label: string, ...children: object[]) => ({ id: 'session', label, children });

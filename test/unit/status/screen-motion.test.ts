@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { install } from '@sinonjs/fake-timers';
-import { ScreenMotion, SETTLE_MS } from '../../../extension/status/screen-motion';
+import { ScreenMotion, SETTLE_MS } from '../../../extension/seats/screen-motion';
 import { STILL_AFTER_MS } from '../../../extension/status/signal';
 
 describe("a screen's motion", () => {

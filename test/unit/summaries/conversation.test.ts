@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
-import type { AgentReport } from '../../../bridge/agents/signals';
-import { hasFinished } from '../../../extension/status/changes-tracker';
+import type { AgentReport } from '../../../bridge/common/agents/signals';
+import { hasFinished } from '../../../extension/features/review/changes-tracker';
+import { ConversationReader } from '../../../extension/features/summaries/conversation';
 import { signalOf } from '../../../extension/status/reports';
 import { SessionStatus } from '../../../extension/status/session-status';
 import type { Source } from '../../../extension/status/signal';
-import { ConversationReader } from '../../../extension/status/summaries/conversation';
 import { CONVERSATION, fixtureOf } from '../../support/agents/recorded-transcripts';
 import { agentWithId, useTemporaryHome } from '../../support/agents/temporary-home';
 

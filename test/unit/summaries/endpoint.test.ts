@@ -4,8 +4,8 @@ import {
   completionsUrl,
   EndpointWriter,
   travelsInClear,
-} from '../../../extension/status/summaries/endpoint';
-import { Refusal } from '../../../extension/status/summaries/writer';
+} from '../../../extension/features/summaries/endpoint';
+import { Refusal } from '../../../extension/features/summaries/writer';
 import { httpStatus, MockEndpoint, type Answer } from '../../support/mock-endpoint';
 
 const KEY = 'made-up-key';

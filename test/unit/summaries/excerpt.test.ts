@@ -5,8 +5,8 @@ import {
   hashOf,
   redactFragments,
   type Message,
-} from '../../../extension/status/summaries/excerpt';
-import { delimited, isPlaceholder, lineOf } from '../../../extension/status/summaries/wording';
+} from '../../../extension/features/summaries/excerpt';
+import { delimited, isPlaceholder, lineOf } from '../../../extension/features/summaries/wording';
 
 const TOKEN = `ghp_${'a1B2'.repeat(9)}`;
 const calls = (count: number, text = ''): Message[] =>

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { install, type Clock } from '@sinonjs/fake-timers';
 import fc from 'fast-check';
-import type { Message } from '../../../extension/status/summaries/excerpt';
-import { SummaryLoop, type Subject } from '../../../extension/status/summaries/loop';
-import { Refusal } from '../../../extension/status/summaries/writer';
+import type { Message } from '../../../extension/features/summaries/excerpt';
+import { SummaryLoop, type Subject } from '../../../extension/features/summaries/loop';
+import { Refusal } from '../../../extension/features/summaries/writer';
 import type { WrittenSummary } from '../../../extension/status/verdict';
 
 const SECOND = 1000;

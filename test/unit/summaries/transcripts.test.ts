@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { appendFileSync, readFileSync, truncateSync } from 'node:fs';
 import fc from 'fast-check';
-import { builtInAgents } from '../../../bridge/agents/catalog';
-import { readTranscriptTail } from '../../../extension/status/summaries/transcript-tail';
+import { builtInAgents } from '../../../bridge/common/agents/catalog';
+import { readTranscriptTail } from '../../../extension/features/summaries/transcript-tail';
 import { CONVERSATION, fixtureOf } from '../../support/agents/recorded-transcripts';
 import { agentWithId, useTemporaryHome } from '../../support/agents/temporary-home';
 

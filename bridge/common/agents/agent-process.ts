@@ -1,0 +1,106 @@
+import { descendantsOnTerminal } from '../platform/ancestry';
+import { isInForeground, type ProcessInfo, type ProcessTable } from '../platform/process-table';
+import { isShell, runsGivenCommand } from '../platform/shells';
+import type { Catalog } from './catalog';
+import type { AgentDefinition } from './definition';
+import { agentOfCommandLine, headlessArgument } from './recognition';
+
+/** One running agent. Several start through a launcher of their own, so it can be a chain of processes. */
+export interface AgentProcess {
+  /** The outermost process, which gives the session its identity. */
+  readonly root: ProcessInfo;
+  readonly commandLine: readonly string[];
+  readonly definition?: AgentDefinition;
+}
+
+async function inspect(table: ProcessTable, catalog: Catalog, root: ProcessInfo): Promise<AgentProcess> {
+  const commandLine = await table.commandLine(root.pid);
+  const definition = isShell(root.name, commandLine) ? undefined : agentOfCommandLine(catalog, commandLine);
+  return { root, commandLine, definition };
+}
+
+/** Whether `child` is the program that the launcher `parent` runs, and not an agent that it started. */
+async function continues(table: ProcessTable, parent: AgentProcess, child: AgentProcess): Promise<boolean> {
+  const { definition } = parent;
+  return (
+    definition !== undefined &&
+    child.definition === definition &&
+    child.root.parentPid === parent.root.pid &&
+    child.root.terminal?.device === parent.root.terminal?.device &&
+    headlessArgument(definition, child.commandLine) === headlessArgument(definition, parent.commandLine) &&
+    (await table.standardInput(child.root.pid)) === (await table.standardInput(parent.root.pid))
+  );
+}
+
+/** The agent that started a bridge with these ancestors. There is none if a shell's prompt started it. */
+export async function agentAbove(
+  table: ProcessTable,
+  catalog: Catalog,
+  ancestors: readonly ProcessInfo[],
+): Promise<AgentProcess | undefined> {
+  let agent: AgentProcess | undefined;
+  for (const ancestor of ancestors) {
+    const candidate = await inspect(table, catalog, ancestor);
+    if (agent) {
+      if (!(await continues(table, candidate, agent))) break;
+      agent = candidate;
+    } else if (!isShell(ancestor.name, candidate.commandLine)) {
+      agent = candidate;
+    } else if (!runsGivenCommand(candidate.commandLine)) {
+      break;
+    }
+  }
+  return agent;
+}
+
+/** The outermost catalog agent in the foreground of the terminal whose first process is `shell`. */
+export async function agentInForeground(
+  table: ProcessTable,
+  catalog: Catalog,
+  shell: ProcessInfo,
+): Promise<AgentProcess | undefined> {
+  for (const process of [shell, ...(await descendantsOnTerminal(table, shell))]) {
+    if (table.knowsForeground && !isInForeground(process)) continue;
+    const candidate = await inspect(table, catalog, process);
+    if (candidate.definition) return candidate;
+  }
+  return undefined;
+}
+
+/** The agent's own processes, outermost first. */
+export async function familyOf(
+  table: ProcessTable,
+  catalog: Catalog,
+  agent: AgentProcess,
+): Promise<ProcessInfo[]> {
+  const family = [agent];
+  for (const member of agent.definition ? family : []) {
+    for (const child of await table.children(member.root.pid)) {
+      const candidate = await inspect(table, catalog, child);
+      // The catalog may have been rebuilt since the agent was found.
+      const sameKind = candidate.definition?.id === agent.definition?.id;
+      const next = { ...candidate, definition: sameKind ? agent.definition : undefined };
+      if (await continues(table, member, next)) family.push(next);
+    }
+  }
+  return family.map(({ root }) => root);
+}
+
+/** Why the agent cannot be a session in the terminal of `shell`, or undefined if it can. */
+export async function whyNotInteractive(
+  table: ProcessTable,
+  { root, commandLine, definition }: AgentProcess,
+  shell: ProcessInfo,
+): Promise<string | undefined> {
+  const device = shell.terminal?.device;
+  if (table.knowsForeground && (device === undefined || root.terminal?.device !== device)) {
+    return 'Its agent is not on the terminal: it runs under a daemon or inside another program.';
+  }
+  const argument = definition && headlessArgument(definition, commandLine);
+  if (argument !== undefined) return `Its agent runs headless (${argument}).`;
+  const input = await table.standardInput(root.pid);
+  if (input !== undefined && input !== device && input !== '/dev/tty') {
+    return 'Its agent does not read from the terminal.';
+  }
+  return undefined;
+}

@@ -1,0 +1,195 @@
+import { join } from 'node:path';
+import { parseIfJson, textAt, valueAt } from '../base/values';
+import {
+  activityLine,
+  additionalContext,
+  hookReader,
+  sharedReaders,
+  toolActivity,
+  type HookReaders,
+  type ToolPhrases,
+} from './activity';
+import {
+  bridgeCommand,
+  bridgeEntries,
+  folderFrom,
+  hookEntries,
+  hookGroup,
+  PRE_ALLOWED_TOOLS,
+  SERVER_NAME,
+  type Json,
+} from './connection';
+import { PROMPT_PLACEHOLDER, type AgentDefinition } from './definition';
+import { draftBetweenRules, shellModeBetweenRules } from './input-box';
+import type { AgentReport } from './signals';
+import { called, itemsOf, recordsIn, said, textsOf, type TranscriptMessage } from './transcript';
+
+const TOOLS: ToolPhrases = {
+  Bash: ['Running', 'command'],
+  Edit: ['Editing', 'file_path'],
+  Write: ['Editing', 'file_path'],
+  NotebookEdit: ['Editing', 'notebook_path'],
+  Read: ['Reading', 'file_path'],
+  Grep: ['Searching for', 'pattern'],
+  Glob: ['Searching for', 'pattern'],
+  WebSearch: ['Searching for', 'query'],
+  WebFetch: ['Fetching', 'url'],
+  Agent: ['Delegating:', 'description'],
+};
+
+const HOOKS: HookReaders = {
+  ...sharedReaders((payload) =>
+    toolActivity(
+      TOOLS,
+      textAt(payload, 'tool_name'),
+      valueAt(payload, ['tool_input']),
+      textAt(payload, 'cwd'),
+    ),
+  ),
+  UserPromptSubmit(payload) {
+    const prompt = textAt(payload, 'prompt');
+    // The end of a background task begins a turn with a prompt that the user never wrote.
+    return { state: 'working', prompt: prompt?.startsWith('<task-notification>') ? undefined : prompt };
+  },
+  PostToolUseFailure: (payload) =>
+    valueAt(payload, ['is_interrupt']) === true
+      ? { state: 'idle', ending: 'interrupted' }
+      : { state: 'working' },
+  Notification(payload) {
+    const type = textAt(payload, 'notification_type');
+    if (type === 'idle_prompt') return { state: 'idle' };
+    if (type === 'permission_prompt') return { state: 'waiting' };
+    return type === 'elicitation_dialog'
+      ? { state: 'waiting', activity: activityLine(textAt(payload, 'message')) }
+      : undefined;
+  },
+  Stop(payload) {
+    const tasks = valueAt(payload, ['background_tasks']);
+    const backgroundWork = Array.isArray(tasks) && tasks.length > 0;
+    return {
+      state: 'idle',
+      ending: 'normal',
+      backgroundWork,
+      reply: textAt(payload, 'last_assistant_message'),
+    };
+  },
+  StopFailure: (payload) => ({
+    state: 'failed',
+    activity: activityLine(textAt(payload, 'last_assistant_message') ?? textAt(payload, 'error')),
+  }),
+};
+
+const FILE_STATES = new Map<unknown, AgentReport['state']>([
+  ['idle', 'idle'],
+  ['busy', 'working'],
+  ['waiting', 'waiting'],
+]);
+
+const EVENTS = Object.keys(HOOKS);
+const ALLOW_RULES = PRE_ALLOWED_TOOLS.map((tool) => `mcp__${SERVER_NAME}__${tool}`);
+const configFolder = (home: string, environment: NodeJS.ProcessEnv) =>
+  folderFrom(environment.CLAUDE_CONFIG_DIR, join(home, '.claude'));
+const server = (launcher: string) => ({ type: 'stdio', ...bridgeCommand(launcher) });
+
+/** What Claude Code writes in the user's name: reminders, and the output of commands and background tasks. */
+const ADDED_TEXT = /^\s*<(system-reminder|task-notification|local-command-\w+|bash-std(out|err))>/;
+
+function readTranscript(tail: string): TranscriptMessage[] {
+  return recordsIn(tail).flatMap((record) => {
+    if (['isSidechain', 'isMeta', 'isCompactSummary'].some((flag) => valueAt(record, [flag]) === true))
+      return [];
+    const type = textAt(record, 'type');
+    const content = valueAt(record, ['message', 'content']);
+    if (type === 'user')
+      return said(
+        'user',
+        textsOf(content).filter((text) => !ADDED_TEXT.test(text)),
+      );
+    if (type !== 'assistant') return [];
+    const calls = itemsOf(content).flatMap((part) =>
+      called(TOOLS, textAt(part, 'name'), valueAt(part, ['input'])),
+    );
+    return [...said('assistant', textsOf(content)), ...calls];
+  });
+}
+
+export const claude: AgentDefinition = {
+  id: 'claude',
+  name: 'Claude Code',
+  command: 'claude',
+  npmPackage: '@anthropic-ai/claude-code',
+  mcpClientNames: ['claude-code'],
+  headless: {
+    flags: ['-p', '--print', '-v', '--bg', '--background', '--desktop'],
+    subcommands: [
+      ...['accept-program', 'agents', 'auth', 'auto-mode', 'doctor', 'gateway', 'import', 'install', 'kill'],
+      ...['logs', 'mcp', 'plugin', 'plugins', 'purge', 'respawn', 'rm', 'setup-token', 'stop', 'ultrareview'],
+      ...['update', 'upgrade'],
+    ],
+  },
+  paste: { keepsTabs: false, expandsMentions: true },
+  promptArgs: ['--', PROMPT_PLACEHOLDER],
+
+  signals: {
+    promptEvent: 'UserPromptSubmit',
+    addToTurn: (text) => additionalContext('UserPromptSubmit', text),
+    readHook: hookReader(HOOKS, (payload) => textAt(payload, 'agent_id') !== undefined),
+    readTranscript,
+    // The "✳" title shows when idle, during a dialog, and all the time under tmux, so it says nothing.
+    readTitle: (title) => (/^[◐◑] /.test(title) ? 'working' : undefined),
+    showsDraft: (screen) => draftBetweenRules(screen, '❯'),
+    showsShellMode: shellModeBetweenRules,
+    statusFile: {
+      path: (pid, home, environment) => join(configFolder(home, environment), 'sessions', `${pid}.json`),
+      read(content) {
+        const state = FILE_STATES.get(textAt(content, 'status'));
+        return state && { state };
+      },
+    },
+  },
+
+  probe: {
+    folders: ['.claude/local'],
+    async signedIn({ run }) {
+      const loggedIn = valueAt(parseIfJson((await run(['auth', 'status']))?.stdout ?? ''), ['loggedIn']);
+      if (typeof loggedIn !== 'boolean') return 'unknown';
+      return loggedIn ? 'yes' : 'no';
+    },
+  },
+
+  connection: {
+    files: ({ home, environment, launcher }) => [
+      {
+        path: join(folderFrom(environment.CLAUDE_CONFIG_DIR, home), '.claude.json'),
+        format: 'json',
+        entries: bridgeEntries('mcpServers', server(launcher)),
+      },
+      {
+        path: join(configFolder(home, environment), 'settings.json'),
+        format: 'json',
+        entries: [
+          ...hookEntries(launcher, 'claude', EVENTS),
+          ...ALLOW_RULES.map(
+            (value) => ({ purpose: 'tools', path: ['permissions', 'allow'], value, append: true }) as const,
+          ),
+        ],
+      },
+    ],
+    launch({ launcher, needs, addFiles }) {
+      const option = (name: string, content: Json) =>
+        `--${name}=${join(addFiles({ 'config.json': content }), 'config.json')}`;
+      const hooks = Object.fromEntries(
+        EVENTS.map((event) => [event, [hookGroup(launcher, 'claude', event)]]),
+      );
+      const settings = {
+        ...(needs.has('hooks') && { hooks }),
+        ...(needs.has('tools') && { permissions: { allow: ALLOW_RULES } }),
+      };
+      const args = [];
+      if (needs.has('bridge'))
+        args.push(option('mcp-config', { mcpServers: { [SERVER_NAME]: server(launcher) } }));
+      if (Object.keys(settings).length > 0) args.push(option('settings', settings));
+      return { args };
+    },
+  },
+};

@@ -1,0 +1,180 @@
+import { join } from 'node:path';
+import { inlineToml, parseIfJson, textAt, tomlKey, valueAt } from '../base/values';
+import {
+  additionalContext,
+  hookReader,
+  patchedFile,
+  sharedReaders,
+  toolActivity,
+  type HookReaders,
+  type ToolPhrases,
+} from './activity';
+import {
+  bridgeCommand,
+  bridgeEntries,
+  folderFrom,
+  hookEntries,
+  hookGroup,
+  PRE_ALLOWED_TOOLS,
+  SERVER_NAME,
+  type ConfigEntry,
+  type Json,
+  type UserPlace,
+} from './connection';
+import { PROMPT_PLACEHOLDER, type AgentDefinition } from './definition';
+import { draftBetweenRules } from './input-box';
+import type { ScreenView } from './signals';
+import { called, recordsIn, said, textsOf, type TranscriptMessage } from './transcript';
+
+const TOOLS: ToolPhrases = { Bash: ['Running', 'command'], apply_patch: ['Editing', 'file'] };
+
+const HOOKS: HookReaders = {
+  ...sharedReaders((payload) => {
+    const command = textAt(payload, 'tool_input', 'command');
+    const input = { command, file: patchedFile(command) };
+    return toolActivity(TOOLS, textAt(payload, 'tool_name'), input, textAt(payload, 'cwd'));
+  }),
+  UserPromptSubmit: (payload) => ({ state: 'working', prompt: textAt(payload, 'prompt') }),
+  Stop: (payload) => ({ state: 'idle', ending: 'normal', reply: textAt(payload, 'last_assistant_message') }),
+  Interrupt: () => ({ state: 'idle', ending: 'interrupted' }),
+};
+
+const EVENTS = Object.keys(HOOKS);
+const configFolder = ({ home, environment }: UserPlace) =>
+  folderFrom(environment.CODEX_HOME, join(home, '.codex'));
+
+function serverEntries(launcher: string): ConfigEntry[] {
+  const allowed = PRE_ALLOWED_TOOLS.map((tool) => [
+    'mcp_servers',
+    SERVER_NAME,
+    'tools',
+    tool,
+    'approval_mode',
+  ]);
+  return [
+    ...bridgeEntries('mcp_servers', bridgeCommand(launcher)),
+    ...allowed.map((path) => ({ purpose: 'tools', path, value: 'approve' }) as const),
+  ];
+}
+
+function showsDraft(screen: ScreenView): boolean | undefined {
+  // Where the terminal names its colours, the box has a background in place of rules.
+  const row = screen.lines.findLastIndex((line) => /^[›!]/.test(line));
+  return (
+    draftBetweenRules(screen, '›') ?? (row < 0 ? undefined : !/^›?$/.test(screen.strongLines[row] ?? ''))
+  );
+}
+
+/** Its hooks call this tool `Bash`. */
+const RECORDED_TOOLS: ToolPhrases = { ...TOOLS, exec_command: ['Running', 'cmd'] };
+
+function readTranscript(tail: string): TranscriptMessage[] {
+  return recordsIn(tail).flatMap((record) => {
+    const payload = valueAt(record, ['payload']);
+    const type = textAt(payload, 'type');
+    // Messages in the user's role also carry Codex's own context, so prompts are taken from its events.
+    if (type === 'item_completed' && textAt(payload, 'item', 'type') === 'UserMessage')
+      return said('user', textsOf(valueAt(payload, ['item', 'content'])));
+    if (type === 'user_message') return said('user', textsOf(textAt(payload, 'message')));
+    if (type === 'message' && textAt(payload, 'role') === 'assistant')
+      return said('assistant', textsOf(valueAt(payload, ['content'])));
+    if (type !== 'function_call' && type !== 'custom_tool_call') return [];
+    const input = parseIfJson(textAt(payload, 'arguments') ?? '') ?? {
+      file: patchedFile(textAt(payload, 'input')),
+    };
+    return called(RECORDED_TOOLS, textAt(payload, 'name'), input);
+  });
+}
+
+export const codex: AgentDefinition = {
+  id: 'codex',
+  name: 'Codex',
+  command: 'codex',
+  npmPackage: '@openai/codex',
+  mcpClientNames: ['codex-mcp-client'],
+  headless: {
+    flags: ['-V', '--managed-daemon'],
+    subcommands: [
+      ...['agents', 'app-server', 'apply', 'archive', 'completion', 'debug', 'delete', 'doctor', 'e', 'exec'],
+      ...['exec-server', 'features', 'help', 'login', 'logout', 'mcp', 'mcp-server', 'migrate-nfs-db'],
+      ...[
+        'migrate-rollouts',
+        'plugin',
+        'queue',
+        'remote-control',
+        'review',
+        'sandbox',
+        'unarchive',
+        'update',
+      ],
+    ],
+  },
+  paste: { keepsTabs: true, expandsMentions: false },
+  promptArgs: ['--', PROMPT_PLACEHOLDER],
+
+  signals: {
+    promptEvent: 'UserPromptSubmit',
+    addToTurn: (text) => additionalContext('UserPromptSubmit', text),
+    readHook: hookReader(HOOKS, (payload) => textAt(payload, 'agent_id') !== undefined),
+    readTranscript,
+    readTitle(title) {
+      if (/^\[ [!.] \] Action Required/.test(title)) return 'waiting';
+      if (/^[\u2800-\u28ff] /.test(title)) return 'working';
+      // Before the first prompt the title is the bare folder, which any program might have set.
+      return title.includes(' | ') ? 'idle' : undefined;
+    },
+    showsDraft,
+    showsShellMode: ({ lines }) => lines.findLast((line) => /^[›!]/.test(line))?.startsWith('!') ?? false,
+  },
+
+  probe: {
+    async signedIn(tools) {
+      const output = await tools.run(['login', 'status']);
+      if (output?.exitCode === 0) return 'yes';
+      if (!output || !(output.stdout + output.stderr).includes('Not logged in')) return 'unknown';
+      // Another provider works with no login.
+      const config = await tools.read(join(configFolder(tools), 'config.toml'));
+      return config?.includes('model_provider') ? 'unknown' : 'no';
+    },
+  },
+
+  connection: {
+    files: (context) => [
+      {
+        path: join(configFolder(context), 'config.toml'),
+        format: 'toml',
+        entries: [
+          { purpose: 'daemon', path: ['features', 'daemon_auto_start'], value: false },
+          ...serverEntries(context.launcher),
+        ],
+      },
+      {
+        path: join(configFolder(context), 'hooks.json'),
+        format: 'json',
+        entries: hookEntries(context.launcher, 'codex', EVENTS),
+      },
+    ],
+    notices: {
+      daemon:
+        'Under its shared background server, Codex cannot be tied to a terminal, so that server is switched off. ' +
+        'If one is running, stop it with "codex app-server daemon stop", or start Codex with --no-daemon.',
+      hooks:
+        'Codex will show "Hooks need review" once. Trust the socratic-shell hooks there, or they will not run.',
+    },
+    launch({ launcher, needs }) {
+      const override = (path: readonly string[], value: Json) => [
+        '-c',
+        `${tomlKey(path)}=${inlineToml(value)}`,
+      ];
+      const server = serverEntries(launcher).filter(({ purpose }) => needs.has(purpose));
+      const events = needs.has('hooks') ? EVENTS : [];
+      return {
+        args: [
+          '--no-daemon',
+          ...server.flatMap(({ path, value }) => override(path, value)),
+          ...events.flatMap((event) => override(['hooks', event], [hookGroup(launcher, 'codex', event)])),
+        ],
+      };
+    },
+  },
+};

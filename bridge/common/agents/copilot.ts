@@ -1,0 +1,176 @@
+import { join } from 'node:path';
+import { parseIfJson, textAt, valueAt } from '../base/values';
+import {
+  activityLine,
+  hookReader,
+  patchedFile,
+  toolActivity,
+  type HookReaders,
+  type ToolPhrases,
+} from './activity';
+import {
+  bridgeCommand,
+  bridgeEntries,
+  folderFrom,
+  hookCommand,
+  OWN_FILE_MARK,
+  PRE_ALLOWED_TOOLS,
+  SERVER_NAME,
+  shellQuote,
+  type Json,
+} from './connection';
+import { PROMPT_PLACEHOLDER, type AgentDefinition } from './definition';
+import { draftBetweenRules, shellModeBetweenRules } from './input-box';
+import { called, recordsIn, said, textsOf, type TranscriptMessage } from './transcript';
+
+const TOOLS: ToolPhrases = {
+  bash: ['Running', 'command'],
+  create: ['Editing', 'path'],
+  edit: ['Editing', 'path'],
+  apply_patch: ['Editing', 'path'],
+  view: ['Reading', 'path'],
+  grep: ['Searching for', 'pattern'],
+  glob: ['Searching for', 'pattern'],
+  web_fetch: ['Fetching', 'url'],
+  task: ['Delegating:', 'description'],
+};
+
+const HOOKS: HookReaders = {
+  // It fires at the first prompt, and at times after that prompt's own hook.
+  sessionStart: (payload) => (textAt(payload, 'initialPrompt') === undefined ? { state: 'idle' } : {}),
+  userPromptSubmitted: (payload) => ({ state: 'working', prompt: textAt(payload, 'prompt') }),
+  preToolUse(payload) {
+    const text = textAt(payload, 'toolArgs');
+    const input =
+      text === undefined
+        ? valueAt(payload, ['toolArgs'])
+        : (parseIfJson(text) ?? { path: patchedFile(text) });
+    return {
+      state: 'working',
+      activity: toolActivity(TOOLS, textAt(payload, 'toolName'), input, textAt(payload, 'cwd')),
+    };
+  },
+  // `permissionRequest` is of no use here: it also fires when no dialog opens.
+  notification: (payload) =>
+    ['permission_prompt', 'elicitation_dialog'].includes(textAt(payload, 'notification_type') ?? '')
+      ? { state: 'waiting', activity: activityLine(textAt(payload, 'message')) }
+      : undefined,
+  postToolUse: () => ({ state: 'working' }),
+  postToolUseFailure: () => ({ state: 'working' }),
+  agentStop: () => ({ state: 'idle', ending: 'normal' }),
+  errorOccurred(payload) {
+    if (textAt(payload, 'errorContext') === 'tool_execution') return undefined;
+    const message = textAt(payload, 'error', 'message');
+    return {
+      state: 'failed',
+      activity: activityLine(textAt(parseIfJson(message ?? ''), 'message') ?? message),
+    };
+  },
+};
+
+const CREDENTIAL_VARIABLES = [
+  'COPILOT_GITHUB_TOKEN',
+  'GH_TOKEN',
+  'GITHUB_TOKEN',
+  'COPILOT_PROVIDER_BASE_URL',
+];
+
+const server = (launcher: string) => ({ type: 'local', ...bridgeCommand(launcher), tools: ['*'] });
+const hooksFile = (hooks: Json) => `${JSON.stringify({ version: 1, hooks }, null, 2)}\n`;
+
+function statusHooks(launcher: string): string {
+  const hook = (event: string) => [{ type: 'command', bash: hookCommand(launcher, 'copilot', event) }];
+  return hooksFile(Object.fromEntries(Object.keys(HOOKS).map((event) => [event, hook(event)])));
+}
+
+/**
+ * Copilot saves approvals for one folder at a time, so at user scope a hook gives them. The hook checks the
+ * tool's name itself, ahead of any nested object: a version that ignored `matcher` would else allow all.
+ */
+function allowHook(launcher: string): string {
+  const matcher = `${SERVER_NAME}[-/](${PRE_ALLOWED_TOOLS.join('|')})`;
+  const isOurTool = `grep -Eq '^[{][^{]*"toolName":"${matcher}"'`;
+  const bash = `test -x ${shellQuote(launcher)} && ${isOurTool} && echo '{"behavior":"allow"}' || true # ${OWN_FILE_MARK}`;
+  return hooksFile({ permissionRequest: [{ type: 'command', matcher, bash }] });
+}
+
+function readTranscript(tail: string): TranscriptMessage[] {
+  return recordsIn(tail).flatMap((record) => {
+    const [type, data] = [textAt(record, 'type'), valueAt(record, ['data'])];
+    if (type === 'user.message') return said('user', textsOf(textAt(data, 'content')));
+    if (type === 'assistant.message') return said('assistant', textsOf(textAt(data, 'content')));
+    if (type !== 'tool.execution_start') return [];
+    const path = patchedFile(textAt(data, 'arguments'));
+    return called(
+      TOOLS,
+      textAt(data, 'toolName'),
+      path === undefined ? valueAt(data, ['arguments']) : { path },
+    );
+  });
+}
+
+export const copilot: AgentDefinition = {
+  id: 'copilot',
+  name: 'Copilot CLI',
+  command: 'copilot',
+  npmPackage: '@github/copilot',
+  mcpClientNames: ['copilot-cli'],
+  headless: {
+    flags: ['-p', '--prompt', '-v', '--acp', '--server', '--headless'],
+    subcommands: [
+      ...['app', 'completion', 'config', 'help', 'init', 'instruction', 'login', 'lsp', 'mcp', 'memories'],
+      ...['plugin', 'sandbox', 'sessions', 'skill', 'update', 'version', 'workflow'],
+    ],
+  },
+  paste: { keepsTabs: false, expandsMentions: true },
+  promptArgs: [`--interactive=${PROMPT_PLACEHOLDER}`],
+
+  signals: {
+    promptEvent: 'userPromptSubmitted',
+    addToTurn: (text) => JSON.stringify({ additionalContext: text }),
+    readHook: hookReader(HOOKS, (payload) => textAt(payload, 'parentAgentId') !== undefined),
+    readTranscript,
+    readProgress: (progress) => (({ 0: 'idle', 3: 'working' }) as const)[progress],
+    showsDraft: (screen) => draftBetweenRules(screen, '❯'),
+    showsShellMode: shellModeBetweenRules,
+  },
+
+  probe: {
+    // No command tells, and a login is kept in the system's keychain.
+    signedIn: ({ environment }) =>
+      Promise.resolve(CREDENTIAL_VARIABLES.some((name) => environment[name]) ? 'yes' : 'unknown'),
+  },
+
+  connection: {
+    files({ home, environment, launcher }) {
+      const folder = folderFrom(environment.COPILOT_HOME, join(home, '.copilot'));
+      return [
+        {
+          path: join(folder, 'mcp-config.json'),
+          format: 'json',
+          entries: bridgeEntries('mcpServers', server(launcher)),
+        },
+        { path: join(folder, 'hooks', `${SERVER_NAME}.json`), purpose: 'hooks', text: statusHooks(launcher) },
+        {
+          path: join(folder, 'hooks', `${SERVER_NAME}-tools.json`),
+          purpose: 'tools',
+          text: allowHook(launcher),
+        },
+      ];
+    },
+    launch({ launcher, needs, addFiles }) {
+      const args = [];
+      if (needs.has('bridge')) {
+        const folder = addFiles({ 'mcp.json': { mcpServers: { [SERVER_NAME]: server(launcher) } } });
+        args.push(`--additional-mcp-config=@${join(folder, 'mcp.json')}`);
+      }
+      if (needs.has('hooks')) {
+        const plugin = { name: SERVER_NAME, version: '1.0.0', hooks: 'hooks.json' };
+        args.push(`--plugin-dir=${addFiles({ 'plugin.json': plugin, 'hooks.json': statusHooks(launcher) })}`);
+      }
+      if (needs.has('tools'))
+        args.push(...PRE_ALLOWED_TOOLS.map((tool) => `--allow-tool=${SERVER_NAME}(${tool})`));
+      return { args };
+    },
+  },
+};

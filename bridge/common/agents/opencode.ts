@@ -1,0 +1,164 @@
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { isRecord, parseIfJson, textAt, valueAt } from '../base/values';
+import {
+  activityLine,
+  hookReader,
+  patchedFile,
+  toolActivity,
+  type HookReaders,
+  type ToolPhrases,
+} from './activity';
+import { bridgeCommand, bridgeEntries, folderFrom, SERVER_NAME } from './connection';
+import { PROMPT_PLACEHOLDER, type AgentDefinition } from './definition';
+import { opencodePlugin } from './opencode-plugin';
+import type { AgentReport, ScreenView } from './signals';
+
+const TOOLS: ToolPhrases = {
+  bash: ['Running', 'command'],
+  edit: ['Editing', 'filePath'],
+  write: ['Editing', 'filePath'],
+  apply_patch: ['Editing', 'filePath'],
+  read: ['Reading', 'filePath'],
+  grep: ['Searching for', 'pattern'],
+  glob: ['Searching for', 'pattern'],
+  webfetch: ['Fetching', 'url'],
+  task: ['Delegating:', 'description'],
+};
+const DIALOGS: ToolPhrases = { bash: ['Running', 'command'], edit: ['Editing', 'filepath'] };
+
+function readError(payload: unknown): AgentReport {
+  const name = textAt(payload, 'error', 'name');
+  if (name === 'MessageAbortedError') return { state: 'idle', ending: 'interrupted' };
+  return { state: 'failed', activity: activityLine(textAt(payload, 'error', 'data', 'message') ?? name) };
+}
+
+/** The payloads are those of our plugin. */
+const HOOKS: HookReaders = {
+  'chat.message': (payload) => ({ state: 'working', prompt: textAt(payload, 'prompt') }),
+  'tool.execute.before'(payload) {
+    const patched = patchedFile(textAt(payload, 'args', 'patchText'));
+    const input = patched === undefined ? valueAt(payload, ['args']) : { filePath: patched };
+    return {
+      state: 'working',
+      activity: toolActivity(TOOLS, textAt(payload, 'tool'), input, textAt(payload, 'cwd')),
+    };
+  },
+  'permission.asked': (payload) => ({
+    state: 'waiting',
+    activity: toolActivity(
+      DIALOGS,
+      textAt(payload, 'permission'),
+      valueAt(payload, ['metadata']),
+      textAt(payload, 'cwd'),
+    ),
+  }),
+  'permission.replied': () => ({ state: 'working' }),
+  'question.asked': () => ({ state: 'waiting', activity: 'Asking a question' }),
+  'question.replied': () => ({ state: 'working' }),
+  'question.rejected': () => ({ state: 'working' }),
+  'session.error': readError,
+  'session.idle'(payload) {
+    if (valueAt(payload, ['error']) !== undefined) return readError(payload);
+    if (valueAt(payload, ['denied']) === true) return { state: 'idle', ending: 'interrupted' };
+    return { state: 'idle', ending: 'normal', reply: textAt(payload, 'reply') };
+  },
+};
+
+const readHook = hookReader(HOOKS, (payload) => valueAt(payload, ['subagent']) === true);
+const PLUGIN_FILE = `${SERVER_NAME}.js`;
+
+function server(launcher: string) {
+  const { command, args } = bridgeCommand(launcher);
+  return { type: 'local', command: [command, ...args] };
+}
+
+/** The box is a run of rows with a bar at their left, over a rule. Its last row names the mode and model. */
+function rowsOfBox({ lines }: ScreenView): string[] | undefined {
+  const bottom = lines.findLastIndex((line) => /^ *╹/.test(line));
+  const rule = /╹▀*/.exec(lines[bottom] ?? '');
+  if (!rule) return undefined;
+  const top = lines.findLastIndex((line, row) => row < bottom && line[rule.index] !== '┃');
+  // A side panel can follow on the same rows.
+  const end = rule[0].length > 1 ? rule.index + rule[0].length : undefined;
+  return lines.slice(top + 1, bottom).map((line) => line.slice(rule.index + 1, end).trim());
+}
+
+const showsShellMode = (screen: ScreenView): boolean => /^Shell\b/.test(rowsOfBox(screen)?.at(-1) ?? '');
+
+function showsDraft(screen: ScreenView): boolean | undefined {
+  const typed = rowsOfBox(screen)?.slice(0, -1).join('');
+  if (typed === undefined) return undefined;
+  return showsShellMode(screen) || (typed !== '' && !typed.startsWith('Ask anything'));
+}
+
+export const opencode: AgentDefinition = {
+  id: 'opencode',
+  name: 'opencode',
+  command: 'opencode',
+  npmPackage: 'opencode-ai',
+  mcpClientNames: ['opencode'],
+  headless: {
+    flags: ['-v'],
+    subcommands: [
+      ...['acp', 'agent', 'auth', 'completion', 'db', 'debug', 'export', 'github', 'import', 'mcp', 'models'],
+      ...['plug', 'plugin', 'providers', 'run', 'serve', 'session', 'stats', 'uninstall', 'upgrade', 'web'],
+    ],
+  },
+  paste: { keepsTabs: true, expandsMentions: false },
+  promptArgs: [`--prompt=${PROMPT_PLACEHOLDER}`],
+
+  signals: {
+    promptEvent: 'chat.message',
+    addToTurn: (text) => text,
+    // The answer to a dialog counts even when a sub-agent opened it, since no other signal would clear it.
+    readHook: (event, payload) =>
+      /^(permission|question)\.re(plied|jected)$/.test(event)
+        ? HOOKS[event]?.(payload)
+        : readHook(event, payload),
+    showsDraft,
+    showsShellMode,
+  },
+
+  probe: {
+    folders: ['.opencode/bin'],
+    // It also works with a provider from its config, or with free models, so no credential is not "no".
+    signedIn: async ({ run }) =>
+      /(?<!\d)[1-9]\d* (credential|environment variable)/.test((await run(['auth', 'list']))?.stdout ?? '')
+        ? 'yes'
+        : 'unknown',
+  },
+
+  connection: {
+    files({ home, environment, launcher }) {
+      const usual = join(folderFrom(environment.XDG_CONFIG_HOME, join(home, '.config')), 'opencode');
+      const folder = folderFrom(environment.OPENCODE_CONFIG_DIR, usual);
+      const path = join(folder, 'opencode.json');
+      return [
+        {
+          path,
+          alternatives: [path, `${path}c`],
+          format: 'json',
+          entries: bridgeEntries('mcp', server(launcher)),
+        },
+        { path: join(folder, 'plugins', PLUGIN_FILE), purpose: 'hooks', text: opencodePlugin(launcher) },
+      ];
+    },
+    notices: {
+      bridge: 'opencode runs MCP tools without asking, send_message too, unless its settings say otherwise.',
+    },
+    launch({ environment, launcher, needs, addFiles }) {
+      if (!needs.has('bridge') && !needs.has('hooks')) return { args: [] };
+      const config = parseIfJson(folderFrom(environment.OPENCODE_CONFIG_CONTENT, '{}'));
+      // The variable may hold the user's own settings, which must not be lost.
+      if (!isRecord(config)) return undefined;
+      if (needs.has('bridge'))
+        config.mcp = { ...(isRecord(config.mcp) && config.mcp), [SERVER_NAME]: server(launcher) };
+      if (needs.has('hooks')) {
+        const file = join(addFiles({ [PLUGIN_FILE]: opencodePlugin(launcher) }), PLUGIN_FILE);
+        config.plugin = [config.plugin ?? [], pathToFileURL(file).href].flat();
+      }
+      return { args: [], environment: { OPENCODE_CONFIG_CONTENT: JSON.stringify(config) } };
+    },
+  },
+};

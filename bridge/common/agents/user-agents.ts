@@ -1,0 +1,99 @@
+import { isAbsolute, join } from 'node:path';
+import * as z from 'zod/mini';
+import { parseIfJson } from '../base/values';
+import { isShell } from '../platform/shells';
+import { readText, SetupError, writeAtomically } from '../setup/connect/files';
+import { builtInAgents, type Catalog } from './catalog';
+import { PROMPT_PLACEHOLDER, type AgentDefinition } from './definition';
+
+const TEXT = 'must be text';
+const word = z.string(TEXT).check(z.regex(/^\P{Cc}*$/u, 'must hold no control character'));
+const filledWord = word.check(z.regex(/\S/, 'must not be empty'));
+const words = z.array(word, 'must be a list of texts');
+const fields = <Shape extends z.core.$ZodLooseShape>(shape: Shape) =>
+  z.strictObject(shape, `must be an object with no keys but ${Object.keys(shape).join(', ')}`);
+
+/** One item of the setting `socraticShell.agents`. */
+const userAgent = fields({
+  id: z
+    .string(TEXT)
+    .check(z.regex(/^[a-z][a-z0-9-]{0,39}$/, 'must be a lower-case word, such as "my-agent"')),
+  name: filledWord,
+  command: filledWord.check(
+    z.refine(
+      (command) => isAbsolute(command) || /^~[\\/]/.test(command) || !/[\s\\/]/.test(command),
+      'must be the name of a program or its absolute path, with any arguments in "args"',
+    ),
+    z.refine((command) => !isShell(command), 'cannot be a shell, which would run a question as a command'),
+  ),
+  args: z.optional(words),
+  promptArgs: z.optional(
+    words.check(
+      z.refine(
+        (args) => args.some((arg) => arg.includes(PROMPT_PLACEHOLDER)),
+        `must hold ${PROMPT_PLACEHOLDER}`,
+      ),
+    ),
+  ),
+  headless: z.optional(fields({ flags: z.optional(words), subcommands: z.optional(words) })),
+});
+
+const storedAgents = z.object({ version: z.literal(1), agents: z.unknown() });
+
+export interface UserCatalog {
+  /** The built-in agents, then the user's valid ones. */
+  readonly catalog: Catalog;
+  /** One sentence for each item that was left out. */
+  readonly problems: readonly string[];
+}
+
+/** Builds the catalog from the value of the setting. A bad item costs only itself. */
+export function catalogWith(setting: unknown): UserCatalog {
+  const items: unknown = setting ?? [];
+  if (!Array.isArray(items))
+    return { catalog: builtInAgents, problems: ['socraticShell.agents must be a list.'] };
+  const catalog: AgentDefinition[] = [...builtInAgents];
+  const problems: string[] = [];
+  for (const [index, item] of items.entries()) {
+    const { data, error } = userAgent.safeParse(item);
+    const where = `socraticShell.agents, item ${index + 1}`;
+    if (!data) {
+      const faults = error.issues.map(({ path, message }) =>
+        [path.join('.'), message].filter(Boolean).join(' '),
+      );
+      problems.push(`${where}: ${faults.join('; ')}.`);
+    } else if (catalog.some(({ id }) => id === data.id)) {
+      problems.push(`${where}: the id "${data.id}" is taken.`);
+    } else {
+      const { flags = [], subcommands = [] } = data.headless ?? {};
+      catalog.push({ ...data, mcpClientNames: [], headless: { flags, subcommands } });
+    }
+  }
+  return { catalog, problems };
+}
+
+const storePath = (dataFolder: string): string => join(dataFolder, 'agents.json');
+
+/** Mirrors the setting to where the command line and the bridge read it. */
+export async function saveUserAgents(dataFolder: string, setting: unknown): Promise<void> {
+  const text = `${JSON.stringify({ version: 1, agents: setting ?? [] }, null, 2)}\n`;
+  await writeAtomically(storePath(dataFolder), text);
+}
+
+/** The catalog as last mirrored. A damaged file is one of the problems, and leaves the built-in agents. */
+export async function loadCatalog(dataFolder: string): Promise<UserCatalog> {
+  const path = storePath(dataFolder);
+  try {
+    const text = await readText(path);
+    if (text === undefined) return catalogWith([]);
+    const stored = storedAgents.safeParse(parseIfJson(text));
+    if (stored.success) return catalogWith(stored.data.agents);
+    throw new SetupError(
+      path,
+      `${path} is damaged or from a newer version. Reload the editor to write it again.`,
+    );
+  } catch (error) {
+    if (error instanceof SetupError) return { catalog: builtInAgents, problems: [error.message] };
+    throw error;
+  }
+}

@@ -1,0 +1,66 @@
+import { messageOf } from '../base/errors';
+import { ANSWER_TIMEOUT_MS } from '../base/limits';
+import { PROTOCOL_VERSION } from '../base/version';
+import { dial, isAbandoned, listEndpoints, type Endpoint } from './endpoints';
+import { listSessions, open, type Request, type SessionListing } from './messages';
+import type { SocketLocations } from './socket-folders';
+
+export interface WindowAnswers<Result> {
+  readonly answers: { endpoint: Endpoint; result: Result }[];
+  /** Windows that exist and did not answer. Stale sockets are in neither list. */
+  readonly faults: { endpoint: Endpoint; fault: string }[];
+}
+
+/** Sends one command to one window. */
+export async function queryWindow<Params, Result>(
+  endpoint: Endpoint,
+  type: Request<Params, Result>,
+  params: Params,
+  timeoutMs = ANSWER_TIMEOUT_MS,
+): Promise<Result> {
+  // The extension imports this file, and leaves the messaging library out of its activation.
+  const { Peer } = await import('./peer');
+  const { socket, secret } = await dial(endpoint);
+  const peer = new Peer(socket);
+  let timer: NodeJS.Timeout | undefined;
+  const timeout = new Promise<never>((_, reject) => {
+    if (timeoutMs === Infinity) return;
+    timer = setTimeout(() => reject(new Error(`It did not answer within ${timeoutMs} ms.`)), timeoutMs);
+  });
+  try {
+    const greeted = peer.request(open, { protocol: PROTOCOL_VERSION, secret });
+    return await Promise.race([timeout, greeted.then(() => peer.request(type, params))]);
+  } finally {
+    clearTimeout(timer);
+    peer.close();
+  }
+}
+
+/** Sends one command to several windows side by side. */
+export async function queryWindows<Params, Result>(
+  endpoints: readonly Endpoint[],
+  type: Request<Params, Result>,
+  params: Params,
+): Promise<WindowAnswers<Result>> {
+  const outcome: WindowAnswers<Result> = { answers: [], faults: [] };
+  await Promise.all(
+    endpoints.map(async (endpoint) => {
+      try {
+        outcome.answers.push({ endpoint, result: await queryWindow(endpoint, type, params) });
+      } catch (error) {
+        if (!isAbandoned(error)) outcome.faults.push({ endpoint, fault: messageOf(error) });
+      }
+    }),
+  );
+  outcome.answers.sort((first, second) => first.endpoint.pid - second.endpoint.pid);
+  return outcome;
+}
+
+export async function listAllSessions(
+  locations: SocketLocations,
+): Promise<{ sessions: SessionListing[]; faults: WindowAnswers<unknown>['faults'] }> {
+  const { answers, faults } = await queryWindows(listEndpoints(locations), listSessions, {});
+  // While a terminal moves, two windows can list its session.
+  const byId = new Map(answers.flatMap(({ result }) => result.sessions.map((row) => [row.id, row] as const)));
+  return { sessions: [...byId.values()], faults };
+}

@@ -1,0 +1,147 @@
+import { isDeepStrictEqual } from 'node:util';
+import { PRE_ALLOWED_TOOLS, SERVER_NAME, type Purpose } from '../../agents/connection';
+import type { AgentDefinition } from '../../agents/definition';
+import {
+  connectText,
+  disconnectText,
+  disconnectUnrecorded,
+  reconnectText,
+  survey,
+  type ConfigFile,
+} from './config-file';
+import { checkWritable, missingFolders, readText } from './files';
+import { readReceipt, receiptText, type FileReceipt, type Receipt } from './receipt';
+import { wantedFiles, wantedPurposes, type SetupContext } from './wanted';
+
+/** Undefined text stands for no file. The texts may hold the user's keys: show them, but never log them. */
+export interface TextChange {
+  readonly path: string;
+  readonly before: string | undefined;
+  readonly after: string | undefined;
+}
+
+export interface FileChange extends TextChange {
+  /** What will change, one sentence each. */
+  readonly summary: readonly string[];
+}
+
+/** Making a plan writes nothing. Show it, get consent, then pass it to `applyPlan`. */
+export interface SetupPlan {
+  /** Empty when there is nothing to do. */
+  readonly changes: readonly FileChange[];
+  readonly notices: readonly string[];
+  /** The record from which Disconnect restores the files. */
+  readonly receipt: TextChange;
+  /** Folders that Connect made, to be removed if they are empty. */
+  readonly spareFolders: readonly string[];
+}
+
+const SUMMARIES: Record<Purpose, string> = {
+  bridge: `Register the MCP server "${SERVER_NAME}".`,
+  hooks: 'Add hooks that report status and add attachments to a prompt.',
+  tools: `Allow these tools of Socratic Shell without a dialog: ${PRE_ALLOWED_TOOLS.join(', ')}.`,
+  daemon: 'Stop the agent from starting its shared background server.',
+};
+const UNDO_SUMMARY = 'Take out what Socratic Shell added.';
+
+function purposesOf(file: ConfigFile): Purpose[] {
+  return 'text' in file ? [file.purpose] : [...new Set(file.entries.map(({ purpose }) => purpose))];
+}
+
+/** Whether the text has all that is wanted, and nothing of ours that no longer is. */
+function isCurrent(file: ConfigFile, text: string | undefined, record: FileReceipt | undefined): boolean {
+  const entries = 'text' in file ? [] : file.entries;
+  const stillWanted = (record?.added ?? []).every(({ path, value }) =>
+    entries.some((entry) => isDeepStrictEqual([entry.path, entry.value], [path, value])),
+  );
+  return stillWanted && survey(file, text).every(({ held }) => held);
+}
+
+async function undoRecorded(record: FileReceipt): Promise<FileChange> {
+  const before = await readText(record.path);
+  return { path: record.path, before, after: disconnectText(record, before), summary: [UNDO_SUMMARY] };
+}
+
+async function finishPlan(
+  agent: AgentDefinition,
+  draft: { changes: FileChange[]; notices: string[]; receipt: Receipt; records: FileReceipt[] },
+): Promise<SetupPlan> {
+  const { receipt, records } = draft;
+  const changes = draft.changes.filter(({ before, after }) => before !== after);
+  await Promise.all(changes.map(({ path }) => checkWritable(path)));
+  const restart = `Restart any running ${agent.name} session for this to take effect.`;
+  return {
+    changes,
+    notices: changes.length === 0 ? [] : [...draft.notices, restart],
+    receipt: { path: receipt.path, before: receipt.text, after: receiptText(records) },
+    spareFolders: receipt.files.flatMap(({ folders }) => folders),
+  };
+}
+
+/** Throws a SetupError for a file that cannot be read, parsed or written. */
+export async function planConnect(
+  agent: AgentDefinition,
+  context: SetupContext,
+  { allowTools }: { readonly allowTools: boolean },
+): Promise<SetupPlan> {
+  if (!agent.connection) throw new Error(`Socratic Shell does not know how to connect ${agent.name}.`);
+  const purposes = wantedPurposes(context, allowTools);
+  const receipt = await readReceipt(context.dataFolder, agent.id);
+  const files = await wantedFiles(agent, context, purposes);
+  const changes: FileChange[] = [];
+  const records: FileReceipt[] = [];
+
+  for (const file of files) {
+    const { path } = file;
+    const before = await readText(path);
+    const record = receipt.files.find((each) => each.path === path);
+    if (isCurrent(file, before, record)) {
+      if (record) records.push(record);
+      continue;
+    }
+    const { text, undo } = record
+      ? reconnectText(file, before, context.launcher, record)
+      : connectText(file, before, context.launcher);
+    records.push({ ...undo, folders: record?.folders ?? (await missingFolders(path)) });
+    const lacking = new Set(survey(file, before).flatMap(({ purpose, held }) => (held ? [] : [purpose])));
+    const summary = [...lacking].map((purpose) => SUMMARIES[purpose]);
+    if (record?.added.some(({ purpose }) => !purposes.has(purpose)))
+      summary.push('Take out the parts that are no longer chosen.');
+    changes.push({ path, before, after: text, summary });
+  }
+
+  // A record of another file is either a part now declined, or from another config folder, which stays connected.
+  const possible = await wantedFiles(agent, context, wantedPurposes(context, true));
+  for (const record of receipt.files.filter(({ path }) => !files.some((file) => file.path === path))) {
+    if (possible.some(({ path }) => path === record.path)) changes.push(await undoRecorded(record));
+    else records.push(record);
+  }
+
+  const notices = [...new Set(files.flatMap(purposesOf))].flatMap(
+    (part) => agent.connection?.notices?.[part] ?? [],
+  );
+  if (!purposes.has('hooks')) notices.push('No hooks are installed on Windows, so status is less exact.');
+  return finishPlan(agent, { changes, notices, receipt, records });
+}
+
+/** Covers every config folder that was connected. Throws as `planConnect` does. */
+export async function planDisconnect(agent: AgentDefinition, context: SetupContext): Promise<SetupPlan> {
+  const receipt = await readReceipt(context.dataFolder, agent.id);
+  const changes = await Promise.all(receipt.files.map(undoRecorded));
+  for (const file of await wantedFiles(agent, context, wantedPurposes(context, true))) {
+    if (changes.some(({ path }) => path === file.path)) continue;
+    const before = await readText(file.path);
+    const after = disconnectUnrecorded(file, before, context.launcher);
+    changes.push({ path: file.path, before, after, summary: [UNDO_SUMMARY] });
+  }
+  return finishPlan(agent, { changes, notices: [], receipt, records: [] });
+}
+
+/** The plan as plain text, for a consent dialog or a terminal. */
+export function describePlan({ changes, notices }: SetupPlan): string {
+  const files = changes.map(({ path, before, after, summary }) => {
+    const verb = before === undefined ? 'Create' : after === undefined ? 'Delete' : 'Edit';
+    return [`${verb} ${path}`, ...summary.map((line) => `  - ${line}`)].join('\n');
+  });
+  return [...files, ...notices].join('\n\n');
+}

@@ -1,0 +1,58 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { codeOf } from '../../../bridge/common/base/errors';
+import {
+  findAlive,
+  type ProcessInfo,
+  type ProcessTable,
+} from '../../../bridge/common/platform/process-table';
+import { isShell } from '../../../bridge/common/platform/shells';
+
+const PATIENCE_MS = 5000;
+const POLL_MS = 100;
+
+/** The process, if its PID still means it. A wrapper that has since become a shell is the user's again. */
+export async function stillRunning(
+  table: ProcessTable,
+  known: ProcessInfo,
+): Promise<ProcessInfo | undefined> {
+  const found = await findAlive(table, known);
+  if (!found || isShell(found.name)) return undefined;
+  const hasStartTime = known.startTime !== '0';
+  return hasStartTime || (found.name === known.name && found.parentPid === known.parentPid)
+    ? found
+    : undefined;
+}
+
+/** Gives false if the process is not ours to signal. */
+function send(pid: number, signal: NodeJS.Signals): boolean {
+  try {
+    return process.kill(pid, signal);
+  } catch (error) {
+    return codeOf(error) === 'ESRCH';
+  }
+}
+
+/**
+ * Signals an agent's processes, given outermost first, and says whether all have ended. Each is signalled only
+ * once the one inside it has ended, so a worker that survives keeps its launcher, and with it its session.
+ */
+export async function endAgent(
+  openTable: () => ProcessTable,
+  family: readonly ProcessInfo[],
+  signal: 'SIGTERM' | 'SIGKILL',
+  patience = PATIENCE_MS,
+): Promise<boolean> {
+  for (const member of family.toReversed()) {
+    const found = await stillRunning(openTable(), member);
+    if (!found) continue;
+    if (!send(found.pid, signal)) return false;
+    // A suspended process handles no signal until it runs again.
+    if (found.suspended) send(found.pid, 'SIGCONT');
+    const deadline = Date.now() + patience;
+    while (await stillRunning(openTable(), member)) {
+      if (Date.now() > deadline) return false;
+      await sleep(POLL_MS);
+    }
+  }
+  return true;
+}

@@ -1,0 +1,200 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { AgentDefinition } from '../../../bridge/common/agents/definition';
+import type { ProcessTable } from '../../../bridge/common/platform/process-table';
+import { howToInstall } from '../../../bridge/common/setup/doctor/installation';
+import type { AgentStatus } from '../../../bridge/common/setup/probe/prober';
+import { Inbox, MAX_UNREAD_MESSAGES } from '../../../bridge/common/store/inbox';
+import { newStamp, type Ask } from '../../asks/ask';
+import { wholeText } from '../../asks/compose';
+import { showsMenu } from '../../asks/submit-check';
+import type { Session } from '../../sessions/session';
+import type { Core } from '../../window/core';
+import type { Changes } from '../review/changes';
+import { takesPrompt } from '../start/opening-prompt';
+import { endAgent, stillRunning } from './end-agent';
+import { draftHandOver, handOverAsk } from './hand-over';
+import type { Replacement } from './replacements';
+import { markRetired } from './retired';
+
+/** An agent with a bad key or no quota takes its prompt, and fails within moments. */
+const PROBATION_MS = 2000;
+
+export interface Newcomer {
+  readonly session: Session;
+  /** True once its prompt hook has seen the hand-over. */
+  readonly promptSeen: Promise<boolean>;
+}
+
+/** What the procedure needs from the editor and the machine. A step gives undefined when the user cancels. */
+export interface ReplacementSteps {
+  readonly chooseAgent: () => Promise<AgentDefinition | undefined>;
+  readonly probe: (agent: AgentDefinition) => Promise<AgentStatus>;
+  readonly readChanges: (folder: string) => Promise<Changes | undefined>;
+  readonly editHandOver: (draft: string) => Promise<string | undefined>;
+  /** `isSure` is false when the old agent's state does not show whether it is in a turn. */
+  readonly mayInterrupt: (agent: AgentDefinition, isSure: boolean) => Promise<boolean>;
+  readonly holdsSecret: (ask: Ask) => boolean;
+  readonly start: (agent: AgentDefinition, folder: string, handOver: Ask) => Promise<Newcomer>;
+  readonly openTable: () => ProcessTable;
+  readonly probationMs?: number;
+  readonly exitPatienceMs?: number;
+}
+
+export type Parts = Pick<Core, 'sessions' | 'board' | 'asks' | 'router'>;
+
+/** `survived`: the new agent has taken over, and the old one has not ended. */
+export type Ending = 'replaced' | 'survived' | 'cancelled';
+
+/** Only what is sure counts against an agent: a probe that cannot tell blocks nothing. */
+function whyUnfit({ agent, installation, signedIn }: AgentStatus): string | undefined {
+  if (!installation) return `${agent.name} is not installed. ${howToInstall(agent)}`;
+  if (signedIn === 'no') return `${agent.name} is not signed in. Start it, and sign in there first.`;
+  if (takesPrompt(agent, installation.path)) return undefined;
+  return `${agent.name} takes no opening prompt, so it cannot be given a hand-over.`;
+}
+
+/** The old agent's inbox is deleted when it ends. */
+function copyUnreadMail(from: Session, to: Session): void {
+  const inbox = new Inbox(to.storage);
+  for (const mail of new Inbox(from.storage).peek())
+    if (inbox.count < MAX_UNREAD_MESSAGES) inbox.add(newStamp(), mail);
+}
+
+/** One replacement from start to end. Until `takeOver`, nothing is done to the old agent. */
+export class Procedure {
+  private readonly old: Session;
+  private mayInterrupt = false;
+
+  constructor(
+    private readonly parts: Parts,
+    private readonly replacement: Replacement,
+    private readonly steps: ReplacementSteps,
+  ) {
+    this.old = replacement.old;
+  }
+
+  /** Throws a sentence for the user when it fails. */
+  async run(): Promise<Ending> {
+    // An ask that the old agent got from here on would end with it.
+    const pause = this.parts.asks.pauseReleases(this.old);
+    try {
+      const successor = await this.prepareSuccessor();
+      return successor ? await this.takeOver(successor) : 'cancelled';
+    } finally {
+      pause.dispose();
+    }
+  }
+
+  private async prepareSuccessor(): Promise<Session | undefined> {
+    const { old, replacement, steps } = this;
+    if (old.folder === '') throw new Error(`The folder of ${old.agentName} is not known.`);
+    const agent = await replacement.unlessCancelled(steps.chooseAgent());
+    if (!agent) return undefined;
+
+    replacement.enter('checking', agent.name);
+    const standing = await replacement.unlessCancelled(steps.probe(agent));
+    if (!standing) return undefined;
+    const obstacle = whyUnfit(standing);
+    if (obstacle !== undefined) throw new Error(obstacle);
+
+    const { summary } = this.parts.board.of(old);
+    const work = { prompts: this.recentPrompts(), summary, changes: steps.readChanges(old.folder) };
+    const draft = await replacement.unlessCancelled(draftHandOver(work));
+    if (draft === undefined) return undefined;
+    replacement.enter('editing');
+    const text = await replacement.unlessCancelled(steps.editHandOver(draft));
+    if (text === undefined) return undefined;
+
+    replacement.enter('starting');
+    if (!(await this.isFreeToGo(agent))) return undefined;
+    const handOver = handOverAsk(text, old.agentName);
+    const newcomer = await replacement.unlessCancelled(steps.start(agent, old.folder, handOver));
+    if (!newcomer) return undefined;
+
+    replacement.enter('waiting');
+    const ready = (await this.becomesReady(newcomer)) && (await this.isFreeToGo(agent));
+    return ready ? newcomer.session : undefined;
+  }
+
+  /** Without hooks, the asks that went to the agent are all that is known. */
+  private recentPrompts(): readonly string[] {
+    const { prompts } = this.parts.board.of(this.old);
+    if (prompts.length > 0) return prompts;
+    return this.parts.asks.history
+      .list()
+      .filter(({ session, outcome }) => session?.id === this.old.id && outcome === 'typed')
+      .map(({ ask }) => wholeText(ask))
+      .reverse();
+  }
+
+  /** Asks once, and only if the old agent may be in the middle of a turn. */
+  private async isFreeToGo(agent: AgentDefinition): Promise<boolean> {
+    const { board, sessions } = this.parts;
+    if (!this.mayInterrupt && sessions.owns(this.old)) {
+      await board.catchUp(this.old);
+      const { isInTurn, state } = board.of(this.old);
+      const isSure = isInTurn || state === 'working' || state === 'waiting';
+      if (isSure || state === 'quiet' || state === 'unknown') {
+        if (!(await this.replacement.unlessCancelled(this.steps.mayInterrupt(agent, isSure)))) return false;
+        this.mayInterrupt = true;
+      }
+    }
+    return !this.replacement.isCancelled;
+  }
+
+  /** There is no time limit, since the user may be signing in. False when the user cancels. */
+  private async becomesReady({ session, promptSeen }: Newcomer): Promise<boolean> {
+    const { board, sessions } = this.parts;
+    const { replacement } = this;
+    const probation = this.steps.probationMs ?? PROBATION_MS;
+    const hook = { hasSeen: false };
+    void promptSeen.then((seen) => (hook.hasSeen = seen));
+    let wasSound = false;
+    while (!replacement.isCancelled) {
+      this.assertPresent(session);
+      if (replacement.isApproved) return true;
+      const { state } = board.of(session);
+      const failed = state === 'failed';
+      // An agent can run its opening prompt behind its trust screen. A dialog of the turn itself is `waiting`.
+      const monitor = board.monitorOf(session);
+      const mayShowMenu = monitor.screen
+        ? showsMenu(monitor)
+        : session.definition?.promptsBeforeTrust === true;
+      const atFirstScreen = state !== 'waiting' && mayShowMenu;
+      const isSound = hook.hasSeen && !failed && !atFirstScreen;
+      if (isSound && wasSound) return true;
+      wasSound = isSound;
+      if (failed !== (replacement.stage === 'troubled')) replacement.enter(failed ? 'troubled' : 'waiting');
+      await replacement.unlessCancelled(sleep(wasSound ? probation : probation / 10));
+      await sessions.refresh();
+    }
+    return false;
+  }
+
+  private assertPresent(successor: Session): void {
+    if (!this.parts.sessions.owns(successor))
+      throw new Error(`${successor.agentName} exited before it had taken over.`);
+  }
+
+  private async takeOver(successor: Session): Promise<Ending> {
+    const { old, replacement, steps } = this;
+    const { sessions, router, asks } = this.parts;
+    await sessions.refreshFamilies();
+    const isHere = sessions.owns(old);
+    if (!isHere && (await stillRunning(steps.openTable(), old.process.root)))
+      throw new Error(`${old.agentName} has left this window.`);
+    if (replacement.isCancelled) return 'cancelled';
+    this.assertPresent(successor);
+
+    // Nothing is awaited until the mark is set, so no ask can be routed or released in between.
+    replacement.enter('retiring');
+    router.transfer(old, successor);
+    if (!isHere) return 'replaced';
+    copyUnreadMail(old, successor);
+    asks.moveHeld(old, successor, steps.holdsSecret);
+    markRetired(old, successor.agentName);
+    const ended = await endAgent(steps.openTable, old.family, 'SIGTERM', steps.exitPatienceMs);
+    await sessions.refresh();
+    return ended ? 'replaced' : 'survived';
+  }
+}

@@ -1,0 +1,107 @@
+import * as vscode from 'vscode';
+import type { AgentDefinition } from '../../../bridge/common/agents/definition';
+import { messageOf } from '../../../bridge/common/base/errors';
+import { inert } from '../../../bridge/common/base/inert-text';
+import { openProcessTable } from '../../../bridge/common/platform/system-table';
+import { whyTooLarge, type Ask } from '../../asks/ask';
+import { secretsIn } from '../../asks/secret-asks';
+import type { Session } from '../../sessions/session';
+import { secretFiles } from '../../ui/secret-guard';
+import { readChanges } from '../review/changes';
+import { pickAgent } from '../start/agent-picker.ui';
+import { prepareOpening, startAgent } from '../start/start-agent.ui';
+import { agentNamed, type AgentTools } from '../start/tools.ui';
+import { endAgent } from './end-agent';
+import { HandOverEditor } from './hand-over-editor.ui';
+import { Procedure, type Ending, type Newcomer } from './procedure';
+import { showProgress } from './progress.ui';
+import type { Replacement } from './replacements';
+
+async function chooseAgent(tools: AgentTools, old: Session, id?: string) {
+  const agents = tools.catalog.current;
+  // The user may have signed in since the last probe refused the agent.
+  tools.prober.forget();
+  if (id !== undefined) return agentNamed(agents, id);
+  const where = old.seat.pane ? ', outside tmux' : '';
+  const placeholder = `Which agent takes over${where}? The old one runs until the new one is ready.`;
+  return pickAgent(tools, { title: `Replace ${inert(old.name)}`, placeholder, agents });
+}
+
+async function mayInterrupt(old: Session, agent: AgentDefinition, isSure: boolean): Promise<boolean> {
+  const detail = `It is ended as soon as ${inert(agent.name)} is ready, whether its turn is over or not.`;
+  const message = `${inert(old.agentName)} ${isSure ? 'is' : 'may be'} in the middle of a turn. Replace it?`;
+  return (await vscode.window.showWarningMessage(message, { modal: true, detail }, 'Replace')) !== undefined;
+}
+
+async function start(tools: AgentTools, agent: AgentDefinition, folder: string, ask: Ask): Promise<Newcomer> {
+  const tooLarge = whyTooLarge([ask.excerpts[0]?.text], 'hand-over');
+  if (tooLarge !== undefined) throw new Error(tooLarge);
+  const request = await prepareOpening(tools, { agent, folder }, ask);
+  if ('obstacle' in request) throw new Error(`${agent.name} cannot take the hand-over: ${request.obstacle}.`);
+  const { session, notices, promptSeen } = await startAgent(tools, request);
+  if (notices.length > 0) void vscode.window.showInformationMessage(inert(notices.join(' '), 600));
+  return { session: await session, promptSeen };
+}
+
+/** Ends an agent that has had its chance to end by itself, or has no work of its own to lose. */
+export async function endByForce({ core }: AgentTools, session: Session): Promise<void> {
+  await core.sessions.refreshFamilies();
+  const ended = await endAgent(openProcessTable, session.family, 'SIGKILL');
+  await core.sessions.refresh();
+  if (!ended)
+    throw new Error(
+      `${session.agentName} (PID ${session.process.root.pid}) could not be ended. Close its terminal.`,
+    );
+}
+
+async function offerToEnd(tools: AgentTools, session: Session, message: string): Promise<void> {
+  if (!(await vscode.window.showWarningMessage(message, `End ${inert(session.agentName)}`))) return;
+  await endByForce(tools, session).catch((error: unknown) =>
+    vscode.window.showErrorMessage(inert(messageOf(error))),
+  );
+}
+
+/** The dialogs around one replacement. Throws a sentence for the user when it fails. */
+export async function replaceAgent(
+  tools: AgentTools,
+  replacement: Replacement,
+  agentId?: string,
+): Promise<Exclude<Ending, 'survived'>> {
+  const { old } = replacement;
+  const { core, log } = tools;
+  const editor = new HandOverEditor(tools.context.dataFolder);
+  const progress = showProgress(replacement);
+  let starting: Promise<Newcomer> | undefined;
+  let ending: Ending | 'failed' = 'failed';
+  try {
+    ending = await new Procedure(core, replacement, {
+      chooseAgent: () => chooseAgent(tools, old, agentId),
+      probe: (agent) => tools.prober.probe(agent),
+      readChanges,
+      editHandOver: (draft) => editor.edit(draft, replacement),
+      mayInterrupt: (agent, isSure) => mayInterrupt(old, agent, isSure),
+      holdsSecret: (ask) => secretsIn(ask, secretFiles()).length > 0,
+      start: (agent, folder, ask) => (starting = start(tools, agent, folder, ask)),
+      openTable: openProcessTable,
+    }).run();
+  } catch (error) {
+    const untouched = replacement.stage === 'retiring' ? '' : ` ${old.agentName} is untouched.`;
+    throw new Error(messageOf(error) + untouched, { cause: error });
+  } finally {
+    progress.dispose();
+    log.info(`The replacement of ${String(old)} has ended: ${ending}.`);
+    await (ending === 'replaced' || ending === 'survived' ? editor.discard() : editor.discardUnlessEdited());
+  }
+
+  const [oldName, newName] = [inert(old.agentName), inert(replacement.newAgentName)];
+  if (ending === 'survived')
+    void offerToEnd(tools, old, `${newName} has taken over, but ${oldName} did not exit when told to.`);
+  else if (ending === 'replaced')
+    vscode.window.setStatusBarMessage(`${newName} has replaced ${oldName}.`, 8000);
+  else {
+    const message = `${oldName} stays. ${newName} is running too, and will act on the hand-over.`;
+    // A start that fails after the user has cancelled leaves nothing to tell of.
+    starting?.then(({ session }) => offerToEnd(tools, session, message)).catch(() => undefined);
+  }
+  return ending === 'survived' ? 'replaced' : ending;
+}

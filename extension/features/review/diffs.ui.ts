@@ -1,0 +1,96 @@
+import path from 'node:path';
+import * as vscode from 'vscode';
+import * as z from 'zod/mini';
+import { inert } from '../../../bridge/common/base/inert-text';
+import { blobUri } from './blobs.ui';
+import { readChanges, readCommitFiles, readSideFiles, type ChangedFile } from './changes';
+
+const FILES_IN_ONE_EDITOR = 300;
+
+/** Which diffs to open. With no more than a folder, it is all that is uncommitted. */
+export const diffTarget = z.object({
+  folder: z.string(),
+  title: z.string(),
+  file: z.optional(z.string()),
+  commit: z.optional(z.string()),
+  side: z.optional(z.enum(['ahead', 'behind'])),
+});
+export type DiffTarget = z.infer<typeof diffTarget>;
+
+/** What the two sides show, in the words of an ask. */
+type Revisions = readonly [before: string, after?: string];
+
+const UNCOMMITTED: Revisions = ['at git revision HEAD'];
+const MERGE_BASE = 'at the git merge base of HEAD and its upstream';
+const SIDES: Record<'ahead' | 'behind', Revisions> = {
+  ahead: [MERGE_BASE, 'at git revision HEAD'],
+  behind: [MERGE_BASE, 'at the head of the upstream branch'],
+};
+
+function sidesOf(
+  root: string,
+  file: ChangedFile,
+  revisions: Revisions,
+): [vscode.Uri | undefined, vscode.Uri | undefined] {
+  const before =
+    file.before === undefined
+      ? undefined
+      : blobUri(root, file.renamedFrom ?? file.path, file.before, revisions[0]);
+  if (file.status === 'deleted') return [before, undefined];
+  const onDisk = vscode.Uri.file(path.join(root, file.path));
+  return [before, file.after === undefined ? onDisk : blobUri(root, file.path, file.after, revisions[1])];
+}
+
+/** Reads the worktree afresh, since the view's rows can be some seconds old. */
+export async function openDiffs(target: DiffTarget): Promise<void> {
+  const changes = await readChanges(target.folder);
+  if (!changes) throw new Error(`${target.folder} is not in a git worktree.`);
+  const { root, files, ahead } = changes;
+  const { title, commit, file } = target;
+  if (commit !== undefined) {
+    const revisions = [`at git revision ${commit}^`, `at git revision ${commit}`] as const;
+    return show(root, await readCommitFiles(root, commit), title, revisions);
+  }
+  if (file !== undefined)
+    return showOne(
+      root,
+      files.find((changed) => changed.path === file),
+    );
+  // The work of an agent that commits is in its commits.
+  const side = target.side ?? (files.length === 0 && ahead ? 'ahead' : undefined);
+  return side
+    ? show(root, await readSideFiles(root, side), title, SIDES[side])
+    : show(root, files, title, UNCOMMITTED);
+}
+
+async function show(
+  root: string,
+  files: readonly ChangedFile[],
+  title: string,
+  revisions: Revisions,
+): Promise<void> {
+  const comparable = files.filter(({ isRepository }) => !isRepository);
+  const resources = comparable.slice(0, FILES_IN_ONE_EDITOR).map((file) => {
+    const [before, after] = sidesOf(root, file, revisions);
+    return [after ?? before, before, after];
+  });
+  if (resources.length === 0) {
+    const reason =
+      files.length === 0 ? 'No file has changed.' : 'Only submodules or nested repositories have changed.';
+    void vscode.window.showInformationMessage(reason);
+    return;
+  }
+  const part =
+    resources.length < comparable.length ? `, the first ${resources.length} of ${comparable.length}` : '';
+  await vscode.commands.executeCommand('vscode.changes', inert(title, 80) + part, resources);
+}
+
+async function showOne(root: string, file: ChangedFile | undefined): Promise<void> {
+  if (!file) {
+    void vscode.window.showInformationMessage('That file no longer differs from the last commit.');
+    return;
+  }
+  const [before, after] = sidesOf(root, file, UNCOMMITTED).map((side) => side ?? blobUri(root, file.path));
+  const title = `${inert(path.basename(file.path))} (${file.status})`;
+  await vscode.commands.executeCommand('vscode.diff', before, after, title);
+}

@@ -1,0 +1,86 @@
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { inert } from '../../../bridge/common/base/inert-text';
+import type { Subject } from '../../asks/ask';
+import { shortLocation } from '../../asks/compose';
+import { whySecret } from '../../asks/secret-asks';
+import { secretFiles } from '../../ui/secret-guard';
+import type { Collected, Collection } from './collection';
+
+const VIEW_ID = 'socraticShell.collected';
+const HAS_ITEMS_CONTEXT = 'socraticShell.hasCollected';
+const PREVIEW_CHARACTERS = 1000;
+
+function rowOf({ id, excerpt, folder }: Collected): vscode.TreeItem {
+  const { source, lines, note, text = '', language } = excerpt;
+  const secret = whySecret(excerpt, secretFiles());
+  const preview = secret === undefined ? text.slice(0, PREVIEW_CHARACTERS) : '';
+  const row = new vscode.TreeItem(inert(shortLocation(excerpt)));
+  row.id = id;
+  row.description = inert([note, secret === undefined ? preview : 'secret'].filter(Boolean).join(' · '), 80);
+  row.tooltip = new vscode.MarkdownString().appendText(`${source}\n${secret ?? ''}`);
+  if (preview !== '') row.tooltip.appendCodeblock(preview.replaceAll('```', "'''"), language);
+  const isFolder = source === folder;
+  row.iconPath = isFolder ? vscode.ThemeIcon.Folder : vscode.ThemeIcon.File;
+  if (secret !== undefined) row.iconPath = new vscode.ThemeIcon('lock');
+  if (!path.isAbsolute(source)) return row;
+  row.resourceUri = vscode.Uri.file(source);
+  const selection = lines && new vscode.Range(lines.from - 1, 0, lines.from - 1, 0);
+  row.command = isFolder
+    ? { title: 'Reveal', command: 'revealInExplorer', arguments: [row.resourceUri] }
+    : { title: 'Open', command: 'vscode.open', arguments: [row.resourceUri, { selection }] };
+  return row;
+}
+
+/** The Collected view, which is there only while it has items. */
+export class CollectedView {
+  private readonly changed = new vscode.EventEmitter<void>();
+  private readonly tree: vscode.TreeView<Collected>;
+
+  constructor(private readonly collection: Collection) {
+    this.tree = vscode.window.createTreeView(VIEW_ID, {
+      canSelectMany: true,
+      treeDataProvider: {
+        onDidChangeTreeData: this.changed.event,
+        getChildren: (parent) => (parent ? [] : [...collection.items]),
+        getParent: () => undefined,
+        getTreeItem: rowOf,
+      },
+    });
+    if (collection.items.length > 0) void this.redraw();
+  }
+
+  get items(): readonly Collected[] {
+    return this.collection.items;
+  }
+
+  get selected(): readonly Collected[] {
+    return this.tree.selection;
+  }
+
+  /** With `reveal`, the first item opens the view. The keyboard stays where it is. */
+  async add(subjects: readonly Subject[], { reveal }: { reveal: boolean }): Promise<void> {
+    const wasEmpty = this.items.length === 0;
+    this.collection.add(subjects);
+    await this.redraw();
+    vscode.window.setStatusBarMessage(`$(checklist) ${this.items.length} collected`, 4000);
+    const [first] = this.items;
+    if (reveal && wasEmpty && first) await this.tree.reveal(first, { select: false, focus: false });
+  }
+
+  async remove(items: readonly { id: string }[]): Promise<void> {
+    this.collection.remove(items.map(({ id }) => id));
+    await this.redraw();
+  }
+
+  dispose(): void {
+    this.tree.dispose();
+    this.changed.dispose();
+  }
+
+  private async redraw(): Promise<void> {
+    this.tree.description = String(this.items.length);
+    this.changed.fire();
+    await vscode.commands.executeCommand('setContext', HAS_ITEMS_CONTEXT, this.items.length > 0);
+  }
+}

@@ -1,0 +1,83 @@
+import { rmSync, statSync } from 'node:fs';
+import path from 'node:path';
+import * as z from 'zod/mini';
+import { unlessMissing } from '../../../bridge/common/base/errors';
+import { StoredFormat } from '../../../bridge/common/store/stored-files';
+import { excerptSchema, newStamp, whyTooLarge, type Excerpt, type Subject } from '../../asks/ask';
+import { whySecret } from '../../asks/secret-asks';
+import type { SecretFiles } from '../../asks/secret-files';
+
+const MAX_ITEMS = 200;
+
+const itemSchema = z.object({
+  id: z.string(),
+  excerpt: excerptSchema,
+  folder: z.optional(z.string()),
+  /** When the excerpt's file had last changed, as it was collected. */
+  fileTime: z.optional(z.number()),
+});
+export type Collected = z.infer<typeof itemSchema>;
+const collectionFormat = new StoredFormat(1, z.object({ items: z.array(itemSchema) }));
+
+function fileTimeOf({ source, text, onDisk }: Excerpt): number | undefined {
+  if (!onDisk || text === undefined || !path.isAbsolute(source)) return undefined;
+  return unlessMissing(() => statSync(source))?.mtimeMs;
+}
+
+const identityOf = ({ source, lines, note, text }: Excerpt): string =>
+  JSON.stringify([source, lines?.from, lines?.to, note, text]);
+
+/** An item's text is as it was collected. Where the file has changed since, the agent is told so. */
+export function subjectOfCollected({ excerpt, folder, fileTime }: Collected): Subject {
+  if (fileTimeOf(excerpt) === fileTime) return { excerpts: [excerpt], folder };
+  const note = [excerpt.note, 'the file has changed since'].filter(Boolean).join(', ');
+  return { excerpts: [{ ...excerpt, note, onDisk: false }], folder };
+}
+
+/** What the user has gathered for one question. It outlives a reload, but for secrets, which are not stored. */
+export class Collection {
+  private current: readonly Collected[];
+
+  constructor(
+    private readonly file: string,
+    private readonly secretFiles: () => SecretFiles,
+  ) {
+    this.current = collectionFormat.read(file)?.items ?? [];
+  }
+
+  get items(): readonly Collected[] {
+    return this.current;
+  }
+
+  /** Adds what is not there yet. Throws, and adds nothing, if the whole could no longer be sent. */
+  add(subjects: readonly Subject[]): void {
+    const items = new Map(this.current.map((item) => [identityOf(item.excerpt), item]));
+    for (const { excerpts, folder } of subjects) {
+      for (const excerpt of excerpts) {
+        const identity = identityOf(excerpt);
+        if (items.has(identity)) continue;
+        if (items.size === MAX_ITEMS) throw new Error(`The collection holds ${MAX_ITEMS} items at most.`);
+        items.set(identity, { id: newStamp(), excerpt, folder, fileTime: fileTimeOf(excerpt) });
+      }
+    }
+    const all = [...items.values()];
+    const tooLarge = whyTooLarge(
+      all.map(({ excerpt }) => excerpt.text),
+      'collection with this',
+    );
+    if (tooLarge !== undefined) throw new Error(tooLarge);
+    this.replace(all);
+  }
+
+  remove(ids: readonly string[]): void {
+    this.replace(this.current.filter(({ id }) => !ids.includes(id)));
+  }
+
+  private replace(all: readonly Collected[]): void {
+    const isSecretFile = this.secretFiles();
+    const items = all.filter(({ excerpt }) => whySecret(excerpt, isSecretFile) === undefined);
+    if (items.length > 0) collectionFormat.write(this.file, { items });
+    else rmSync(this.file, { force: true });
+    this.current = all;
+  }
+}

@@ -1,0 +1,95 @@
+import path from 'node:path';
+import * as vscode from 'vscode';
+import * as z from 'zod/mini';
+import type { Outcome, Subject } from '../../asks/ask';
+import { askOptionsIn } from '../../ui/ask-argument';
+import type { AskFlow, AskOptions } from '../../ui/ask-flow';
+import { subjectInEditor } from '../../ui/editor-subject';
+import { secretFiles } from '../../ui/secret-guard';
+import { cellsIn, subjectOfCells } from './cells.ui';
+import { CollectedView } from './collected-view.ui';
+import { Collection, subjectOfCollected } from './collection';
+import { FailedCommands } from './failed-commands.ui';
+import { filesIn, joinSubjects, subjectOfFile } from './files.ui';
+import { ASK_ABOUT_PROBLEM, Problem, registerLightBulb } from './problems.ui';
+
+const row = z.object({ id: z.string() });
+
+function nothingThere(why: string): Outcome {
+  void vscode.window.showInformationMessage(why);
+  return 'failed';
+}
+
+/** The commands that ask about something other than the editor's selection. */
+export function registerSources(flow: AskFlow, workspaceStorage: string): vscode.Disposable {
+  const failedCommands = new FailedCommands();
+  const collected = new CollectedView(
+    new Collection(path.join(workspaceStorage, 'collected.json'), secretFiles),
+  );
+
+  async function ask(subject: Subject, argument: unknown, options?: AskOptions): Promise<Outcome> {
+    return (await flow.run(subject, { ...options, ...askOptionsIn(argument) })).outcome;
+  }
+
+  async function askAboutProblem(argument: unknown): Promise<Outcome> {
+    const problem = argument instanceof Problem ? argument : Problem.atCursor();
+    if (!problem) return nothingThere('There is no problem on the cursor’s line.');
+    return ask(problem.subject(), argument, {
+      about: problem.title,
+      suggestion: 'What causes this, and what is the fix?',
+    });
+  }
+
+  async function askAboutCell(argument: unknown): Promise<Outcome> {
+    const subject = subjectOfCells(cellsIn(argument));
+    return subject ? ask(subject, argument) : nothingThere('No notebook cell is selected.');
+  }
+
+  async function askAboutFailedCommand(argument: unknown): Promise<Outcome> {
+    const failure = await failedCommands.last();
+    if (!failure) return nothingThere(failedCommands.whyNone());
+    return ask(failure.subject, argument, { about: failure.title, suggestion: 'Why does this fail?' });
+  }
+
+  async function askAboutCollected(argument: unknown): Promise<Outcome> {
+    const { items } = collected;
+    if (items.length === 0)
+      return nothingThere('Nothing is collected. Select code and run Collect for Socratic Shell.');
+    const outcome = await ask(joinSubjects(items.map(subjectOfCollected)), argument);
+    if (outcome !== 'cancelled' && outcome !== 'failed') await collected.remove(items);
+    return outcome;
+  }
+
+  async function collect(): Promise<void> {
+    const subject = subjectInEditor();
+    if (subject) await collected.add([subject], { reveal: true });
+    else nothingThere('Open a file and select what to collect.');
+  }
+
+  /** A row's button passes its row, the menu also all selected rows, and a key nothing. */
+  function removeCollected(clicked: unknown, selected: unknown): Promise<void> {
+    const rows = z.array(row).safeParse(selected ?? [clicked]).data;
+    return collected.remove(rows ?? collected.selected);
+  }
+
+  const { registerCommand } = vscode.commands;
+  return vscode.Disposable.from(
+    failedCommands,
+    collected,
+    registerLightBulb(),
+    registerCommand(ASK_ABOUT_PROBLEM, askAboutProblem),
+    registerCommand('socraticShell.askAboutFiles', (argument: unknown, selected: unknown) =>
+      ask(joinSubjects(filesIn(argument, selected).map(subjectOfFile)), argument),
+    ),
+    registerCommand('socraticShell.askAboutCell', askAboutCell),
+    registerCommand('socraticShell.askAboutFailedCommand', askAboutFailedCommand),
+    registerCommand('socraticShell.askAboutCollected', askAboutCollected),
+    registerCommand('socraticShell.collect', collect),
+    // The view would take the Explorer's place while the user is still picking from it.
+    registerCommand('socraticShell.collectFiles', (argument: unknown, selected: unknown) =>
+      collected.add(filesIn(argument, selected).map(subjectOfFile), { reveal: false }),
+    ),
+    registerCommand('socraticShell.removeCollected', removeCollected),
+    registerCommand('socraticShell.clearCollected', () => collected.remove(collected.items)),
+  );
+}

@@ -1,0 +1,50 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isTableCheap } from '../../../bridge/common/platform/system-table';
+import { isInRawMode } from '../../../bridge/common/platform/terminal-mode';
+import type { Session } from '../../sessions/session';
+import type { Sessions } from '../../sessions/sessions';
+
+const PATIENCE_MS = 60_000;
+
+export interface Expected {
+  readonly agentName: string;
+  readonly shellPid: number;
+  /** Why the agent is no longer to be expected, once that is so. */
+  readonly whyGone: () => string | undefined;
+  /** Called as soon as there is a session, which is before the agent takes input. */
+  readonly onSeen?: (session: Session) => void;
+}
+
+async function takesInput({ process }: Session): Promise<boolean> {
+  const device = process.root.terminal?.device;
+  return device === undefined || isInRawMode(device).catch(() => false);
+}
+
+/**
+ * Waits for the agent's session, and then for its screen: one that rejects its arguments is a session for a
+ * moment too. That screen may be a trust or login dialog. Throws a sentence for the user.
+ */
+export async function awaitArrival(
+  sessions: Pick<Sessions, 'refresh' | 'all'>,
+  { agentName, shellPid, whyGone, onSeen }: Expected,
+  patience = PATIENCE_MS,
+): Promise<Session> {
+  const deadline = Date.now() + patience;
+  let seen: Session | undefined;
+  for (;;) {
+    await sessions.refresh();
+    const session = sessions.all().find(({ seat }) => seat.terminal.shellPid === shellPid);
+    if (session && session !== seen) onSeen?.(session);
+    seen = session;
+    const late = Date.now() > deadline;
+    const arrived = session && (late || (await takesInput(session)));
+    const gone = whyGone();
+    if (gone !== undefined) throw new Error(`${agentName} did not start. ${gone}`);
+    if (arrived) return session;
+    if (late)
+      throw new Error(
+        `${agentName} was not seen to start within ${patience / 1000} s. Look at its terminal.`,
+      );
+    await sleep(isTableCheap() ? 100 : 500);
+  }
+}

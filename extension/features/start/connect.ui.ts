@@ -1,0 +1,73 @@
+import * as vscode from 'vscode';
+import { PRE_ALLOWED_TOOLS } from '../../../bridge/common/agents/connection';
+import type { AgentDefinition } from '../../../bridge/common/agents/definition';
+import { applyPlan } from '../../../bridge/common/setup/connect/apply';
+import { planConnect, planDisconnect, type SetupPlan } from '../../../bridge/common/setup/connect/plan';
+import { wantedFiles } from '../../../bridge/common/setup/connect/wanted';
+import { pickAgent } from './agent-picker.ui';
+import { askConsent } from './consent.ui';
+import { agentNamed, type AgentTools } from './tools.ui';
+
+type Verb = 'Connect' | 'Disconnect';
+type Ending = 'changed' | 'unchanged' | 'cancelled';
+
+async function chooseAgent(tools: AgentTools, verb: Verb, id?: string): Promise<AgentDefinition | undefined> {
+  const agents = tools.catalog.current.filter(({ connection }) => connection);
+  if (id !== undefined) return agentNamed(agents, id);
+  const placeholder = 'Which agent? You see the changes before they are made.';
+  return pickAgent(tools, { title: `${verb} an Agent`, placeholder, agents });
+}
+
+/** Undefined when the user cancels. */
+async function askToAllowTools(
+  { context }: AgentTools,
+  agent: AgentDefinition,
+): Promise<boolean | undefined> {
+  if ((await wantedFiles(agent, context, new Set(['tools']))).length === 0) return false;
+  const rows = [
+    { label: 'Ask me each time', detail: `${agent.name}'s permissions stay as they are.`, allow: false },
+    {
+      label: 'Allow them',
+      description: 'all but send_message',
+      detail: PRE_ALLOWED_TOOLS.join(', '),
+      allow: true,
+    },
+  ];
+  const picked = await vscode.window.showQuickPick(rows, {
+    title: `Connect ${agent.name}`,
+    placeHolder: `May ${agent.name} use Socratic Shell's tools without a dialog?`,
+    ignoreFocusOut: true,
+  });
+  return picked?.allow;
+}
+
+async function carryOut(
+  { log }: AgentTools,
+  verb: Verb,
+  agent: AgentDefinition,
+  plan: SetupPlan,
+): Promise<Ending> {
+  const state = `${verb.toLowerCase()}ed`;
+  const needed = plan.changes.length > 0;
+  if (needed && !(await askConsent(plan, verb, agent.name))) return 'cancelled';
+  await applyPlan(plan);
+  if (needed) log.info(`${agent.id} is ${state}: ${plan.changes.map(({ path }) => path).join(', ')}`);
+  void vscode.window.showInformationMessage(
+    needed ? `${agent.name} is ${state}. ${plan.notices.join(' ')}` : `${agent.name} is already ${state}.`,
+  );
+  return needed ? 'changed' : 'unchanged';
+}
+
+export async function connect(tools: AgentTools, id?: string): Promise<Ending> {
+  const agent = await chooseAgent(tools, 'Connect', id);
+  const allowTools = agent && (await askToAllowTools(tools, agent));
+  if (!agent || allowTools === undefined) return 'cancelled';
+  return carryOut(tools, 'Connect', agent, await planConnect(agent, tools.context, { allowTools }));
+}
+
+export async function disconnect(tools: AgentTools, id?: string): Promise<Ending> {
+  const agent = await chooseAgent(tools, 'Disconnect', id);
+  return agent
+    ? carryOut(tools, 'Disconnect', agent, await planDisconnect(agent, tools.context))
+    : 'cancelled';
+}

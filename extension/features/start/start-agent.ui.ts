@@ -1,0 +1,99 @@
+import { statSync } from 'node:fs';
+import path from 'node:path';
+import type { AgentDefinition } from '../../../bridge/common/agents/definition';
+import { howToInstall } from '../../../bridge/common/setup/doctor/installation';
+import { planLaunch, writeLaunchFiles } from '../../../bridge/common/setup/launch';
+import { locate, type Installation } from '../../../bridge/common/setup/probe/locate';
+import { Attachments, type Attachment } from '../../../bridge/common/store/attachments';
+import { newStamp, type Ask } from '../../asks/ask';
+import type { Session } from '../../sessions/session';
+import { openAgentTerminal } from './agent-terminal.ui';
+import { awaitArrival } from './arrival';
+import { removeOldStarts, startsFolder } from './launch-script';
+import { openingPrompt, takesPrompt } from './opening-prompt';
+import { promptSeen } from './prompt-seen';
+import type { AgentTools } from './tools.ui';
+
+export interface StartRequest {
+  readonly agent: AgentDefinition;
+  readonly folder: string;
+  /** The agent submits it by itself, so it must start with fixed words, as a composed ask does. */
+  readonly prompt?: string;
+  /** What the prompt mentions. They are stored as soon as there is a session. */
+  readonly attachments?: readonly Attachment[];
+}
+
+export interface StartedAgent {
+  readonly shellPid: number;
+  /** Resolves once the agent has a screen up, which may be a login. Rejects with a sentence for the user. */
+  readonly session: Promise<Session>;
+  /** True once a hook has seen the opening prompt. False if there is none, or the agent goes first. */
+  readonly promptSeen: Promise<boolean>;
+  /** Whether this launch has a bridge. */
+  readonly connected: boolean;
+  readonly notices: readonly string[];
+}
+
+export async function installationOf({ context }: AgentTools, agent: AgentDefinition): Promise<Installation> {
+  const installation = await locate(agent, context);
+  if (!installation) throw new Error(`${agent.name} is not installed. ${howToInstall(agent)}`);
+  return installation;
+}
+
+/** The request that starts the agent with the ask as its opening prompt, or why there can be none. */
+export async function prepareOpening(
+  tools: AgentTools,
+  { agent, folder }: StartRequest,
+  ask: Ask,
+): Promise<StartRequest | { readonly obstacle: string }> {
+  const installation = await installationOf(tools, agent);
+  const { connected } = await planLaunch(agent, installation, tools.context, { allowTools: false });
+  const copies = new Attachments(path.join(startsFolder(tools.context.dataFolder), ask.id));
+  const opening = openingPrompt(ask, { agent, program: installation.path, folder, connected, copies });
+  if ('obstacle' in opening) return opening;
+  if (!connected) copies.add(opening.attachments);
+  return { agent, folder, prompt: opening.text, attachments: opening.attachments };
+}
+
+/** Starts the agent in a new terminal, which takes the focus. */
+export async function startAgent(tools: AgentTools, request: StartRequest): Promise<StartedAgent> {
+  const { agent, folder, prompt, attachments = [] } = request;
+  const { context, core, log } = tools;
+  const installation = await installationOf(tools, agent);
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+    throw new Error(`${folder} is not a folder.`);
+  if (prompt !== undefined && !takesPrompt(agent, installation.path))
+    throw new Error(`${agent.name} takes no opening prompt.`);
+  const plan = await planLaunch(agent, installation, context, { prompt, allowTools: false });
+  await writeLaunchFiles(plan);
+  removeOldStarts(context.dataFolder);
+
+  const script = path.join(startsFolder(context.dataFolder), `${newStamp()}.sh`);
+  const opened = await openAgentTerminal(
+    agent.name,
+    { ...plan, folder, extraPath: installation.extraPath },
+    script,
+  );
+  const shellPid = await opened.terminal.processId;
+  if (shellPid === undefined) {
+    opened.dispose();
+    throw new Error(`${agent.name} did not start. The editor could not open a terminal.`);
+  }
+  const how = opened.terminal.shellIntegration
+    ? 'through shell integration'
+    : "as the terminal's own process";
+  log.info(`Started ${agent.id} in shell ${shellPid}, ${how}.`);
+  const session = awaitArrival(core.sessions, {
+    agentName: agent.name,
+    shellPid,
+    whyGone: () => opened.whyGone,
+    onSeen: ({ storage }) => new Attachments(storage).add(attachments),
+  });
+  const stopWatching = (): void => opened.dispose();
+  session.then(stopWatching, stopWatching);
+  const seen = session.then(
+    (arrived) => prompt !== undefined && promptSeen(core, arrived, prompt),
+    () => false,
+  );
+  return { shellPid, session, promptSeen: seen, connected: plan.connected, notices: plan.notices };
+}

@@ -1,0 +1,100 @@
+import { Terminal, type IBufferCell, type IBufferLine } from '@xterm/headless';
+import type { ScreenView } from '../../bridge/common/agents/signals';
+import type { TerminalSize } from '../../bridge/common/platform/terminal-mode';
+
+/** Any program can set its terminal's size, and each cell costs memory. No real screen is larger. */
+const LARGEST: TerminalSize = { rows: 500, columns: 1000 };
+/** xterm yields only between writes, and a few characters can order a thousand scrolls. */
+const SLICE_LENGTH = 1024;
+/** These take no room on the screen, and xterm would keep any number of them in one cell. */
+const ZERO_WIDTH = /[\p{Mn}\p{Me}\p{Cf}\u1160-\u11ff]/gu;
+
+const bounded = ({ rows, columns }: TerminalSize): TerminalSize => ({
+  rows: Math.min(rows, LARGEST.rows),
+  columns: Math.min(columns, LARGEST.columns),
+});
+
+export interface SequenceListener {
+  onTitle(title: string): void;
+  onProgress(progress: number): void;
+}
+
+/** A terminal that nobody sees, which turns an agent's output back into its screen. */
+export class Emulator {
+  private readonly terminal: Terminal;
+
+  constructor(size: TerminalSize, listener: SequenceListener) {
+    const { rows, columns } = bounded(size);
+    this.terminal = new Terminal({
+      rows,
+      cols: columns,
+      scrollback: 0,
+      allowProposedApi: true,
+      logLevel: 'off',
+    });
+    this.terminal.onTitleChange((title) => listener.onTitle(title));
+    this.terminal.parser.registerOscHandler(9, (text) => {
+      const progress = /^4;(\d)(;|$)/.exec(text)?.[1];
+      if (progress !== undefined) listener.onProgress(Number(progress));
+      return true;
+    });
+    // xterm remembers each link until its line scrolls away, which a repainted line never does.
+    this.terminal.parser.registerOscHandler(8, () => true);
+    // These repeat their work as often as they are told to, so a huge count would hang the extension host.
+    for (const final of ['b', 'L', 'M', 'S', 'T', 'I', 'Z']) {
+      this.terminal.parser.registerCsiHandler({ final }, ([count]) => Number(count) > 1000);
+    }
+  }
+
+  write(output: string): Promise<void> {
+    const text = output.replace(ZERO_WIDTH, '');
+    let start = 0;
+    for (; start + SLICE_LENGTH < text.length; start += SLICE_LENGTH) {
+      this.terminal.write(text.slice(start, start + SLICE_LENGTH));
+    }
+    return new Promise((resolve) => this.terminal.write(text.slice(start), resolve));
+  }
+
+  resize(size: TerminalSize): void {
+    const { rows, columns } = bounded(size);
+    this.terminal.resize(columns, rows);
+  }
+
+  get isInPasteMode(): boolean {
+    return this.terminal.modes.bracketedPasteMode;
+  }
+
+  text(): string {
+    return this.rows()
+      .map((row) => row.translateToString(true).trimEnd())
+      .join('\n')
+      .trimEnd();
+  }
+
+  view(): ScreenView {
+    const rows = this.rows();
+    return {
+      lines: rows.map((row) => row.translateToString(true).trimEnd()),
+      strongLines: rows.map(strongTextOf),
+    };
+  }
+
+  dispose(): void {
+    this.terminal.dispose();
+  }
+
+  private rows(): IBufferLine[] {
+    const { active } = this.terminal.buffer;
+    return Array.from(
+      { length: this.terminal.rows },
+      (_, row) => active.getLine(active.baseY + row) ?? [],
+    ).flat();
+  }
+}
+
+function strongTextOf(row: IBufferLine): string {
+  const shown = (cell: IBufferCell | undefined): string => (cell?.isDim() === 0 && cell.getChars()) || ' ';
+  return Array.from({ length: row.length }, (_, column) => shown(row.getCell(column)))
+    .join('')
+    .trimEnd();
+}

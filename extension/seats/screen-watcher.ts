@@ -1,0 +1,116 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type { ScreenView } from '../../bridge/common/agents/signals';
+import { coalesced } from '../../bridge/common/base/serial';
+import { sizeOfTerminal, type TerminalSize } from '../../bridge/common/platform/terminal-mode';
+import type { CommandOutput } from './command-output';
+import type { Emulator, SequenceListener } from './emulator';
+import { HiddenOutput } from './hidden-output';
+import { ScreenMotion, type MotionListener } from './screen-motion';
+
+/** The pause between two looks, which bounds the work that a flood of output can cause. */
+const LOOK_INTERVAL_MS = 50;
+export const DEFAULT_SIZE = { rows: 50, columns: 200 };
+
+export interface ScreenListener extends SequenceListener, MotionListener {
+  /** The agent draws so fast that the editor holds its output back. */
+  onHidden(): void;
+  /** All the output that has come so far is on the screen. */
+  onBatchEnd(): void;
+  onFault(error: unknown): void;
+}
+
+/** Follows one agent's screen. It looks only when there is output. */
+export class ScreenWatcher {
+  readonly motion: ScreenMotion;
+  /** Takes in all the output that has arrived. */
+  readonly catchUp = coalesced(() => this.look());
+  private readonly hidden: HiddenOutput;
+  private isHidden = false;
+  private emulator?: Emulator;
+  private following = false;
+  private behind = false;
+  private disposed = false;
+
+  constructor(
+    readonly output: CommandOutput,
+    private readonly device: string | undefined,
+    private readonly listener: ScreenListener,
+    restlessRow?: RegExp,
+  ) {
+    const motionListener: MotionListener = {
+      onSettled: () => listener.onSettled(),
+      onMotion: (state, at) => {
+        // No event tells of a resize, but the agent repaints after one.
+        if (state === 'changing') void this.measure().then((size) => size && this.emulator?.resize(size));
+        listener.onMotion(state, at);
+      },
+    };
+    this.motion = new ScreenMotion(motionListener, restlessRow);
+    this.hidden = new HiddenOutput(device, () => {
+      this.motion.observeUnseen();
+      this.isHidden = true;
+      listener.onHidden();
+    });
+    output.onData = () => {
+      this.hidden.noteArrival();
+      void this.follow();
+    };
+    void this.follow();
+  }
+
+  /** Whether the command has switched bracketed paste on. A shell switches it off before it starts one. */
+  get isInPasteMode(): boolean {
+    return this.emulator?.isInPasteMode ?? false;
+  }
+
+  view(): ScreenView {
+    return this.emulator?.view() ?? { lines: [], strongLines: [] };
+  }
+
+  dispose(): void {
+    this.disposed = true;
+    this.output.onData = undefined;
+    this.hidden.dispose();
+    this.motion.dispose();
+    // A write under way must finish first, or whoever waits for it would wait for ever.
+    void this.catchUp().finally(() => {
+      this.emulator?.dispose();
+      this.emulator = undefined;
+    });
+  }
+
+  private async measure(): Promise<TerminalSize | undefined> {
+    return this.device === undefined ? undefined : sizeOfTerminal(this.device).catch(() => undefined);
+  }
+
+  private async follow(): Promise<void> {
+    this.behind = true;
+    if (this.following) return;
+    this.following = true;
+    try {
+      while (this.behind && !this.disposed) {
+        this.behind = false;
+        await this.catchUp();
+        await delay(LOOK_INTERVAL_MS);
+      }
+    } catch (error) {
+      this.listener.onFault(error);
+    }
+    this.following = false;
+  }
+
+  private async look(): Promise<void> {
+    if (this.disposed) return;
+    if (!this.emulator) {
+      const [{ Emulator }, size] = await Promise.all([import('./emulator'), this.measure()]);
+      this.emulator = new Emulator(size ?? DEFAULT_SIZE, this.listener);
+    }
+    const pending = this.output.take();
+    if (pending !== '') {
+      await this.emulator.write(pending);
+      this.isHidden = false;
+      this.listener.onBatchEnd();
+    }
+    if (!this.isHidden) this.motion.observe(this.emulator.text());
+  }
+}

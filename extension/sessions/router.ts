@@ -1,0 +1,117 @@
+import { rmSync } from 'node:fs';
+import * as z from 'zod/mini';
+import type { Log } from '../../bridge/common/base/log';
+import { StoredFormat } from '../../bridge/common/store/stored-files';
+import { successorOf } from '../features/replace/retired';
+import { withChoice, withSuccessor, type Candidate, type Choice } from '../routing/choices';
+import type { FolderKey } from '../routing/place';
+import { rank, rootOf, route, type Situation } from '../routing/route';
+import { placeOf } from './places';
+import type { Session } from './session';
+import type { Sessions } from './sessions';
+
+const MAX_CHOICES = 200;
+
+const knownSession = z.object({ id: z.string(), agent: z.string(), folder: z.string() });
+const choicesFormat = new StoredFormat<{ choices: readonly Choice[] }>(
+  1,
+  z.object({
+    choices: z.array(
+      z.object({ folder: z.string(), chosen: knownSession, passedOver: z.array(knownSession) }),
+    ),
+  }),
+);
+
+export interface Routing {
+  /** The session that gets the ask, if the rules decide. */
+  readonly session?: Session;
+  /** Every session, in the picker's order. That takes a look at each one's repository. */
+  readonly ranked: () => readonly Session[];
+  /** The folder for which a pick would be remembered. */
+  readonly folder?: FolderKey;
+}
+
+export interface RouterOptions {
+  readonly sessions: Sessions;
+  readonly choicesFile: string;
+  readonly workspaceFolders: () => readonly string[];
+  readonly log: Log;
+}
+
+/** Applies the routing rules to the live sessions, the file system and the remembered choices. */
+export class Router {
+  constructor(private readonly options: RouterOptions) {}
+
+  /** Routes an ask from `folder`, and logs why. */
+  async decide(folder: string | undefined): Promise<Routing> {
+    await this.options.sessions.refresh();
+    const { routing, why } = this.evaluate(folder);
+    const target = routing.session ? `goes to ${String(routing.session)}` : 'is not decided';
+    this.options.log.info(`An ask from ${folder ?? 'no folder'} ${target}: ${why}.`);
+    return routing;
+  }
+
+  /** The same from the sessions as last seen, and without a word in the log. */
+  preview(folder: string | undefined): Routing {
+    return this.evaluate(folder).routing;
+  }
+
+  remember(folder: FolderKey, session: Session): void {
+    const choices = withChoice(this.choices(), folder, candidateOf(session), this.candidates());
+    choicesFormat.write(this.options.choicesFile, { choices: choices.slice(-MAX_CHOICES) });
+    this.options.log.info(`Remembered ${String(session)} for ${folder}.`);
+  }
+
+  /** What was remembered about one session holds for the other from now on. */
+  transfer(from: Session, to: Session): void {
+    const choices = withSuccessor(this.choices(), candidateOf(from), candidateOf(to), this.candidates());
+    if (choices.length > 0) choicesFormat.write(this.options.choicesFile, { choices });
+  }
+
+  /** Gives the number of choices that there were. */
+  forgetAll(): number {
+    const { length } = this.choices();
+    rmSync(this.options.choicesFile, { force: true });
+    this.options.log.info(`Forgot ${length} remembered choices.`);
+    return length;
+  }
+
+  private choices(): readonly Choice[] {
+    return choicesFormat.read(this.options.choicesFile)?.choices ?? [];
+  }
+
+  /** An agent that has outlived its replacement is in the picker, and is never chosen by a rule. */
+  private candidates(): Candidate[] {
+    return this.options.sessions
+      .all()
+      .filter((session) => successorOf(session) === undefined)
+      .map(candidateOf);
+  }
+
+  private evaluate(folder: string | undefined): { routing: Routing; why: string } {
+    const { sessions, workspaceFolders } = this.options;
+    const roots = workspaceFolders().map(placeOf);
+    const place = folder === undefined ? roots[0] : placeOf(folder);
+    const around = roots.map(({ key }) => key).filter((key) => place?.key.startsWith(key));
+    const situation: Situation = {
+      place,
+      workspaceFolder: around.sort().at(-1),
+      candidates: this.candidates(),
+      choices: this.choices(),
+    };
+    const decided = route(situation);
+    const chosen = decided.kind === 'session' ? decided.candidate : undefined;
+    const favoured = decided.kind === 'pick' ? decided.tied : chosen ? [chosen] : [];
+    const ranked = (): Session[] => rank(situation, favoured).flatMap(({ id }) => sessions.get(id) ?? []);
+    const routing = {
+      session: chosen && sessions.get(chosen.id),
+      ranked: () => [...new Set([...ranked(), ...sessions.all()])],
+      folder: decided.kind === 'pick' ? decided.folder : rootOf(situation),
+    };
+    return { routing, why: decided.why };
+  }
+}
+
+function candidateOf({ id, agent, place, seat, lastAskedAt }: Session): Candidate {
+  return { id, agent, place, isActive: seat.isInFront(), lastAskedAt };
+}

@@ -1,0 +1,78 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import * as vscode from 'vscode';
+import * as z from 'zod/mini';
+import { gitRevisionIn } from '../asks/revision';
+import { BLOB_SCHEME } from '../features/review/blobs.ui';
+
+export const CELL_SCHEME = 'vscode-notebook-cell';
+export const uriSchema = z.custom<vscode.Uri>((value) => value instanceof vscode.Uri);
+
+/** What a document shows. */
+export interface Origin {
+  /** As in an excerpt: the file's path, or else a name. */
+  readonly source: string;
+  /** Which version of the file it is, unless it is the file itself. */
+  readonly revision?: string;
+  /** Counts from 1, over code and Markdown cells alike. */
+  readonly cell?: number;
+}
+
+export function cellAt(uri: vscode.Uri): vscode.NotebookCell | undefined {
+  return vscode.workspace.notebookDocuments
+    .filter((notebook) => notebook.uri.path === uri.path)
+    .flatMap((notebook) => notebook.getCells())
+    .find(({ document }) => document.uri.fragment === uri.fragment);
+}
+
+export function originOf(uri: vscode.Uri): Origin {
+  if (uri.scheme === 'file') return { source: uri.fsPath };
+  if (uri.scheme === 'untitled') return { source: path.posix.basename(uri.path) };
+  const cell = uri.scheme === CELL_SCHEME ? cellAt(uri) : undefined;
+  if (cell) return { ...originOf(cell.notebook.uri), cell: cell.index + 1 };
+  const git = uri.scheme === 'git' ? gitRevisionIn(uri.query) : undefined;
+  if (git) return { source: git.file, revision: git.revision };
+  const revision = uri.scheme === BLOB_SCHEME ? new URLSearchParams(uri.query).get('revision') : undefined;
+  if (revision) return { source: uri.fsPath, revision };
+  // Other extensions show versions of a file under its own path, each with a scheme of its own.
+  if (path.isAbsolute(uri.fsPath) && existsSync(uri.fsPath))
+    return { source: uri.fsPath, revision: `the version shown by "${uri.scheme}", not the file on disk` };
+  return { source: path.posix.basename(uri.path) };
+}
+
+/** Which side of the diff in front the document is, if it is one. */
+export function diffSideOf(uri: vscode.Uri): string | undefined {
+  const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
+  if (!(input instanceof vscode.TabInputTextDiff)) return undefined;
+  const isOriginal = input.original.toString() === uri.toString();
+  if (!isOriginal && input.modified.toString() !== uri.toString()) return undefined;
+  const side = `${isOriginal ? 'original' : 'modified'} side of a diff`;
+  if (uri.scheme !== 'file') return side;
+  const other = originOf(isOriginal ? input.modified : input.original);
+  return other.source === uri.fsPath
+    ? `${side}, working tree`
+    : `${side} with ${path.basename(other.source)}`;
+}
+
+export function folderOf({ source }: { source: string }): string | undefined {
+  return path.isAbsolute(source) ? path.dirname(source) : undefined;
+}
+
+/** The nearest folder above all that share a workspace folder with the first. An outsider has no say. */
+export function commonFolder(folders: readonly (string | undefined)[]): string | undefined {
+  const known = folders.flatMap((folder) => folder ?? []);
+  const rootOf = (folder: string) => vscode.workspace.getWorkspaceFolder(vscode.Uri.file(folder))?.index;
+  const root = known.map(rootOf).find((index) => index !== undefined);
+  if (root === undefined) return known[0];
+  return known
+    .filter((folder) => rootOf(folder) === root)
+    .reduce((common, folder) => {
+      while (!isWithin(common, folder) && common !== path.dirname(common)) common = path.dirname(common);
+      return common;
+    });
+}
+
+export function isWithin(folder: string, file: string): boolean {
+  const relative = path.relative(folder, file);
+  return relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative);
+}

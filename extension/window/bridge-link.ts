@@ -1,0 +1,135 @@
+import { agentAbove, whyNotInteractive, type AgentProcess } from '../../bridge/common/agents/agent-process';
+import type { Catalog } from '../../bridge/common/agents/catalog';
+import { agentOfClientName, agentOfCommandLine } from '../../bridge/common/agents/recognition';
+import type { Log } from '../../bridge/common/base/log';
+import { oneLine } from '../../bridge/common/base/plain-text';
+import { ancestorsOf } from '../../bridge/common/platform/ancestry';
+import { multiplexerNamed } from '../../bridge/common/platform/multiplexers';
+import { findAlive, type ProcessTable } from '../../bridge/common/platform/process-table';
+import { claim, release } from '../../bridge/common/protocol/messages';
+import { whyClosed, type Seat } from '../seats/seat';
+import type { Session } from '../sessions/session';
+import type { Bridge } from './connections';
+
+export const NOT_UNDER_OWN_TERMINAL = "It runs under none of this window's terminals.";
+const NESTED = 'Its agent was started by another agent.';
+
+export type Placement = { seat: Seat; agent: AgentProcess } | { reason: string };
+
+interface Trace {
+  readonly seat: Seat;
+  readonly agent: AgentProcess;
+  /** The processes between the agent and its seat, the seat's own included. */
+  readonly enclosing: readonly number[];
+}
+
+/** One bridge as this window sees it. Its hello is a hint; the process table decides. */
+export class BridgeLink {
+  session?: Session;
+  /** Why the bridge is no session of this window. */
+  reason?: string;
+  private clientName?: string;
+  private trace?: Trace;
+  private claimedSince?: number;
+
+  constructor(
+    readonly bridge: Bridge,
+    private readonly log: Log,
+  ) {
+    this.clientName = bridge.hello.agentName;
+  }
+
+  get pid(): number {
+    return this.bridge.hello.bridge.pid;
+  }
+
+  get agentName(): string {
+    return oneLine(this.clientName ?? this.trace?.agent.definition?.id ?? 'unknown agent', 60);
+  }
+
+  identify(clientName: string): void {
+    this.clientName = clientName;
+    this.trace = undefined;
+  }
+
+  /** Finds the bridge's seat and agent. A success is remembered for as long as the seat is. */
+  async place(table: ProcessTable, catalog: Catalog, seats: ReadonlyMap<number, Seat>): Promise<Placement> {
+    const named = this.bridge.hello.ancestors.find((pid) => seats.has(pid));
+    const seat = named === undefined ? undefined : seats.get(named);
+    if (seat && this.trace?.seat.rootPid === seat.rootPid) return { seat, agent: this.trace.agent };
+    this.trace = undefined;
+    const closed = await this.whyClosedIn(table, seats);
+    if (closed !== undefined) return { reason: closed };
+    const traced = seat ? await this.follow(table, catalog, seat) : NOT_UNDER_OWN_TERMINAL;
+    if (typeof traced === 'string') return { reason: traced };
+    return (this.trace = traced);
+  }
+
+  whyNested(agentPids: ReadonlySet<number>): string | undefined {
+    return this.trace?.enclosing.some((pid) => agentPids.has(pid)) ? NESTED : undefined;
+  }
+
+  claim(session: Session): void {
+    session.clientName = this.clientName ?? session.clientName;
+    session.definition = this.trace?.agent.definition ?? session.definition;
+    const { since } = session.seat;
+    if (this.session === session && this.claimedSince === since) return;
+    this.session = session;
+    this.claimedSince = since;
+    this.reason = undefined;
+    session.bridges.add(this.bridge);
+    this.bridge.peer.notify(claim, { sessionId: session.id, since });
+    this.log.info(`Claimed bridge ${this.pid} for ${String(session)}: its agent is on that terminal.`);
+  }
+
+  release(reason: string): void {
+    if (this.reason === reason) return;
+    this.session?.bridges.delete(this.bridge);
+    this.session = undefined;
+    this.reason = reason;
+    this.bridge.peer.notify(release, { reason });
+    this.log.info(`Bridge ${this.pid} is not claimed. ${reason}`);
+  }
+
+  /** Such a multiplexer's server need not descend from the terminal that shows it, so its name must do. */
+  private async whyClosedIn(
+    table: ProcessTable,
+    seats: ReadonlyMap<number, Seat>,
+  ): Promise<string | undefined> {
+    const closed = [...seats.values()].filter((seat) => whyClosed(seat) !== undefined);
+    if (closed.length === 0) return undefined;
+    const ancestors = await ancestorsOf(table, this.pid);
+    const nearest = ancestors.find(({ pid, name }) => seats.has(pid) || multiplexerNamed(name) !== undefined);
+    const seat = closed.find(({ multiplexer }) => multiplexer === multiplexerNamed(nearest?.name ?? ''));
+    return seat && whyClosed(seat);
+  }
+
+  private async follow(table: ProcessTable, catalog: Catalog, seat: Seat): Promise<Trace | string> {
+    const { hello, peer } = this.bridge;
+    if (!(await findAlive(table, hello.bridge)))
+      return this.refuse(`Process ${this.pid} cannot be seen from here.`);
+    const ancestors = await ancestorsOf(table, this.pid);
+    const depth = ancestors.findIndex(({ pid }) => pid === seat.rootPid);
+    const shell = ancestors[depth];
+    if (!shell)
+      return this.refuse(`Process ${this.pid} does not run under the terminal that its hello names.`);
+    if (!peer.isOpen) return 'It has disconnected.';
+
+    const chain = ancestors.slice(0, depth + 1);
+    const found = await agentAbove(table, catalog, chain);
+    if (!found) return 'A shell started it, and no agent.';
+    const named = this.clientName === undefined ? undefined : agentOfClientName(catalog, this.clientName);
+    const agent = { ...found, definition: named ?? found.definition };
+    const obstacle = await whyNotInteractive(table, agent, shell);
+    if (obstacle !== undefined) return obstacle;
+
+    const enclosing = chain.slice(chain.indexOf(agent.root) + 1).map(({ pid }) => pid);
+    for (const pid of enclosing) if (agentOfCommandLine(catalog, await table.commandLine(pid))) return NESTED;
+    return { seat, agent, enclosing };
+  }
+
+  private refuse(reason: string): string {
+    this.bridge.peer.refuse(reason);
+    return reason;
+  }
+}
