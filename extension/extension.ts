@@ -1,24 +1,20 @@
 import * as vscode from 'vscode';
 import { systemLocations } from '../bridge/common/protocol/socket-folders';
-import { dataFolder } from '../bridge/common/store/data-folder';
-import { showInboxes } from './features/messages/inbox-rows.ui';
-import { serveShellAsks } from './features/messages/shell-asks.ui';
-import { addLauncherToPath } from './features/messages/terminal-path.ui';
+import { dataFolder } from '../bridge/common/store/folders';
+import { addLauncherToPath, serveShellAsks, showInboxes } from './features/messages/register.ui';
 import { registerReplace } from './features/replace/register.ui';
 import { registerChanges } from './features/review/register.ui';
 import { registerSources } from './features/sources/register.ui';
-import { AgentCommands } from './features/start/commands.ui';
-import { CatalogSetting } from './features/start/settings.ui';
+import { AgentCommands } from './features/start/register.ui';
+import { CatalogSetting } from './features/start/tools.ui';
 import { registerSummaries } from './features/summaries/register.ui';
 import { serveEditorTools } from './features/tools/register.ui';
 import { registerAskCommands } from './ui/ask-commands';
 import { AskFlow } from './ui/ask-flow';
-import { openProgramTerminal } from './ui/program-terminal';
-import { registerStatus } from './ui/register';
-import { setting } from './ui/settings';
+import { openProgramTerminal, raiseWindow, setting, workspaceFolders, workspaceStorage } from './ui/editor';
 import { startServing } from './ui/start-up';
+import { registerStatus } from './ui/status';
 import { Terminals } from './ui/terminals';
-import { raiseWindow, workspaceFolders, workspaceStorage } from './ui/workspace';
 import { createCore } from './window/core';
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {

@@ -3,7 +3,7 @@ import { createReadStream, existsSync, fstatSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../common/base/errors';
 import { MAX_SELECTION_BYTES } from '../common/base/limits';
-import type { AskedFile } from '../common/protocol/ask-messages';
+import type { AskedFile } from '../common/protocol/agent-messages';
 import { UsageError } from './subcommand';
 
 const LINE_FEED = 0x0a;

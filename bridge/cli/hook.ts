@@ -1,12 +1,11 @@
 import { buffer } from 'node:stream/consumers';
 import { agentAbove } from '../common/agents/agent-process';
 import { builtInAgents } from '../common/agents/catalog';
-import { ancestorsOf } from '../common/platform/ancestry';
+import { ancestorsOf } from '../common/platform/processes';
 import { openProcessTable } from '../common/platform/system-table';
 import { Attachments, attachmentsMentionedIn, mentionAttachment } from '../common/store/attachments';
-import { dataFolder } from '../common/store/data-folder';
+import { dataFolder, sessionFolder, sessionIdOf } from '../common/store/folders';
 import { Inbox, unreadLabel } from '../common/store/inbox';
-import { sessionFolder, sessionIdOf } from '../common/store/session-folder';
 import { Spool, SPOOLED_VARIABLE } from '../common/store/spool';
 import { EXIT, UsageError, type Subcommand } from './subcommand';
 

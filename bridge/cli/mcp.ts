@@ -1,5 +1,5 @@
 import { parseArgs } from 'node:util';
-import { findAlive } from '../common/platform/process-table';
+import { findAlive } from '../common/platform/processes';
 import { openProcessTable } from '../common/platform/system-table';
 import { systemLocations } from '../common/protocol/socket-folders';
 import { describeOrigin } from '../link/origin';

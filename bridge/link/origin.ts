@@ -1,11 +1,9 @@
 import { agentAbove } from '../common/agents/agent-process';
 import { builtInAgents } from '../common/agents/catalog';
 import { messageOf, unlessMissing } from '../common/base/errors';
-import { PRODUCT_VERSION, PROTOCOL_VERSION } from '../common/base/version';
-import { ancestorsOf } from '../common/platform/ancestry';
-import type { ProcessInfo, ProcessTable } from '../common/platform/process-table';
+import { ancestorsOf, type ProcessInfo, type ProcessTable } from '../common/platform/processes';
 import type { Endpoint } from '../common/protocol/endpoints';
-import type { Hello } from '../common/protocol/messages';
+import { PRODUCT_VERSION, PROTOCOL_VERSION, type Hello } from '../common/protocol/messages';
 
 /** Where this bridge sits in the process tree. */
 export interface Origin {

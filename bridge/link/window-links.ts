@@ -1,7 +1,7 @@
 import { messageOf } from '../common/base/errors';
-import { FolderWatch } from '../common/base/folder-watch';
+import { FolderWatch } from '../common/base/files';
+import { agentsUpdated } from '../common/protocol/agent-messages';
 import { dial, isAbandoned, listEndpoints, type Endpoint } from '../common/protocol/endpoints';
-import { agentsUpdated } from '../common/protocol/mail-messages';
 import {
   claim,
   hello,

@@ -1,6 +1,5 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
-import { dataFolder } from '../common/store/data-folder';
-import { sessionFolder } from '../common/store/session-folder';
+import { dataFolder, sessionFolder } from '../common/store/folders';
 import type { WindowLinks } from '../link/window-links';
 
 export const READ_ONLY = { readOnlyHint: true, openWorldHint: false } as const;

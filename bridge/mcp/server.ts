@@ -1,13 +1,27 @@
 import { McpServer, type McpRequestContext } from '@modelcontextprotocol/server';
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
-import { PRODUCT_VERSION } from '../common/base/version';
+import * as z from 'zod/mini';
+import { PRODUCT_VERSION } from '../common/protocol/messages';
 import type { WindowLinks } from '../link/window-links';
-import { registerAgentsResource } from './agents-resource';
-import { registerAttachmentTool } from './attachment-tool';
-import { clientNameIn } from './client-name';
 import { registerEditorTools } from './editor-tools';
-import { registerMailTools } from './mail-tools';
-import { registerStatusTool } from './status-tool';
+import {
+  registerAgentsResource,
+  registerAttachmentTool,
+  registerMailTools,
+  registerStatusTool,
+} from './session-tools';
+
+const META_KEY = 'io.modelcontextprotocol/clientInfo';
+const clientInfo = z.optional(z.object({ name: z.string() }));
+const opening = z.object({
+  params: z.object({ clientInfo, _meta: z.optional(z.object({ [META_KEY]: clientInfo })) }),
+});
+
+/** The client's name, from a 2025 `initialize` or from any request of the 2026 protocol. */
+export function clientNameIn(message: unknown): string | undefined {
+  const params = opening.safeParse(message).data?.params;
+  return (params?.clientInfo ?? params?._meta?.[META_KEY])?.name;
+}
 
 const INSTRUCTIONS =
   'Socratic Shell links you to the VS Code window that has your terminal. Prompts that begin with ' +

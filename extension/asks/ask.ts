@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { MAX_SELECTION_BYTES } from '../../bridge/common/base/limits';
+import { parseJson } from '../../bridge/common/store/formats';
 
 export const excerptSchema = z.object({
   /** The absolute path of the file or folder, or a name such as "Untitled-1" for text that has no path. */
@@ -63,4 +64,20 @@ export function whyTooLarge(texts: readonly (string | undefined)[], what = 'sele
   if (bytes <= MAX_SELECTION_BYTES) return undefined;
   const [size, limit] = [bytes, MAX_SELECTION_BYTES].map((count) => count.toLocaleString('en'));
   return `The ${what} has ${size ?? ''} bytes, and the limit is 1 MiB (${limit ?? ''} bytes). Send less, or name the file.`;
+}
+
+const gitQuery = z.object({ path: z.string(), ref: z.string() });
+const MERGE_STAGES: Record<string, string> = { 1: 'base', 2: 'ours', 3: 'theirs' };
+
+/** The file and the revision that a `git:` document shows, from the query of its URI. */
+export function gitRevisionIn(query: string): { file: string; revision: string } | undefined {
+  const { data } = gitQuery.safeParse(parseJson(query));
+  return data && { file: data.path, revision: describe(data.ref) };
+}
+
+function describe(ref: string): string {
+  // "~" is the index where the file is staged and HEAD where it is not, which is the same text.
+  if (ref === '' || ref === '~') return 'as in the git index';
+  const stage = MERGE_STAGES[/^[~:](\d)$/.exec(ref)?.[1] ?? ''];
+  return stage === undefined ? `at git revision ${ref}` : `as in the git merge stage "${stage}"`;
 }

@@ -1,16 +1,15 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { messageOf } from '../../bridge/common/base/errors';
+import { messageOf, type Log } from '../../bridge/common/base/errors';
 import { Emitter, type Disposable } from '../../bridge/common/base/events';
-import type { Log } from '../../bridge/common/base/log';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
 import type { StatusBoard } from '../sessions/status-board';
 import type { Ask, AskResult } from './ask';
+import { canBeSubmitted } from './checks';
 import { Confirmations } from './confirmations';
 import type { Delivered, Delivery, Mode } from './delivery';
 import { HeldAsks } from './held-asks';
 import type { AskHistory } from './history';
-import { canBeSubmitted } from './submit-check';
 
 const INTERRUPTED: AskResult = { outcome: 'failed', reason: 'The window closed while it was being sent.' };
 const UNCONFIRMED = 'Enter was pressed, and no prompt hook has confirmed it.';

@@ -1,15 +1,21 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { Turns } from '../../bridge/common/base/serial';
+import { Turns } from '../../bridge/common/base/time';
 import { Attachments } from '../../bridge/common/store/attachments';
 import { SETTLE_MS } from '../seats/screen-motion';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
 import type { StatusBoard } from '../sessions/status-board';
 import { newStamp, type Ask } from './ask';
+import {
+  showsMenu,
+  whyNeverSubmitted,
+  whyNotSubmittable,
+  whyNotTakingInput,
+  whyShellMode,
+  type InputProbes,
+} from './checks';
 import { compose, type Message } from './compose';
-import { whyNotTakingInput, type InputProbes } from './input-check';
 import { recipientIn } from './recipient';
-import { showsMenu, whyNeverSubmitted, whyNotSubmittable, whyShellMode } from './submit-check';
 
 const PASTE_START = '\x1b[200~';
 const PASTE_END = '\x1b[201~';

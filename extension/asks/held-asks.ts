@@ -1,8 +1,8 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
+import { listFolder, takeFile } from '../../bridge/common/base/files';
 import { MAX_HELD_ASKS } from '../../bridge/common/base/limits';
-import { listFolder, takeFile } from '../../bridge/common/base/private-files';
-import { StoredFormat } from '../../bridge/common/store/stored-files';
+import { StoredFormat } from '../../bridge/common/store/formats';
 import { askSchema, type Ask } from './ask';
 
 const heldFormat = new StoredFormat(1, z.object({ ask: askSchema }));

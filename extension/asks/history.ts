@@ -1,8 +1,8 @@
 import { rmSync, statSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
-import { listFolder } from '../../bridge/common/base/private-files';
-import { StoredFormat } from '../../bridge/common/store/stored-files';
+import { listFolder } from '../../bridge/common/base/files';
+import { StoredFormat } from '../../bridge/common/store/formats';
 import { askSchema, OUTCOMES, type Ask, type AskResult } from './ask';
 
 const MAX_RECORDS = 50;

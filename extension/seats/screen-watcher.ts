@@ -1,10 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { ScreenView } from '../../bridge/common/agents/signals';
-import { coalesced } from '../../bridge/common/base/serial';
+import type { ScreenView } from '../../bridge/common/agents/definition';
+import { coalesced } from '../../bridge/common/base/time';
 import { sizeOfTerminal, type TerminalSize } from '../../bridge/common/platform/terminal-mode';
-import type { CommandOutput } from './command-output';
+import { HiddenOutput, type CommandOutput } from './command-output';
 import type { Emulator, SequenceListener } from './emulator';
-import { HiddenOutput } from './hidden-output';
 import { ScreenMotion, type MotionListener } from './screen-motion';
 
 /** The pause between two looks, which bounds the work that a flood of output can cause. */

@@ -1,10 +1,22 @@
 import * as z from 'zod/mini';
 import { messageOf } from '../../bridge/common/base/errors';
-import { multiplexerInForeground } from '../../bridge/common/platform/multiplexers';
-import { findAlive, type ProcessInfo, type ProcessTable } from '../../bridge/common/platform/process-table';
-import { StoredFormat } from '../../bridge/common/store/stored-files';
-import { knownPaneSchema, seatOfPane, type KnownPane, type PaneSurroundings, type Viewer } from './pane-seat';
-import { seatOfTerminal, type EditorTerminal, type Seat } from './seat';
+import {
+  findAlive,
+  multiplexerInForeground,
+  type ProcessInfo,
+  type ProcessTable,
+} from '../../bridge/common/platform/processes';
+import { StoredFormat } from '../../bridge/common/store/formats';
+import {
+  knownPaneSchema,
+  seatOfPane,
+  seatOfTerminal,
+  type EditorTerminal,
+  type KnownPane,
+  type PaneSurroundings,
+  type Seat,
+  type Viewer,
+} from './seat';
 import { TmuxServers } from './tmux-servers';
 
 const panesFormat = new StoredFormat(1, z.object({ panes: z.array(knownPaneSchema) }));

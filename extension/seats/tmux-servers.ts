@@ -1,7 +1,6 @@
 import { statSync } from 'node:fs';
-import { messageOf } from '../../bridge/common/base/errors';
-import type { Log } from '../../bridge/common/base/log';
-import type { ProcessInfo, ProcessTable } from '../../bridge/common/platform/process-table';
+import { messageOf, type Log } from '../../bridge/common/base/errors';
+import type { ProcessInfo, ProcessTable } from '../../bridge/common/platform/processes';
 import {
   listServer,
   serverOfClient,
@@ -9,7 +8,7 @@ import {
   type TmuxListing,
   type TmuxServer,
 } from '../../bridge/common/platform/tmux';
-import { sessionIdOf } from '../../bridge/common/store/session-folder';
+import { sessionIdOf } from '../../bridge/common/store/folders';
 
 /** A terminal's time of last output moves in steps of 8 s on Linux. */
 const OUTPUT_TIME_STEP_MS = 8000;

@@ -1,6 +1,6 @@
 import { Emitter } from '../../bridge/common/base/events';
-import { isBusy } from '../status/busy';
-import type { Milestone } from '../status/turn-tracker';
+import type { Milestone } from '../status/evidence';
+import { isBusy } from '../status/verdict';
 import type { Session } from './session';
 import type { Sessions } from './sessions';
 import type { StatusBoard } from './status-board';

@@ -2,10 +2,10 @@ import { rmSync, statSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod/mini';
-import { listFolder } from '../../bridge/common/base/private-files';
-import { findAlive, isPidInUse, type ProcessTable } from '../../bridge/common/platform/process-table';
-import { identityOf, sessionsFolder } from '../../bridge/common/store/session-folder';
-import { StoredFormat } from '../../bridge/common/store/stored-files';
+import { listFolder } from '../../bridge/common/base/files';
+import { findAlive, isPidInUse, type ProcessTable } from '../../bridge/common/platform/processes';
+import { identityOf, sessionsFolder } from '../../bridge/common/store/folders';
+import { StoredFormat } from '../../bridge/common/store/formats';
 import type { Session } from './session';
 
 const FOREIGN_SESSION_LIFETIME_MS = 7 * 24 * 60 * 60 * 1000;

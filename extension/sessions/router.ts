@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import * as z from 'zod/mini';
-import type { Log } from '../../bridge/common/base/log';
-import { StoredFormat } from '../../bridge/common/store/stored-files';
+import type { Log } from '../../bridge/common/base/errors';
+import { StoredFormat } from '../../bridge/common/store/formats';
 import { successorOf } from '../features/replace/retired';
 import { withChoice, withSuccessor, type Candidate, type Choice } from '../routing/choices';
 import type { FolderKey } from '../routing/place';

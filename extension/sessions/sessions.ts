@@ -6,14 +6,17 @@ import {
   type AgentProcess,
 } from '../../bridge/common/agents/agent-process';
 import type { Catalog } from '../../bridge/common/agents/catalog';
-import { messageOf } from '../../bridge/common/base/errors';
+import { messageOf, type Log } from '../../bridge/common/base/errors';
 import { Emitter } from '../../bridge/common/base/events';
-import type { Log } from '../../bridge/common/base/log';
-import { coalesced } from '../../bridge/common/base/serial';
-import { findAlive, isInForeground, type ProcessTable } from '../../bridge/common/platform/process-table';
-import { isShell } from '../../bridge/common/platform/shells';
+import { coalesced } from '../../bridge/common/base/time';
+import {
+  findAlive,
+  isInForeground,
+  isShell,
+  type ProcessTable,
+} from '../../bridge/common/platform/processes';
 import { identify, revoke } from '../../bridge/common/protocol/messages';
-import { sessionIdOf } from '../../bridge/common/store/session-folder';
+import { sessionIdOf } from '../../bridge/common/store/folders';
 import { whyClosed, type Seat } from '../seats/seat';
 import { BridgeLink, type Placement } from '../window/bridge-link';
 import type { Bridge } from '../window/connections';

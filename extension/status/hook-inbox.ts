@@ -1,10 +1,9 @@
 import { mkdirSync } from 'node:fs';
 import { parse as parseTolerantly } from 'jsonc-parser';
-import { messageOf } from '../../bridge/common/base/errors';
-import { FolderWatch } from '../../bridge/common/base/folder-watch';
-import type { Log } from '../../bridge/common/base/log';
+import { messageOf, type Log } from '../../bridge/common/base/errors';
+import { FolderWatch } from '../../bridge/common/base/files';
+import { parseJson } from '../../bridge/common/store/formats';
 import { Spool } from '../../bridge/common/store/spool';
-import { parseJson } from '../../bridge/common/store/stored-files';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
 

@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import os from 'node:os';
-import type { AgentSignals } from '../../bridge/common/agents/signals';
-import type { ProcessTable } from '../../bridge/common/platform/process-table';
-import type { ReportedState } from '../../bridge/common/protocol/status';
+import type { AgentSignals } from '../../bridge/common/agents/definition';
+import type { ProcessTable } from '../../bridge/common/platform/processes';
+import type { ReportedState } from '../../bridge/common/protocol/messages';
 import type { CommandOutput } from '../seats/command-output';
 import { ScreenWatcher, type ScreenListener } from '../seats/screen-watcher';
 import type { Session } from '../sessions/session';

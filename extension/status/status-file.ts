@@ -1,10 +1,9 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
-import type { AgentReport } from '../../bridge/common/agents/signals';
-import { FolderWatch } from '../../bridge/common/base/folder-watch';
-import { parseJson } from '../../bridge/common/store/stored-files';
-import { signalOf } from './reports';
-import type { Signal } from './signal';
+import type { AgentReport } from '../../bridge/common/agents/definition';
+import { FolderWatch } from '../../bridge/common/base/files';
+import { parseJson } from '../../bridge/common/store/formats';
+import { signalOf, type Signal } from './signal';
 
 interface Content {
   readonly at: number;

@@ -1,10 +1,21 @@
 import * as vscode from 'vscode';
+import * as z from 'zod/mini';
 import type { Outcome } from '../asks/ask';
 import type { Core } from '../window/core';
-import { askOptionsIn } from './ask-argument';
 import type { AskFlow } from './ask-flow';
-import { subjectInEditor } from './editor-subject';
+import { subjectInEditor } from './document-excerpts';
 import { showRecentAsks } from './recent-asks';
+
+const askArgument = z.optional(
+  z.nullable(z.object({ question: z.optional(z.string()), whenDone: z.optional(z.boolean()) })),
+);
+
+/** What a program or a key binding passed to a command. What a menu passes, such as a URI, sets nothing. */
+export function askOptionsIn(argument: unknown): { question?: string; whenDone?: boolean } {
+  const parsed = askArgument.safeParse(argument);
+  if (parsed.success) return parsed.data ?? {};
+  throw new Error('The argument must be { question?: string, whenDone?: boolean }, or be left out.');
+}
 
 export function registerAskCommands(core: Core, flow: AskFlow): vscode.Disposable {
   async function ask(argument: unknown, choose: boolean): Promise<Outcome> {

@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../bridge/common/base/errors';
-import { inert } from '../../bridge/common/base/inert-text';
+import { inert } from '../../bridge/common/base/text';
 import { createAsk, whyTooLarge, type Ask, type AskResult, type Subject } from '../asks/ask';
 import type { Asks } from '../asks/asks';
 import { withoutSecrets } from '../asks/secret-asks';
 import type { Session } from '../sessions/session';
 import type { Core } from '../window/core';
-import { copyAsk } from './copy-ask';
+import { copyAsk } from './editor';
 import { Interview, type InterviewOptions, type Target } from './interview';
 import { QuestionBox } from './question-box';
 import { confirmSecrets, secretFiles } from './secret-guard';

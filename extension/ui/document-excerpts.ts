@@ -1,7 +1,8 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import * as vscode from 'vscode';
-import type { Excerpt } from '../asks/ask';
-import { originOf } from './document-origin';
+import type { Excerpt, Subject } from '../asks/ask';
+import { selectedCells, subjectOfCells } from '../features/sources/files.ui';
+import { CELL_SCHEME, diffSideOf, folderOf, originOf } from './document-origin';
 import { secretsAround, whyHiddenSecret } from './secret-guard';
 
 const BYTE_ORDER_MARK = '\ufeff';
@@ -67,4 +68,18 @@ export function excerptsOf(
       secret: whyHiddenSecret(text, document.offsetAt(range.start), secrets),
     };
   });
+}
+
+/** The active editor's selections. With none, its cursors' lines, or a notebook's selected cells. */
+export function subjectInEditor(): Subject | undefined {
+  const editor = vscode.window.activeTextEditor;
+  if (!editor) return subjectOfCells(selectedCells());
+  const { document, selections } = editor;
+  const wholeCells = document.uri.scheme === CELL_SCHEME && selections.every(({ isEmpty }) => isEmpty);
+  return (
+    (wholeCells ? subjectOfCells(selectedCells()) : undefined) ?? {
+      excerpts: excerptsOf(document, rangesOf(document, selections), diffSideOf(document.uri)),
+      folder: folderOf(originOf(document.uri)),
+    }
+  );
 }

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
-import { gitRevisionIn } from '../asks/revision';
-import { BLOB_SCHEME } from '../features/review/blobs.ui';
+import { gitRevisionIn } from '../asks/ask';
+import { BLOB_SCHEME } from '../features/review/diffs.ui';
 
 export const CELL_SCHEME = 'vscode-notebook-cell';
 export const uriSchema = z.custom<vscode.Uri>((value) => value instanceof vscode.Uri);

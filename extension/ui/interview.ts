@@ -1,11 +1,10 @@
-import { inert } from '../../bridge/common/base/inert-text';
+import { inert } from '../../bridge/common/base/text';
 import type { Subject } from '../asks/ask';
 import type { Session } from '../sessions/session';
 import { NOT_UNDER_OWN_TERMINAL } from '../window/bridge-link';
 import type { Core } from '../window/core';
 import { folderLabel, sessionLabel, subjectLabel } from './labels';
-import type { QuestionBox } from './question-box';
-import { pickQuestion, savedPrompts } from './question-recall';
+import { pickQuestion, savedPrompts, type QuestionBox } from './question-box';
 import { NEW_SESSION, pickSession } from './session-picker';
 
 const NO_SESSION =

@@ -1,7 +1,7 @@
 import os from 'node:os';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { inert } from '../../bridge/common/base/inert-text';
+import { inert } from '../../bridge/common/base/text';
 import type { Excerpt } from '../asks/ask';
 import { shortLocation } from '../asks/compose';
 import { realPathOf } from '../sessions/places';

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import { inert } from '../../bridge/common/base/inert-text';
+import { inert } from '../../bridge/common/base/text';
 import type { Outcome } from '../asks/ask';
 import type { AskRecord } from '../asks/history';
 import type { Core } from '../window/core';
 import type { AskFlow } from './ask-flow';
-import { copyAsk } from './copy-ask';
+import { copyAsk } from './editor';
 import type { InterviewOptions } from './interview';
 import { subjectLabel } from './labels';
 

@@ -1,15 +1,29 @@
 import * as vscode from 'vscode';
-import { inert } from '../../bridge/common/base/inert-text';
+import { inert } from '../../bridge/common/base/text';
 import type { Endpoint } from '../../bridge/common/protocol/endpoints';
-import type { SessionListing } from '../../bridge/common/protocol/messages';
+import type { SessionListing, SessionState } from '../../bridge/common/protocol/messages';
 import type { Ask } from '../asks/ask';
 import { branchOf } from '../sessions/places';
 import type { Session } from '../sessions/session';
-import { caveatOf, durationLabel } from '../status/wording';
+import { caveatOf, durationLabel } from '../status/verdict';
 import type { BridgeLink } from '../window/bridge-link';
 import type { Core } from '../window/core';
 import { folderLabel, sessionLabel, subjectLabel } from './labels';
-import { iconOf } from './state-icons';
+
+const LOOKS: Record<SessionState, readonly [icon: string, colour?: string]> = {
+  working: ['loading~spin'],
+  waiting: ['bell-dot', 'list.warningForeground'],
+  idle: ['check'],
+  quiet: ['debug-pause'],
+  failed: ['error', 'list.errorForeground'],
+  unknown: ['question', 'disabledForeground'],
+};
+
+export function iconOf(state: SessionState, unread = false): vscode.ThemeIcon {
+  const fresh = unread && (state === 'idle' || state === 'quiet');
+  const [icon, colour] = fresh ? ['circle-filled', 'charts.blue'] : LOOKS[state];
+  return new vscode.ThemeIcon(icon, colour === undefined ? undefined : new vscode.ThemeColor(colour));
+}
 
 /** A row of the Sessions view. Commands in its menus get it as their argument. Tooltips are plain text. */
 export interface Row extends Readonly<vscode.TreeItem> {

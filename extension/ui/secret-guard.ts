@@ -1,10 +1,9 @@
 import * as vscode from 'vscode';
-import { inert } from '../../bridge/common/base/inert-text';
+import { inert } from '../../bridge/common/base/text';
+import { textsIn } from '../../bridge/common/base/values';
 import type { Ask } from '../asks/ask';
-import { secretsIn, withoutSecrets } from '../asks/secret-asks';
-import { secretFilesBy, type SecretFiles } from '../asks/secret-files';
+import { secretFilesBy, secretsIn, withoutSecrets, type SecretFiles } from '../asks/secret-asks';
 import { findSecrets, hiddenSecretIn, type SecretSpan } from '../asks/secrets';
-import { textsIn } from './list-setting';
 
 const MAX_REASONS = 5;
 /** More characters than the longest private key has. */

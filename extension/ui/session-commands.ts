@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
-import { inert } from '../../bridge/common/base/inert-text';
+import { inert } from '../../bridge/common/base/text';
 import type { Attention } from '../sessions/attention';
 import type { Session } from '../sessions/session';
 import type { Core } from '../window/core';
 import type { AskFlow } from './ask-flow';
-import { subjectInEditor } from './editor-subject';
+import { subjectInEditor } from './document-excerpts';
 import { subjectLabel } from './labels';
 import { confirmSecrets } from './secret-guard';
 import { NEW_SESSION, pickSession } from './session-picker';

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import { inert } from '../../bridge/common/base/inert-text';
+import { inert } from '../../bridge/common/base/text';
 import { branchOf } from '../sessions/places';
 import type { Session } from '../sessions/session';
-import { durationLabel } from '../status/wording';
+import { durationLabel } from '../status/verdict';
 import type { Core } from '../window/core';
 import { folderLabel, sessionLabel } from './labels';
-import { iconOf } from './state-icons';
+import { iconOf } from './rows';
 
 export const NEW_SESSION = Symbol('new session');
 

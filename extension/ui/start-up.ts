@@ -1,10 +1,9 @@
 import * as vscode from 'vscode';
-import { messageOf } from '../../bridge/common/base/errors';
-import { inert } from '../../bridge/common/base/inert-text';
-import type { Log } from '../../bridge/common/base/log';
-import { PRODUCT_VERSION } from '../../bridge/common/base/version';
+import { messageOf, type Log } from '../../bridge/common/base/errors';
+import { inert } from '../../bridge/common/base/text';
+import { PRODUCT_VERSION } from '../../bridge/common/protocol/messages';
 import { installLauncher } from '../../bridge/common/setup/launcher';
-import { dataFolder } from '../../bridge/common/store/data-folder';
+import { dataFolder } from '../../bridge/common/store/folders';
 import type { Core } from '../window/core';
 
 /** Opens the socket and refreshes the launcher. A part that fails says so, and leaves the rest working. */

@@ -1,11 +1,13 @@
 import { agentAbove, whyNotInteractive, type AgentProcess } from '../../bridge/common/agents/agent-process';
-import type { Catalog } from '../../bridge/common/agents/catalog';
-import { agentOfClientName, agentOfCommandLine } from '../../bridge/common/agents/recognition';
-import type { Log } from '../../bridge/common/base/log';
-import { oneLine } from '../../bridge/common/base/plain-text';
-import { ancestorsOf } from '../../bridge/common/platform/ancestry';
-import { multiplexerNamed } from '../../bridge/common/platform/multiplexers';
-import { findAlive, type ProcessTable } from '../../bridge/common/platform/process-table';
+import { agentOfClientName, agentOfCommandLine, type Catalog } from '../../bridge/common/agents/catalog';
+import type { Log } from '../../bridge/common/base/errors';
+import { oneLine } from '../../bridge/common/base/text';
+import {
+  ancestorsOf,
+  findAlive,
+  multiplexerNamed,
+  type ProcessTable,
+} from '../../bridge/common/platform/processes';
 import { claim, release } from '../../bridge/common/protocol/messages';
 import { whyClosed, type Seat } from '../seats/seat';
 import type { Session } from '../sessions/session';

@@ -1,14 +1,14 @@
 import type { Socket } from 'node:net';
 import * as z from 'zod/mini';
-import { messageOf } from '../../bridge/common/base/errors';
+import { messageOf, type Log } from '../../bridge/common/base/errors';
 import { Emitter } from '../../bridge/common/base/events';
 import { GREETING_TIMEOUT_MS, MAX_CONNECTIONS } from '../../bridge/common/base/limits';
-import type { Log } from '../../bridge/common/base/log';
-import { PRODUCT_VERSION, PROTOCOL_VERSION } from '../../bridge/common/base/version';
 import {
   anyGreeting,
   hello,
   open,
+  PRODUCT_VERSION,
+  PROTOCOL_VERSION,
   type Hello,
   type Request,
   type ResultOf,

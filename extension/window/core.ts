@@ -1,7 +1,6 @@
 import path from 'node:path';
 import type { Catalog } from '../../bridge/common/agents/catalog';
-import { messageOf } from '../../bridge/common/base/errors';
-import type { Log } from '../../bridge/common/base/log';
+import { messageOf, type Log } from '../../bridge/common/base/errors';
 import { isTableCheap, openProcessTable } from '../../bridge/common/platform/system-table';
 import { isInRawMode } from '../../bridge/common/platform/terminal-mode';
 import type { SocketLocations } from '../../bridge/common/protocol/socket-folders';
@@ -9,8 +8,7 @@ import { Asks } from '../asks/asks';
 import { Delivery } from '../asks/delivery';
 import { AskHistory } from '../asks/history';
 import { Exchange } from '../features/messages/exchange';
-import type { PaneSurroundings } from '../seats/pane-seat';
-import type { EditorTerminal } from '../seats/seat';
+import type { EditorTerminal, PaneSurroundings } from '../seats/seat';
 import { SeatFinder } from '../seats/seat-finder';
 import { Router } from '../sessions/router';
 import { Sessions } from '../sessions/sessions';

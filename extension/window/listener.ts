@@ -1,11 +1,9 @@
 import { chmodSync, lstatSync, rmSync } from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
-import { messageOf, unlessMissing } from '../../bridge/common/base/errors';
-import { FolderWatch } from '../../bridge/common/base/folder-watch';
-import type { Log } from '../../bridge/common/base/log';
-import { writePrivateFile } from '../../bridge/common/base/private-files';
-import { coalesced } from '../../bridge/common/base/serial';
+import { messageOf, unlessMissing, type Log } from '../../bridge/common/base/errors';
+import { FolderWatch, writePrivateFile } from '../../bridge/common/base/files';
+import { coalesced } from '../../bridge/common/base/time';
 import {
   addressOf,
   dial,

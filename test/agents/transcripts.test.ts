@@ -2,12 +2,11 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { applyPlan } from '../../bridge/common/setup/connect/apply';
-import { planConnect } from '../../bridge/common/setup/connect/plan';
+import { applyPlan, planConnect } from '../../bridge/common/setup/connect/plan';
 import { planLaunch } from '../../bridge/common/setup/launch';
 import { ConversationReader } from '../../extension/features/summaries/conversation';
-import { signalOf } from '../../extension/status/reports';
 import { SessionStatus } from '../../extension/status/session-status';
+import { signalOf } from '../../extension/status/signal';
 import { makeTemporaryFolder } from '../../scripts/temporary-folder';
 import { MockModel } from '../support/agents/mock-model';
 import { Pty } from '../support/agents/pty';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { sessionsFolder } from '../../bridge/common/store/session-folder';
+import { sessionsFolder } from '../../bridge/common/store/folders';
 import {
   askAndReceive,
   assertIncludes,

@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
-import { PROTOCOL_VERSION } from '../../bridge/common/base/version';
 import { getDiagnostics, getSelection, showCode } from '../../bridge/common/protocol/editor-messages';
 import { dial, endpointIn } from '../../bridge/common/protocol/endpoints';
-import { hello } from '../../bridge/common/protocol/messages';
+import { hello, PROTOCOL_VERSION } from '../../bridge/common/protocol/messages';
 import { Peer } from '../../bridge/common/protocol/peer';
 import { systemLocations } from '../../bridge/common/protocol/socket-folders';
 import { askAndReceive, attachmentOf, type StartedAgent } from '../support/assertions';

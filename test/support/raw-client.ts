@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import net from 'node:net';
 import { StreamMessageReader } from 'vscode-jsonrpc/node';
-import { PROTOCOL_VERSION } from '../../bridge/common/base/version';
+import { PROTOCOL_VERSION } from '../../bridge/common/protocol/messages';
 import { waitFor } from './wait';
 
 export function frame(body: object | string | Buffer) {

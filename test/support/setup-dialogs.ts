@@ -1,4 +1,4 @@
-import type { Report } from '../../bridge/common/setup/doctor/report';
+import type { Report } from '../../bridge/common/setup/doctor';
 import type { Editor } from './editor';
 import type { EditorWindow } from './editor-window';
 import { Terminal } from './terminal';

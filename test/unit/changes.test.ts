@@ -9,7 +9,7 @@ import {
   readCommits,
   readSideFiles,
 } from '../../extension/features/review/changes';
-import { ChangeTracker } from '../../extension/features/review/changes-tracker';
+import { ChangeTracker } from '../../extension/features/review/tracker';
 import { makeTemporaryFolder } from '../../scripts/temporary-folder';
 import { Repository } from '../support/git';
 

@@ -4,9 +4,9 @@ import { once } from 'node:events';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
+import { chooseTarget, type Offer } from '../../bridge/cli/ask';
 import { readAskedFile } from '../../bridge/cli/ask-input';
-import { chooseTarget, type Offer } from '../../bridge/cli/ask-target';
-import { subcommands } from '../../bridge/cli/subcommands';
+import { subcommands } from '../../bridge/cli/main';
 import { projectRoot } from '../../scripts/project';
 import { HeadlessEditor } from '../support/headless/editor';
 

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync, utimesSync, writeFileSync } from 'node:fs';
-import { plainOutput } from '../../extension/asks/program-output';
-import { gitRevisionIn } from '../../extension/asks/revision';
-import { secretFilesBy } from '../../extension/asks/secret-files';
+import { gitRevisionIn } from '../../extension/asks/ask';
+import { plainOutput } from '../../extension/asks/paste-safety';
+import { secretFilesBy } from '../../extension/asks/secret-asks';
 import { Collection, subjectOfCollected } from '../../extension/features/sources/collection';
 import { TOKENS } from '../support/made-up-secrets';
 import { useTemporaryFolder } from '../support/temporary-folder';

@@ -1,9 +1,13 @@
-import { descendantsOnTerminal } from '../platform/ancestry';
-import { isInForeground, type ProcessInfo, type ProcessTable } from '../platform/process-table';
-import { isShell, runsGivenCommand } from '../platform/shells';
-import type { Catalog } from './catalog';
+import {
+  descendantsOnTerminal,
+  isInForeground,
+  isShell,
+  runsGivenCommand,
+  type ProcessInfo,
+  type ProcessTable,
+} from '../platform/processes';
+import { agentOfCommandLine, headlessArgument, type Catalog } from './catalog';
 import type { AgentDefinition } from './definition';
-import { agentOfCommandLine, headlessArgument } from './recognition';
 
 /** One running agent. Several start through a launcher of their own, so it can be a chain of processes. */
 export interface AgentProcess {

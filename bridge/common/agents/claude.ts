@@ -1,15 +1,6 @@
 import { join } from 'node:path';
 import { parseIfJson, textAt, valueAt } from '../base/values';
 import {
-  activityLine,
-  additionalContext,
-  hookReader,
-  sharedReaders,
-  toolActivity,
-  type HookReaders,
-  type ToolPhrases,
-} from './activity';
-import {
   bridgeCommand,
   bridgeEntries,
   folderFrom,
@@ -19,9 +10,18 @@ import {
   SERVER_NAME,
   type Json,
 } from './connection';
-import { PROMPT_PLACEHOLDER, type AgentDefinition } from './definition';
-import { draftBetweenRules, shellModeBetweenRules } from './input-box';
-import type { AgentReport } from './signals';
+import { PROMPT_PLACEHOLDER, type AgentDefinition, type AgentReport } from './definition';
+import {
+  activityLine,
+  additionalContext,
+  draftBetweenRules,
+  hookReader,
+  sharedReaders,
+  shellModeBetweenRules,
+  toolActivity,
+  type HookReaders,
+  type ToolPhrases,
+} from './readers';
 import { called, itemsOf, recordsIn, said, textsOf, type TranscriptMessage } from './transcript';
 
 const TOOLS: ToolPhrases = {

@@ -1,15 +1,6 @@
 import { join } from 'node:path';
 import { inlineToml, parseIfJson, textAt, tomlKey, valueAt } from '../base/values';
 import {
-  additionalContext,
-  hookReader,
-  patchedFile,
-  sharedReaders,
-  toolActivity,
-  type HookReaders,
-  type ToolPhrases,
-} from './activity';
-import {
   bridgeCommand,
   bridgeEntries,
   folderFrom,
@@ -21,9 +12,17 @@ import {
   type Json,
   type UserPlace,
 } from './connection';
-import { PROMPT_PLACEHOLDER, type AgentDefinition } from './definition';
-import { draftBetweenRules } from './input-box';
-import type { ScreenView } from './signals';
+import { PROMPT_PLACEHOLDER, type AgentDefinition, type ScreenView } from './definition';
+import {
+  additionalContext,
+  draftBetweenRules,
+  hookReader,
+  patchedFile,
+  sharedReaders,
+  toolActivity,
+  type HookReaders,
+  type ToolPhrases,
+} from './readers';
 import { called, recordsIn, said, textsOf, type TranscriptMessage } from './transcript';
 
 const TOOLS: ToolPhrases = { Bash: ['Running', 'command'], apply_patch: ['Editing', 'file'] };

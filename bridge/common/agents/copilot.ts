@@ -1,14 +1,6 @@
 import { join } from 'node:path';
 import { parseIfJson, textAt, valueAt } from '../base/values';
 import {
-  activityLine,
-  hookReader,
-  patchedFile,
-  toolActivity,
-  type HookReaders,
-  type ToolPhrases,
-} from './activity';
-import {
   bridgeCommand,
   bridgeEntries,
   folderFrom,
@@ -20,7 +12,16 @@ import {
   type Json,
 } from './connection';
 import { PROMPT_PLACEHOLDER, type AgentDefinition } from './definition';
-import { draftBetweenRules, shellModeBetweenRules } from './input-box';
+import {
+  activityLine,
+  draftBetweenRules,
+  hookReader,
+  patchedFile,
+  shellModeBetweenRules,
+  toolActivity,
+  type HookReaders,
+  type ToolPhrases,
+} from './readers';
 import { called, recordsIn, said, textsOf, type TranscriptMessage } from './transcript';
 
 const TOOLS: ToolPhrases = {

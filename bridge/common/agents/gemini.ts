@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import { textAt, valueAt } from '../base/values';
-import { additionalContext, hookReader, toolActivity, type HookReaders, type ToolPhrases } from './activity';
 import {
   bridgeCommand,
   bridgeEntries,
@@ -12,6 +11,7 @@ import {
   type UserPlace,
 } from './connection';
 import { PROMPT_PLACEHOLDER, type AgentDefinition } from './definition';
+import { additionalContext, hookReader, toolActivity, type HookReaders, type ToolPhrases } from './readers';
 import { called, itemsOf, recordsIn, said, textsOf, type TranscriptMessage } from './transcript';
 
 const TOOLS: ToolPhrases = {

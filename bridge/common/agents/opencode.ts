@@ -1,6 +1,9 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { isRecord, parseIfJson, textAt, valueAt } from '../base/values';
+import { bridgeCommand, bridgeEntries, folderFrom, SERVER_NAME } from './connection';
+import { PROMPT_PLACEHOLDER, type AgentDefinition, type AgentReport, type ScreenView } from './definition';
+import { opencodePlugin } from './opencode-plugin';
 import {
   activityLine,
   hookReader,
@@ -8,11 +11,7 @@ import {
   toolActivity,
   type HookReaders,
   type ToolPhrases,
-} from './activity';
-import { bridgeCommand, bridgeEntries, folderFrom, SERVER_NAME } from './connection';
-import { PROMPT_PLACEHOLDER, type AgentDefinition } from './definition';
-import { opencodePlugin } from './opencode-plugin';
-import type { AgentReport, ScreenView } from './signals';
+} from './readers';
 
 const TOOLS: ToolPhrases = {
   bash: ['Running', 'command'],

@@ -1,5 +1,5 @@
 import { isRecord, parseIfJson, textAt } from '../base/values';
-import type { ToolPhrases } from './activity';
+import type { ToolPhrases } from './readers';
 
 /** One step of a conversation. Its text is untrusted, and uncut so that any secret in it can be recognised. */
 export interface TranscriptMessage {

@@ -1,7 +1,7 @@
 import { isAbsolute, join } from 'node:path';
 import * as z from 'zod/mini';
 import { parseIfJson } from '../base/values';
-import { isShell } from '../platform/shells';
+import { isShell } from '../platform/processes';
 import { readText, SetupError, writeAtomically } from '../setup/connect/files';
 import { builtInAgents, type Catalog } from './catalog';
 import { PROMPT_PLACEHOLDER, type AgentDefinition } from './definition';

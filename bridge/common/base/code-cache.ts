@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { Script } from 'node:vm';
-import { writePrivateFile } from './private-files';
+import { writePrivateFile } from './files';
 
 /** A smaller file compiles in less time than its cache takes to read. */
 const SMALLEST_CACHED_BYTES = 16 * 1024;

@@ -38,3 +38,9 @@ export function inlineToml(value: Json): string {
   const fields = Object.entries(value).map(([key, field]) => `${tomlKey([key])} = ${inlineToml(field)}`);
   return `{ ${fields.join(', ')} }`;
 }
+
+/** The texts in the value of a list setting, or undefined if it is no list. */
+export function textsIn(value: unknown): string[] | undefined {
+  if (!Array.isArray(value)) return undefined;
+  return value.filter((entry): entry is string => typeof entry === 'string' && entry.trim() !== '');
+}

@@ -1,11 +1,10 @@
 import { builtInAgents } from '../agents/catalog';
 import { MAX_PAYLOAD_BYTES, MAX_SPOOLED_EVENTS } from '../base/limits';
 import { MENTION_WORDS } from '../store/attachments';
-import { DATA_FOLDER_VARIABLE } from '../store/data-folder';
+import { DATA_FOLDER_VARIABLE, sessionsFolder } from '../store/folders';
 import { INBOX_FOLDER_NAME } from '../store/inbox';
-import { sessionsFolder } from '../store/session-folder';
 import { END_OF_EVENT, SPOOL_FOLDER_NAME, SPOOLED_VARIABLE } from '../store/spool';
-import { SHELL_NAMES } from './shells';
+import { SHELL_NAMES } from './processes';
 
 const promptEvents = builtInAgents.flatMap(({ id, signals }) =>
   signals ? `'${id} ${signals.promptEvent}'` : [],

@@ -1,5 +1,5 @@
-import type { RunTool } from '../base/run-tool';
-import type { ProcessInfo, ProcessTable } from './process-table';
+import type { RunTool } from '../base/run';
+import type { ProcessInfo, ProcessTable } from './processes';
 
 export interface ListedProcess {
   readonly pid: number;

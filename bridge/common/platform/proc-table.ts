@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
-import type { ProcessInfo, ProcessTable } from './process-table';
+import type { ProcessInfo, ProcessTable } from './processes';
 
 const PSEUDO_TERMINAL_MAJOR = 136;
 

@@ -1,7 +1,7 @@
-import { ensureSystemPath, runTool } from '../base/run-tool';
+import { ensureSystemPath, runTool } from '../base/run';
 import { openListedTable, type ListedProcess, type ProcessSources } from './listed-table';
 import { isProcReadable, openProcTable } from './proc-table';
-import type { ProcessTable } from './process-table';
+import type { ProcessTable } from './processes';
 
 async function findProcesses(by: 'pid' | 'name', value: string | number): Promise<ListedProcess[]> {
   ensureSystemPath();

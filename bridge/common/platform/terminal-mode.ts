@@ -1,4 +1,4 @@
-import { runTool } from '../base/run-tool';
+import { runTool } from '../base/run';
 
 export interface TerminalSize {
   readonly rows: number;

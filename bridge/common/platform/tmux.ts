@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../base/errors';
-import type { ProcessTable } from './process-table';
+import type { ProcessTable } from './processes';
 
 const TIMEOUT_MS = 3000;
 const PASTED = 'pasted';

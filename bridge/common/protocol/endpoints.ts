@@ -2,8 +2,8 @@ import { closeSync, lstatSync, openSync, readFileSync, rmSync } from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { codeOf } from '../base/errors';
-import { listFolder } from '../base/private-files';
-import { isPidInUse } from '../platform/process-table';
+import { listFolder } from '../base/files';
+import { isPidInUse } from '../platform/processes';
 import { trustedFolders, type SocketLocations } from './socket-folders';
 
 const MAX_SOCKET_PATH_BYTES = 102;

@@ -1,7 +1,19 @@
 import * as z from 'zod/mini';
-import { MAX_ANCESTORS } from '../platform/ancestry';
-import { SESSION_ID } from '../store/session-folder';
-import { REPORTED_STATES, SESSION_STATES } from './status';
+import { version } from '../../../package.json';
+import { MAX_ANCESTORS } from '../platform/processes';
+import { SESSION_ID } from '../store/folders';
+
+export const PRODUCT_VERSION: string = version;
+
+/** Raised only for a change that an older peer would misread. New methods and fields do not raise it. */
+export const PROTOCOL_VERSION = 1;
+
+/** The states that an agent can report. */
+export const REPORTED_STATES = ['working', 'waiting', 'idle', 'failed'] as const;
+export type ReportedState = (typeof REPORTED_STATES)[number];
+
+export const SESSION_STATES = [...REPORTED_STATES, 'quiet', 'unknown'] as const;
+export type SessionState = (typeof SESSION_STATES)[number];
 
 export interface Notification<Params> {
   readonly method: string;

@@ -12,11 +12,10 @@ import {
 import * as z from 'zod/mini';
 import { messageOf } from '../base/errors';
 import { MAX_BACKLOG, MAX_MESSAGE_BYTES } from '../base/limits';
-import { oneLine } from '../base/plain-text';
-import { parseJson } from '../store/stored-files';
-import { checkDepth, FrameGuard } from './frame-guard';
+import { oneLine } from '../base/text';
+import { parseJson } from '../store/formats';
 import { refused, type Notification, type Request } from './messages';
-import { InvalidMessage, validate } from './validation';
+import { checkDepth, FrameGuard, InvalidMessage, validate } from './validation';
 
 const LAST_WORDS_TIMEOUT_MS = 1000;
 const MAX_REASON_LENGTH = 500;

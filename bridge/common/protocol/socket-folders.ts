@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { codeOf, messageOf } from '../base/errors';
-import { dataFolder } from '../store/data-folder';
+import { dataFolder } from '../store/folders';
 
 /** Where windows listen. Tests pass their own; the product uses systemLocations(). */
 export interface SocketLocations {

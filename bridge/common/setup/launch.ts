@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import type { Json, Purpose } from '../agents/connection';
 import { PROMPT_PLACEHOLDER, type AgentDefinition } from '../agents/definition';
 import { SetupError, writeAtomically } from './connect/files';
-import { presence, wantedPurposes, type SetupContext } from './connect/wanted';
-import { pathOverride, type Installation } from './probe/locate';
+import { presence, wantedPurposes, type SetupContext } from './context';
+import { pathOverride, type Installation } from './locate';
 
 export interface LaunchOptions {
   /** Refused for an agent without `promptArgs`. */

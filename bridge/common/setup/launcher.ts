@@ -2,9 +2,9 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { unlessMissing } from '../base/errors';
-import { listFolder, writePrivateFile } from '../base/private-files';
+import { listFolder, writePrivateFile } from '../base/files';
 import { posixLauncher, versionOfLauncher, windowsLauncher } from '../platform/launcher-scripts';
-import { launcherPath } from '../store/data-folder';
+import { launcherPath } from '../store/folders';
 
 const COPIES_KEPT = 3;
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
-import { listFolder, takeFile } from '../base/private-files';
-import { StoredFormat } from './stored-files';
+import { listFolder, takeFile } from '../base/files';
+import { StoredFormat } from './formats';
 
 /** The launcher's hook looks for files in this folder. */
 export const INBOX_FOLDER_NAME = 'inbox';

@@ -1,9 +1,9 @@
 import { readFileSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { unlessMissing } from '../base/errors';
+import { listFolder, writePrivateFile } from '../base/files';
 import { MAX_PAYLOAD_BYTES, MAX_SPOOLED_EVENTS } from '../base/limits';
-import { listFolder, writePrivateFile } from '../base/private-files';
-import type { ProcessIdentity } from '../platform/process-table';
+import type { ProcessIdentity } from '../platform/processes';
 
 /**
  * Hook events wait here for the window that has their session, one file each, named

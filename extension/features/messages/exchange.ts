@@ -4,13 +4,13 @@ import {
   inboxRead,
   listAgents,
   sendMessage,
-} from '../../../bridge/common/protocol/mail-messages';
+} from '../../../bridge/common/protocol/agent-messages';
 import type { ResultOf, SessionListing } from '../../../bridge/common/protocol/messages';
-import { describeSession, sessionsNamed, whyNotOne } from '../../../bridge/common/protocol/session-names';
+import { describeSession, sessionsNamed, whyNotOne } from '../../../bridge/common/protocol/window-queries';
 import { Inbox } from '../../../bridge/common/store/inbox';
 import { newStamp } from '../../asks/ask';
 import type { Session } from '../../sessions/session';
-import { isBusy } from '../../status/busy';
+import { isBusy } from '../../status/verdict';
 import type { Bridge } from '../../window/connections';
 import type { Core } from '../../window/core';
 import { listingOf } from '../../window/listing';

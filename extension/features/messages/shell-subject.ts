@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
-import type { AskedFile, askFromShell } from '../../../bridge/common/protocol/ask-messages';
+import type { AskedFile, askFromShell } from '../../../bridge/common/protocol/agent-messages';
 import type { ParamsOf } from '../../../bridge/common/protocol/messages';
 import type { Excerpt, Subject } from '../../asks/ask';
-import { withoutSequences } from '../../asks/program-output';
+import { withoutSequences } from '../../asks/paste-safety';
 import { findSecrets, hiddenSecretIn } from '../../asks/secrets';
 
 const LARGEST_SEARCHED_BYTES = 8 * 1024 * 1024;

@@ -2,10 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../../../bridge/common/base/errors';
 import {
   findAlive,
+  isShell,
   type ProcessInfo,
   type ProcessTable,
-} from '../../../bridge/common/platform/process-table';
-import { isShell } from '../../../bridge/common/platform/shells';
+} from '../../../bridge/common/platform/processes';
 
 const PATIENCE_MS = 5000;
 const POLL_MS = 100;

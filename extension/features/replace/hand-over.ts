@@ -1,5 +1,5 @@
 import { messageOf } from '../../../bridge/common/base/errors';
-import { oneLine, withBothEnds } from '../../../bridge/common/base/plain-text';
+import { oneLine, withBothEnds } from '../../../bridge/common/base/text';
 import { MENTION_WORDS } from '../../../bridge/common/store/attachments';
 import { createAsk, type Ask } from '../../asks/ask';
 import { redactSecrets } from '../../asks/secrets';

@@ -1,15 +1,83 @@
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
 import { messageOf } from '../../../bridge/common/base/errors';
-import { inert } from '../../../bridge/common/base/inert-text';
+import { inert } from '../../../bridge/common/base/text';
+import type { Session } from '../../sessions/session';
+import type { Row } from '../../ui/rows';
 import { sessionFor } from '../../ui/session-commands';
 import type { SessionsView } from '../../ui/sessions-view';
 import type { Core } from '../../window/core';
-import type { AgentCommands } from '../start/commands.ui';
-import { defaultAgentId } from '../start/settings.ui';
-import { Replacements, type Replacement } from './replacements';
+import type { AgentCommands } from '../start/register.ui';
+import { defaultAgentId } from '../start/tools.ui';
+import { Replacements, type Replacement, type Stage } from './replacements';
 import { successorOf } from './retired';
-import { replacementRows } from './rows.ui';
+
+const STAGES: Record<Stage, { readonly words: string; readonly contextValue?: string }> = {
+  choosing: { words: 'choosing an agent' },
+  checking: { words: 'checking it', contextValue: 'replacement' },
+  editing: { words: 'edit the hand-over', contextValue: 'replacement.editing' },
+  starting: { words: 'starting', contextValue: 'replacement' },
+  waiting: { words: 'not ready yet', contextValue: 'replacement.waiting' },
+  troubled: { words: 'its turn failed', contextValue: 'replacement.waiting' },
+  retiring: { words: 'ending this agent' },
+};
+
+/** What shows under a session that is being replaced, or has outlived its replacement. */
+export function replacementRows(session: Session, replacement: Replacement | undefined): Row[] {
+  const row = { id: `${session.id}/replacement`, sessionId: session.id };
+  if (replacement && replacement.stage !== 'choosing') {
+    const { words, contextValue } = STAGES[replacement.stage];
+    const label = `Handing over to ${inert(replacement.newAgentName)}`;
+    const iconPath = new vscode.ThemeIcon('arrow-swap');
+    return [{ ...row, label, description: words, tooltip: `${label}: ${words}`, contextValue, iconPath }];
+  }
+  const successor = successorOf(session);
+  if (successor === undefined) return [];
+  return [
+    {
+      ...row,
+      label: 'Replaced, and still running',
+      tooltip: `${inert(successor)} has taken over. This agent gets an ask only if you pick it.`,
+      contextValue: 'replacedAgent',
+      iconPath: new vscode.ThemeIcon('warning', new vscode.ThemeColor('list.warningForeground')),
+    },
+  ];
+}
+
+function messageFor({ stage, old, newAgentName }: Replacement): string {
+  const name = inert(newAgentName);
+  const link = (text: string, command: string): string =>
+    `[${text}](command:socraticShell.${command}?${encodeURIComponent(JSON.stringify([old.id]))})`;
+  const ready = link('say that it is ready', 'finishReplacement');
+  return {
+    choosing: '',
+    checking: `Checking ${name}…`,
+    editing: `Edit the hand-over, then ${link('start the new agent', 'sendHandOver')}.`,
+    starting: `Starting ${name}…`,
+    waiting: `Waiting for ${name} to take the hand-over. Answer any login or trust screen in its terminal. If it is already at work, ${ready}.`,
+    troubled: `The turn of ${name} ended in an error. Put that right in its terminal, or ${ready}.`,
+    retiring: 'Ending the old agent…',
+  }[stage];
+}
+
+/** One notification for the whole replacement. Unlike a message, it stays up, and goes when it is done. */
+export function showProgress(replacement: Replacement): vscode.Disposable {
+  const disposed = new vscode.EventEmitter<void>();
+  const done = new Promise<void>((resolve) => disposed.event(resolve));
+  const firstChange = replacement.onChange(() => {
+    firstChange.dispose();
+    const title = `Replacing ${inert(replacement.old.agentName)}`;
+    const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
+    void vscode.window.withProgress(options, (progress, token) => {
+      const report = (): void => progress.report({ message: messageFor(replacement) });
+      token.onCancellationRequested(() => replacement.cancel());
+      replacement.onChange(report);
+      report();
+      return done;
+    });
+  });
+  return new vscode.Disposable(() => disposed.fire());
+}
 
 const namesAgent = z.object({ agent: z.string() });
 const namesSession = z.object({ sessionId: z.string() });

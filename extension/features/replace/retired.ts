@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
-import { StoredFormat } from '../../../bridge/common/store/stored-files';
+import { StoredFormat } from '../../../bridge/common/store/formats';
 import type { Session } from '../../sessions/session';
 
 type Stored = Pick<Session, 'storage'>;

@@ -1,14 +1,112 @@
+import path from 'node:path';
 import * as vscode from 'vscode';
 import { messageOf } from '../../../bridge/common/base/errors';
-import { inert } from '../../../bridge/common/base/inert-text';
+import { inert } from '../../../bridge/common/base/text';
 import type { Session } from '../../sessions/session';
+import type { Row } from '../../ui/rows';
 import { sessionFor } from '../../ui/session-commands';
 import type { SessionsView } from '../../ui/sessions-view';
 import type { Core } from '../../window/core';
-import { registerBlobs } from './blobs.ui';
-import { ChangeTracker, hasFinished } from './changes-tracker';
-import { diffTarget, openDiffs } from './diffs.ui';
-import { changeRows } from './rows.ui';
+import type { ChangedFile, Changes, Commit, FileStatus } from './changes';
+import { diffTarget, openDiffs, registerBlobs, type DiffTarget } from './diffs.ui';
+import { ChangeTracker, hasFinished, type Reading } from './tracker';
+
+const FILES_LISTED = 100;
+const { Collapsed } = vscode.TreeItemCollapsibleState;
+
+const FILE_ICONS: Record<FileStatus, string> = {
+  modified: 'diff-modified',
+  added: 'diff-added',
+  untracked: 'diff-added',
+  deleted: 'diff-removed',
+  renamed: 'diff-renamed',
+  conflicted: 'warning',
+};
+const SIDES = {
+  ahead: { words: 'ahead of', icon: 'arrow-up' },
+  behind: { words: 'behind', icon: 'arrow-down' },
+} as const;
+
+const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+function opening(target: DiffTarget): vscode.Command {
+  return { command: 'socraticShell.openDiffs', title: 'Open Diffs', arguments: [target] };
+}
+
+function restRow(id: string, count: number): Row[] {
+  return count > 0 ? [{ id: `${id}/rest`, label: `and ${count} more` }] : [];
+}
+
+export function changeRows(session: Session, reading: Reading): Row[] {
+  const id = `${session.id}/changes`;
+  if ('problem' in reading) {
+    const problem = inert(reading.problem);
+    const iconPath = new vscode.ThemeIcon('warning');
+    return [{ id, label: 'Changes cannot be read', description: problem, tooltip: problem, iconPath }];
+  }
+  const { changes, commits } = reading;
+  return [
+    filesRow(id, `Changes of ${session.name}`, changes),
+    ...(['ahead', 'behind'] as const).flatMap((side) => sideRow(`${id}/${side}`, changes, side, commits)),
+  ];
+}
+
+function filesRow(id: string, title: string, { root, files }: Changes): Row {
+  const iconPath = new vscode.ThemeIcon('diff-multiple');
+  if (files.length === 0) return { id: `${id}/none`, label: 'No uncommitted changes', iconPath };
+  return {
+    id,
+    label: counted(files.length, 'changed file'),
+    tooltip: 'All that is uncommitted in this worktree, whoever changed it. Click to open the diffs.',
+    iconPath,
+    collapsibleState: Collapsed,
+    command: opening({ folder: root, title }),
+    children: [
+      ...files.slice(0, FILES_LISTED).map((file) => fileRow(id, { folder: root, title }, file)),
+      ...restRow(id, files.length - FILES_LISTED),
+    ],
+  };
+}
+
+function fileRow(parentId: string, target: DiffTarget, file: ChangedFile): Row {
+  const { dir, base } = path.posix.parse(file.path);
+  const status = file.renamedFrom === undefined ? file.status : `renamed from ${file.renamedFrom}`;
+  return {
+    id: `${parentId}/file/${file.path}`,
+    label: inert(base),
+    description: inert([dir, status].filter(Boolean).join(' · ')),
+    tooltip: inert(`${file.path}, ${status}`),
+    iconPath: new vscode.ThemeIcon(file.isRepository ? 'repo' : FILE_ICONS[file.status]),
+    command: file.isRepository ? undefined : opening({ ...target, file: file.path }),
+  };
+}
+
+function sideRow(id: string, changes: Changes, side: Commit['side'], commits: readonly Commit[]): Row[] {
+  const { root: folder, upstream = '', [side]: count } = changes;
+  if (!count) return [];
+  const label = inert(`${counted(count, 'commit')} ${SIDES[side].words} ${upstream}`);
+  const listed = commits
+    .filter((commit) => commit.side === side)
+    .map(({ id: commit, subject }) => ({
+      id: `${id}/${commit}`,
+      label: inert(subject) || '(no subject)',
+      description: commit.slice(0, 7),
+      tooltip: inert(subject),
+      iconPath: new vscode.ThemeIcon('git-commit'),
+      command: opening({ folder, commit, title: `${commit.slice(0, 7)} ${subject}` }),
+    }));
+  return [
+    {
+      id,
+      label,
+      tooltip: 'As of the last fetch. Click to open the diffs.',
+      iconPath: new vscode.ThemeIcon(SIDES[side].icon),
+      collapsibleState: Collapsed,
+      command: opening({ folder, side, title: label }),
+      children: [...listed, ...restRow(id, count - listed.length)],
+    },
+  ];
+}
 
 /** What changed: the rows under a finished session, and their diffs. */
 export function registerChanges(core: Core, view: SessionsView): vscode.Disposable {

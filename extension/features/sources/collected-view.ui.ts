@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { inert } from '../../../bridge/common/base/inert-text';
+import { inert } from '../../../bridge/common/base/text';
 import type { Subject } from '../../asks/ask';
 import { shortLocation } from '../../asks/compose';
 import { whySecret } from '../../asks/secret-asks';

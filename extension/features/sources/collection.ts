@@ -2,10 +2,9 @@ import { rmSync, statSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
 import { unlessMissing } from '../../../bridge/common/base/errors';
-import { StoredFormat } from '../../../bridge/common/store/stored-files';
+import { StoredFormat } from '../../../bridge/common/store/formats';
 import { excerptSchema, newStamp, whyTooLarge, type Excerpt, type Subject } from '../../asks/ask';
-import { whySecret } from '../../asks/secret-asks';
-import type { SecretFiles } from '../../asks/secret-files';
+import { whySecret, type SecretFiles } from '../../asks/secret-asks';
 
 const MAX_ITEMS = 200;
 

@@ -1,10 +1,9 @@
 import * as vscode from 'vscode';
-import { inert } from '../../../bridge/common/base/inert-text';
+import { inert } from '../../../bridge/common/base/text';
 import type { Subject } from '../../asks/ask';
-import { plainOutput } from '../../asks/program-output';
+import { plainOutput } from '../../asks/paste-safety';
 import { redactSecrets } from '../../asks/secrets';
-import { CommandOutput } from '../../seats/command-output';
-import { consume } from '../../seats/output-stream';
+import { CommandOutput, consume } from '../../seats/command-output';
 
 /** The exit code after Ctrl+C, which is the user's doing and no failure. */
 const INTERRUPTED = 130;

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { inert } from '../../../bridge/common/base/inert-text';
+import { inert } from '../../../bridge/common/base/text';
 import { SEVERITIES, type Severity } from '../../../bridge/common/protocol/editor-messages';
 import type { Subject } from '../../asks/ask';
 import { whySecret } from '../../asks/secret-asks';

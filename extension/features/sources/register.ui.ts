@@ -2,15 +2,14 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
 import type { Outcome, Subject } from '../../asks/ask';
-import { askOptionsIn } from '../../ui/ask-argument';
+import { askOptionsIn } from '../../ui/ask-commands';
 import type { AskFlow, AskOptions } from '../../ui/ask-flow';
-import { subjectInEditor } from '../../ui/editor-subject';
+import { subjectInEditor } from '../../ui/document-excerpts';
 import { secretFiles } from '../../ui/secret-guard';
-import { cellsIn, subjectOfCells } from './cells.ui';
 import { CollectedView } from './collected-view.ui';
 import { Collection, subjectOfCollected } from './collection';
 import { FailedCommands } from './failed-commands.ui';
-import { filesIn, joinSubjects, subjectOfFile } from './files.ui';
+import { cellsIn, filesIn, joinSubjects, subjectOfCells, subjectOfFile } from './files.ui';
 import { ASK_ABOUT_PROBLEM, Problem, registerLightBulb } from './problems.ui';
 
 const row = z.object({ id: z.string() });

@@ -1,12 +1,69 @@
 import * as vscode from 'vscode';
 import { PRE_ALLOWED_TOOLS } from '../../../bridge/common/agents/connection';
 import type { AgentDefinition } from '../../../bridge/common/agents/definition';
-import { applyPlan } from '../../../bridge/common/setup/connect/apply';
-import { planConnect, planDisconnect, type SetupPlan } from '../../../bridge/common/setup/connect/plan';
-import { wantedFiles } from '../../../bridge/common/setup/connect/wanted';
-import { pickAgent } from './agent-picker.ui';
-import { askConsent } from './consent.ui';
+import {
+  applyPlan,
+  describePlan,
+  planConnect,
+  planDisconnect,
+  type SetupPlan,
+} from '../../../bridge/common/setup/connect/plan';
+import { wantedFiles } from '../../../bridge/common/setup/context';
+import { pickAgent } from './pickers.ui';
 import { agentNamed, type AgentTools } from './tools.ui';
+
+let opened = 0;
+
+/** Read-only documents that are in memory only: a diff of an agent's settings can hold the user's keys. */
+export class Documents implements vscode.Disposable {
+  private readonly scheme = `socratic-shell-${++opened}`;
+  private readonly texts = new Map<string, string>();
+  private readonly provider = vscode.workspace.registerTextDocumentContentProvider(this.scheme, {
+    provideTextDocumentContent: ({ query }) => this.texts.get(query),
+  });
+
+  add(file: string, text: string): vscode.Uri {
+    const query = String(this.texts.size);
+    this.texts.set(query, text);
+    return vscode.Uri.file(file).with({ scheme: this.scheme, query });
+  }
+
+  dispose(): void {
+    this.provider.dispose();
+  }
+}
+
+const SHOW_DIFF = 'Show Diff';
+
+/** Shows what the plan will change, and gives whether the user agrees. `verb` is the button. */
+export async function askConsent(plan: SetupPlan, verb: string, agentName: string): Promise<boolean> {
+  const title = `${verb} ${agentName}`;
+  const detail = describePlan(plan);
+  const chosen = await vscode.window.showInformationMessage(
+    `${title}?`,
+    { modal: true, detail },
+    verb,
+    SHOW_DIFF,
+  );
+  if (chosen !== SHOW_DIFF) return chosen === verb;
+
+  const documents = new Documents();
+  try {
+    const files = plan.changes.map(({ path, before = '', after = '' }) => [
+      vscode.Uri.file(path),
+      documents.add(path, before),
+      documents.add(path, after),
+    ]);
+    await vscode.commands.executeCommand('vscode.changes', title, files);
+    // A dialog would keep the user from scrolling through the diff, and a notification hides itself.
+    const question = { placeHolder: `${title} with these changes?`, ignoreFocusOut: true };
+    return (await vscode.window.showQuickPick([verb, 'Cancel'], question)) === verb;
+  } finally {
+    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+    await vscode.window.tabGroups.close(tabs.filter(({ label }) => label.startsWith(`${title} (`)));
+    documents.dispose();
+  }
+}
 
 type Verb = 'Connect' | 'Disconnect';
 type Ending = 'changed' | 'unchanged' | 'cancelled';

@@ -1,10 +1,8 @@
 import * as vscode from 'vscode';
-import { inert } from '../../../bridge/common/base/inert-text';
+import { inert } from '../../../bridge/common/base/text';
 import type { Ask } from '../../asks/ask';
 import type { FlowResult } from '../../ui/ask-flow';
-import { pickAgent } from './agent-picker.ui';
-import { pickFolder } from './folder-picker.ui';
-import { defaultAgentId } from './settings.ui';
+import { pickAgent, pickFolder } from './pickers.ui';
 import {
   installationOf,
   prepareOpening,
@@ -12,7 +10,7 @@ import {
   type StartedAgent,
   type StartRequest,
 } from './start-agent.ui';
-import { agentNamed, type AgentTools } from './tools.ui';
+import { agentNamed, defaultAgentId, type AgentTools } from './tools.ui';
 
 async function choose(tools: AgentTools, id?: string, near?: string) {
   const agents = tools.catalog.current;

@@ -1,8 +1,7 @@
 import * as z from 'zod/mini';
 import { codeOf, messageOf } from '../../../bridge/common/base/errors';
-import { parseJson } from '../../../bridge/common/store/stored-files';
-import type { Message } from './excerpt';
-import { delimited, INSTRUCTIONS } from './wording';
+import { parseJson } from '../../../bridge/common/store/formats';
+import { delimited, INSTRUCTIONS, type Message } from './prompt';
 import { Refusal, type Writer } from './writer';
 
 const REPLY_LIMIT_BYTES = 1 << 20;

@@ -1,7 +1,6 @@
 import { messageOf } from '../../../bridge/common/base/errors';
 import type { WrittenSummary } from '../../status/verdict';
-import { excerptOf, hashOf, type Message } from './excerpt';
-import { isPlaceholder, lineOf } from './wording';
+import { excerptOf, hashOf, isPlaceholder, lineOf, type Message } from './prompt';
 import { Refusal, writeWithin, type Writer } from './writer';
 
 const INTERVAL_MS = { focused: 30_000, unfocused: 120_000 };

@@ -1,15 +1,13 @@
 import * as vscode from 'vscode';
-import { messageOf } from '../../../bridge/common/base/errors';
-import { inert } from '../../../bridge/common/base/inert-text';
-import type { Log } from '../../../bridge/common/base/log';
-import { coalesced } from '../../../bridge/common/base/serial';
+import { messageOf, type Log } from '../../../bridge/common/base/errors';
+import { inert } from '../../../bridge/common/base/text';
+import { coalesced } from '../../../bridge/common/base/time';
 import type { Session } from '../../sessions/session';
 import type { Row } from '../../ui/rows';
 import type { SessionsView } from '../../ui/sessions-view';
 import type { Core } from '../../window/core';
-import { settledHashOf, storeOutcome } from './outcome';
-import { KEY_SECRET, SECTION, summarySettings, timeLimitMs } from './settings.ui';
-import type { Summaries } from './summaries';
+import { settledHashOf, storeOutcome, type Summaries } from './summaries';
+import { KEY_SECRET, SECTION, summarySettings, timeLimitMs } from './writers.ui';
 
 function problemRow(session: Session, problem: string): Row {
   return {

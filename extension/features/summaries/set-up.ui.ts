@@ -1,12 +1,18 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../../bridge/common/base/errors';
-import { inert } from '../../../bridge/common/base/inert-text';
-import { settingOf } from './editor-writer.ui';
+import { inert } from '../../../bridge/common/base/text';
 import { bindKey, completionsUrl, isUsableKey, keyFor, travelsInClear } from './endpoint';
-import { KEY_SECRET, saveSettings, summarySettings, timeLimitMs, type SummarySettings } from './settings.ui';
-import { lineOf } from './wording';
+import { lineOf } from './prompt';
 import { writeWithin } from './writer';
-import { writerFor } from './writers.ui';
+import {
+  KEY_SECRET,
+  saveSettings,
+  settingOf,
+  summarySettings,
+  timeLimitMs,
+  writerFor,
+  type SummarySettings,
+} from './writers.ui';
 
 const BOX = { title: 'Set Up Summaries', ignoreFocusOut: true };
 const OLLAMA = 'http://localhost:11434/v1';

@@ -1,4 +1,4 @@
-import type { Message } from './excerpt';
+import type { Message } from './prompt';
 
 /** A model that writes summaries. */
 export interface Writer {

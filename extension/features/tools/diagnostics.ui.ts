@@ -8,7 +8,7 @@ import {
 } from '../../../bridge/common/protocol/editor-messages';
 import type { ParamsOf, ResultOf } from '../../../bridge/common/protocol/messages';
 import { namerFor } from '../../asks/recipient';
-import type { SecretFiles } from '../../asks/secret-files';
+import type { SecretFiles } from '../../asks/secret-asks';
 import { redactSecrets } from '../../asks/secrets';
 import { realPathOf } from '../../sessions/places';
 import { linesOf } from '../../ui/document-excerpts';

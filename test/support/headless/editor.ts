@@ -1,8 +1,8 @@
 import { mkdirSync, readdirSync, readlinkSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { PRODUCT_VERSION } from '../../../bridge/common/base/version';
+import { PRODUCT_VERSION } from '../../../bridge/common/protocol/messages';
 import { installLauncher } from '../../../bridge/common/setup/launcher';
-import { launcherPath } from '../../../bridge/common/store/data-folder';
+import { launcherPath } from '../../../bridge/common/store/folders';
 import { makeTemporaryFolder } from '../../../scripts/temporary-folder';
 import { StandInAgent } from './agent';
 import { buildPrograms } from './programs';

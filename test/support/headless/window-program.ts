@@ -4,7 +4,7 @@ import { createInterface } from 'node:readline';
 import { PassThrough } from 'node:stream';
 import { builtInAgents } from '../../../bridge/common/agents/catalog';
 import { systemLocations } from '../../../bridge/common/protocol/socket-folders';
-import { dataFolder } from '../../../bridge/common/store/data-folder';
+import { dataFolder } from '../../../bridge/common/store/folders';
 import { createAsk } from '../../../extension/asks/ask';
 import type { EditorTerminal } from '../../../extension/seats/seat';
 import { createCore } from '../../../extension/window/core';

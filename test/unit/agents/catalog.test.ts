@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { buildSync } from 'esbuild';
-import { builtInAgents } from '../../../bridge/common/agents/catalog';
-import { agentOfCommandLine, headlessArgument } from '../../../bridge/common/agents/recognition';
+import { agentOfCommandLine, builtInAgents, headlessArgument } from '../../../bridge/common/agents/catalog';
 import { catalogWith, loadCatalog, saveUserAgents } from '../../../bridge/common/agents/user-agents';
 import { projectRoot } from '../../../scripts/project';
 import { useTemporaryHome } from '../../support/agents/temporary-home';

@@ -14,8 +14,12 @@ import { join } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import { builtInAgents } from '../../../bridge/common/agents/catalog';
 import { hookCommand } from '../../../bridge/common/agents/connection';
-import { applyPlan } from '../../../bridge/common/setup/connect/apply';
-import { describePlan, planConnect, planDisconnect } from '../../../bridge/common/setup/connect/plan';
+import {
+  applyPlan,
+  describePlan,
+  planConnect,
+  planDisconnect,
+} from '../../../bridge/common/setup/connect/plan';
 import { installRecordingLauncher } from '../../support/agents/recording-launcher';
 import { agentWithId, useTemporaryHome } from '../../support/agents/temporary-home';
 

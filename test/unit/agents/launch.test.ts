@@ -1,9 +1,7 @@
 import assert from 'node:assert/strict';
 import { statSync } from 'node:fs';
-import { builtInAgents } from '../../../bridge/common/agents/catalog';
-import { headlessArgument } from '../../../bridge/common/agents/recognition';
-import { applyPlan } from '../../../bridge/common/setup/connect/apply';
-import { planConnect } from '../../../bridge/common/setup/connect/plan';
+import { builtInAgents, headlessArgument } from '../../../bridge/common/agents/catalog';
+import { applyPlan, planConnect } from '../../../bridge/common/setup/connect/plan';
 import { planLaunch, PROMPT_LIMIT_BYTES, writeLaunchFiles } from '../../../bridge/common/setup/launch';
 import { agentWithId, useTemporaryHome } from '../../support/agents/temporary-home';
 

@@ -1,9 +1,8 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { catalogWith } from '../../../bridge/common/agents/user-agents';
-import { applyPlan } from '../../../bridge/common/setup/connect/apply';
-import { planConnect } from '../../../bridge/common/setup/connect/plan';
-import { AgentProber } from '../../../bridge/common/setup/probe/prober';
+import { applyPlan, planConnect } from '../../../bridge/common/setup/connect/plan';
+import { AgentProber } from '../../../bridge/common/setup/probe';
 import { agentWithId, useTemporaryHome } from '../../support/agents/temporary-home';
 import { eventually } from '../../support/wait';
 

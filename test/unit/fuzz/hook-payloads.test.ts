@@ -8,8 +8,7 @@ import { builtInAgents } from '../../../bridge/common/agents/catalog';
 import { MAX_PAYLOAD_BYTES } from '../../../bridge/common/base/limits';
 import { parseEvent, Spool } from '../../../bridge/common/store/spool';
 import { parsePayload } from '../../../extension/status/hook-inbox';
-import { signalOf, SUMMARY_LENGTH } from '../../../extension/status/reports';
-import { signalSchema } from '../../../extension/status/signal';
+import { signalOf, signalSchema, SUMMARY_LENGTH } from '../../../extension/status/signal';
 import { useTemporaryFolder } from '../../support/temporary-folder';
 
 const RUNS = { seed: 1, numRuns: 400 };

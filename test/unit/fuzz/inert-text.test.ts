@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { inert } from '../../../bridge/common/base/inert-text';
+import { inert } from '../../../bridge/common/base/text';
 
 const PIECES = [
   '[',

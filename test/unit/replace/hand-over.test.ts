@@ -3,7 +3,7 @@ import { Attachments } from '../../../bridge/common/store/attachments';
 import type { Message } from '../../../extension/asks/compose';
 import { draftHandOver, handOverAsk, type Work } from '../../../extension/features/replace/hand-over';
 import type { ChangedFile } from '../../../extension/features/review/changes';
-import { openingPrompt } from '../../../extension/features/start/opening-prompt';
+import { openingPrompt } from '../../../extension/features/start/launch';
 import { agentWithId } from '../../support/agents/temporary-home';
 import { KEY_LINE, PRIVATE_KEY, TOKENS } from '../../support/made-up-secrets';
 

@@ -1,13 +1,20 @@
 import assert from 'node:assert/strict';
 import { chmodSync, mkdirSync, symlinkSync } from 'node:fs';
 import { catalogWith } from '../../../bridge/common/agents/user-agents';
-import { PRODUCT_VERSION } from '../../../bridge/common/base/version';
 import { openProcessTable } from '../../../bridge/common/platform/system-table';
-import { examine } from '../../../bridge/common/setup/doctor/examine';
-import { checkAgent, checkLauncher } from '../../../bridge/common/setup/doctor/installation';
-import { formatReport, ok, type Finding } from '../../../bridge/common/setup/doctor/report';
-import { checkSessions, checkSockets, type Windows } from '../../../bridge/common/setup/doctor/windows';
-import { AgentProber, type AgentStatus } from '../../../bridge/common/setup/probe/prober';
+import { PRODUCT_VERSION } from '../../../bridge/common/protocol/messages';
+import {
+  checkAgent,
+  checkLauncher,
+  checkSessions,
+  checkSockets,
+  examine,
+  formatReport,
+  ok,
+  type Finding,
+  type Windows,
+} from '../../../bridge/common/setup/doctor';
+import { AgentProber, type AgentStatus } from '../../../bridge/common/setup/probe';
 import { agentWithId, useTemporaryHome } from '../../support/agents/temporary-home';
 
 const lines = (findings: readonly Finding[]) =>

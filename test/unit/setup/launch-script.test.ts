@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, utimesSync } from 'node:fs';
 import fc from 'fast-check';
-import { writePrivateFile } from '../../../bridge/common/base/private-files';
+import { writePrivateFile } from '../../../bridge/common/base/files';
 import {
   LAUNCH_COMMAND,
   launchScript,
@@ -10,7 +10,7 @@ import {
   SCRIPT_VARIABLE,
   startsFolder,
   type Launch,
-} from '../../../extension/features/start/launch-script';
+} from '../../../extension/features/start/launch';
 import { useTemporaryHome } from '../../support/agents/temporary-home';
 
 describe('the launch script', () => {

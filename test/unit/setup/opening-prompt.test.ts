@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { Attachments } from '../../../bridge/common/store/attachments';
 import { createAsk, type Ask } from '../../../extension/asks/ask';
-import { openingPrompt, type NewAgent } from '../../../extension/features/start/opening-prompt';
+import { openingPrompt, type NewAgent } from '../../../extension/features/start/launch';
 import { agentWithId } from '../../support/agents/temporary-home';
 
 const claude = agentWithId('claude');

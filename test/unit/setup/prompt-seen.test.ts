@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { Emitter } from '../../../bridge/common/base/events';
-import { promptSeen, type Witnesses } from '../../../extension/features/start/prompt-seen';
+import { promptSeen, type Witnesses } from '../../../extension/features/start/arrival';
 import type { Session } from '../../../extension/sessions/session';
 
 const OPENING = 'From the editor >>>\nWhy? ';

@@ -4,7 +4,7 @@ import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs
 import path from 'node:path';
 import { MAX_PAYLOAD_BYTES, MAX_SPOOLED_EVENTS } from '../../../bridge/common/base/limits';
 import { posixLauncher } from '../../../bridge/common/platform/launcher-scripts';
-import { launcherPath } from '../../../bridge/common/store/data-folder';
+import { launcherPath } from '../../../bridge/common/store/folders';
 import { Spool } from '../../../bridge/common/store/spool';
 import { parsePayload } from '../../../extension/status/hook-inbox';
 import { makeTemporaryFolder } from '../../../scripts/temporary-folder';

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { REPORTED_STATES } from '../../../bridge/common/protocol/status';
+import { REPORTED_STATES } from '../../../bridge/common/protocol/messages';
 import { withSignal } from '../../../extension/status/evidence';
+import { SignalQueue } from '../../../extension/status/session-status';
 import { compareSignals, SCREEN_STATES, type Signal } from '../../../extension/status/signal';
-import { SignalQueue } from '../../../extension/status/signal-queue';
 import { judge, summaryOf } from '../../../extension/status/verdict';
 
 const RUNS = { seed: 41, numRuns: 1000 };

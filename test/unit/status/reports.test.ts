@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { signalOf } from '../../../extension/status/reports';
+import { signalOf } from '../../../extension/status/signal';
 
 describe('what is kept of a prompt', () => {
   const keptOf = (prompt: string) => signalOf('hook', 0, { prompt });

@@ -1,10 +1,9 @@
 import assert from 'node:assert/strict';
-import type { AgentReport } from '../../../bridge/common/agents/signals';
-import { hasFinished } from '../../../extension/features/review/changes-tracker';
+import type { AgentReport } from '../../../bridge/common/agents/definition';
+import { hasFinished } from '../../../extension/features/review/tracker';
 import { ConversationReader } from '../../../extension/features/summaries/conversation';
-import { signalOf } from '../../../extension/status/reports';
 import { SessionStatus } from '../../../extension/status/session-status';
-import type { Source } from '../../../extension/status/signal';
+import { signalOf, type Source } from '../../../extension/status/signal';
 import { CONVERSATION, fixtureOf } from '../../support/agents/recorded-transcripts';
 import { agentWithId, useTemporaryHome } from '../../support/agents/temporary-home';
 

@@ -1,12 +1,14 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import {
+  delimited,
   excerptOf,
   hashOf,
+  isPlaceholder,
+  lineOf,
   redactFragments,
   type Message,
-} from '../../../extension/features/summaries/excerpt';
-import { delimited, isPlaceholder, lineOf } from '../../../extension/features/summaries/wording';
+} from '../../../extension/features/summaries/prompt';
 
 const TOKEN = `ghp_${'a1B2'.repeat(9)}`;
 const calls = (count: number, text = ''): Message[] =>

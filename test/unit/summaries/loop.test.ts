@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { install, type Clock } from '@sinonjs/fake-timers';
 import fc from 'fast-check';
-import type { Message } from '../../../extension/features/summaries/excerpt';
 import { SummaryLoop, type Subject } from '../../../extension/features/summaries/loop';
+import type { Message } from '../../../extension/features/summaries/prompt';
 import { Refusal } from '../../../extension/features/summaries/writer';
 import type { WrittenSummary } from '../../../extension/status/verdict';
 

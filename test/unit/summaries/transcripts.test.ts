@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { appendFileSync, readFileSync, truncateSync } from 'node:fs';
 import fc from 'fast-check';
 import { builtInAgents } from '../../../bridge/common/agents/catalog';
-import { readTranscriptTail } from '../../../extension/features/summaries/transcript-tail';
+import { readTranscriptTail } from '../../../extension/features/summaries/conversation';
 import { CONVERSATION, fixtureOf } from '../../support/agents/recorded-transcripts';
 import { agentWithId, useTemporaryHome } from '../../support/agents/temporary-home';
 

@@ -4,14 +4,16 @@ import {
   differsOnlyInSpace,
   holdsEntry,
   inheritServer,
+  lineEnding,
   recognisableEntries,
   removeEntries,
   ShapeFault,
+  SyntaxFault,
+  type Syntax,
 } from './entries';
 import { SetupError } from './files';
 import { jsonSyntax } from './json-syntax';
 import type { FileReceipt } from './receipt';
-import { lineEnding, SyntaxFault, type Syntax } from './syntax';
 import { tomlSyntax } from './toml-syntax';
 
 /** What Connect and Disconnect do to the text of one file. Undefined text stands for no file. */

@@ -7,7 +7,7 @@ import {
   type ParseError,
 } from 'jsonc-parser';
 import type { Json } from '../../agents/connection';
-import { lineEnding, splice, SyntaxFault, type KeyPath, type Syntax } from './syntax';
+import { lineEnding, splice, SyntaxFault, type KeyPath, type Syntax } from './entries';
 
 // jsonc-parser's own `modify` reformats neighbouring lines and drops comments on removal, so it only reads here.
 

@@ -1,7 +1,7 @@
 import { getStaticTOMLValue, ParseError, parseTOML, type AST } from 'toml-eslint-parser';
 import type { Json } from '../../agents/connection';
 import { inlineToml, tomlKey, valueAt } from '../../base/values';
-import { lineEnding, splice, SyntaxFault, type KeyPath, type Syntax } from './syntax';
+import { lineEnding, splice, SyntaxFault, type KeyPath, type Syntax } from './entries';
 
 type Table = AST.TOMLTopLevelTable | AST.TOMLTable | AST.TOMLInlineTable;
 interface Placed {

@@ -1,0 +1,116 @@
+import { parseArgs } from 'node:util';
+import { loadCatalog } from '../common/agents/user-agents';
+import { formatTable } from '../common/base/text';
+import { openProcessTable } from '../common/platform/system-table';
+import { systemLocations } from '../common/protocol/socket-folders';
+import { listAllSessions } from '../common/protocol/window-queries';
+import { userContext } from '../common/setup/context';
+import { examine, formatReport } from '../common/setup/doctor';
+import { AgentProber, type AgentStatus } from '../common/setup/probe';
+import { EXIT, type Subcommand } from './subcommand';
+
+export const sessions: Subcommand = {
+  help: `Usage: socratic-shell sessions [--json]
+
+Lists the agent sessions in all your editor windows. A window that does not answer is named on stderr.
+
+  --json  Print an array of { id, agent, shellPid, terminal, cwd, status, summary? }
+
+Exit codes: 0 listed, even if there are none; 2 wrong usage.`,
+
+  async run(args) {
+    const { values } = parseArgs({ args, options: { json: { type: 'boolean' } } });
+    const { sessions, faults } = await listAllSessions(systemLocations());
+    for (const { endpoint, fault } of faults) {
+      console.error(`socratic-shell: the window with PID ${endpoint.pid} is left out. ${fault}`);
+    }
+    if (values.json) {
+      console.log(JSON.stringify(sessions, undefined, 2));
+    } else if (sessions.length === 0) {
+      console.log('No sessions. Start an agent in a VS Code terminal.');
+    } else {
+      const rows = sessions.map((row) => [
+        row.id,
+        row.agent,
+        row.terminal,
+        row.status,
+        row.cwd,
+        row.summary ?? '',
+      ]);
+      console.log(formatTable([['ID', 'AGENT', 'TERMINAL', 'STATUS', 'FOLDER', 'SUMMARY'], ...rows]));
+    }
+    return EXIT.ok;
+  },
+};
+
+function toJson({ agent, installation, version, signedIn, connected, problem }: AgentStatus) {
+  const installed = installation !== undefined;
+  return {
+    id: agent.id,
+    name: agent.name,
+    installed,
+    path: installation?.path,
+    version,
+    signedIn,
+    connected,
+    problem,
+  };
+}
+
+function toRow({ agent, installation, version = 'unknown', signedIn, connected }: AgentStatus): string[] {
+  return installation
+    ? [agent.id, version, signedIn, connected, installation.path]
+    : [agent.id, '-', '-', connected, 'not installed'];
+}
+
+export const agents: Subcommand = {
+  help: `Usage: socratic-shell agents [--json]
+
+Shows, for each known agent, whether it is installed, signed in and connected. It calls no model.
+
+  --json  Print an array of { id, name, installed, path?, version?, signedIn, connected, problem? }
+
+Exit codes: 0 listed, even if none is installed; 2 wrong usage.`,
+
+  async run(args) {
+    const { values } = parseArgs({ args, options: { json: { type: 'boolean' } } });
+    const context = userContext();
+    const { catalog, problems } = await loadCatalog(context.dataFolder);
+    const statuses = await new AgentProber(context).probeAll(catalog);
+    const header = ['AGENT', 'VERSION', 'SIGNED IN', 'CONNECTED', 'PATH'];
+    console.log(
+      values.json
+        ? JSON.stringify(statuses.map(toJson), null, 2)
+        : formatTable([header, ...statuses.map(toRow)]),
+    );
+    for (const problem of [...problems, ...statuses.flatMap((status) => status.problem ?? [])])
+      console.error(problem);
+    return EXIT.ok;
+  },
+};
+
+export const doctor: Subcommand = {
+  help: `Usage: socratic-shell doctor [--json]
+
+Checks this shell's process chain, the sockets, the sessions and bridges of each window, the launcher and
+each agent's set-up. Every fault comes with a remedy. It calls no model.
+
+  --json  Print { version, faults, sections: [{ id, title, findings: [{ level, text, remedy? }] }] }
+
+Exit codes: 0 no faults, 1 faults, 2 wrong usage.`,
+
+  async run(args) {
+    const { values } = parseArgs({ args, options: { json: { type: 'boolean' } } });
+    const context = userContext();
+    const report = await examine({
+      pid: process.pid,
+      table: openProcessTable(),
+      locations: systemLocations(),
+      launcher: context.launcher,
+      agents: await loadCatalog(context.dataFolder),
+      prober: new AgentProber(context),
+    });
+    console.log(values.json ? JSON.stringify(report, null, 2) : formatReport(report));
+    return report.faults === 0 ? EXIT.ok : EXIT.failed;
+  },
+};

@@ -1,0 +1,103 @@
+import { isAbsolute, relative, sep } from 'node:path';
+import { oneLine } from '../base/text';
+import { textAt } from '../base/values';
+import type { AgentReport, ScreenView } from './definition';
+
+/** For each of an agent's tools, a verb and the field of its input that the verb acts on. */
+export type ToolPhrases = Readonly<Record<string, readonly [verb: string, field: string]>>;
+
+const ACTIVITY_LENGTH = 200;
+const FILE_VERBS = ['Editing', 'Reading'];
+
+/** A file's path from `folder`, if it is inside it. */
+function shortPath(file: string, folder: string | undefined): string {
+  if (folder === undefined || !isAbsolute(file) || !isAbsolute(folder)) return file;
+  const path = relative(folder, file);
+  return path === '' || path.split(sep)[0] === '..' ? file : path;
+}
+
+export function activityLine(text: string | undefined): string | undefined {
+  return text === undefined ? undefined : oneLine(text, ACTIVITY_LENGTH);
+}
+
+/** A line such as "Running npm test". `folder` is the agent's own. */
+export function toolActivity(
+  phrases: ToolPhrases,
+  tool: string | undefined,
+  input: unknown,
+  folder: string | undefined,
+): string | undefined {
+  if (tool === undefined) return undefined;
+  const phrase = Object.hasOwn(phrases, tool) ? phrases[tool] : undefined;
+  const subject = phrase && textAt(input, phrase[1]);
+  if (!phrase || subject === undefined) return activityLine(`Using ${tool}`);
+  const [verb] = phrase;
+  return activityLine(`${verb} ${FILE_VERBS.includes(verb) ? shortPath(subject, folder) : subject}`);
+}
+
+/** The first file that a patch in the `apply_patch` format changes. */
+export function patchedFile(patch: string | undefined): string | undefined {
+  return /^\*\*\* (?:Add|Update|Delete) File: (.+)$/m.exec(patch ?? '')?.[1];
+}
+
+export type HookReaders = Readonly<Record<string, (payload: unknown) => AgentReport | undefined>>;
+
+/**
+ * Makes `readHook` from one reader for each event.
+ *
+ * A sub-agent runs beside its parent, and may outlast the parent's turn or go on behind a dialog. So its
+ * events say nothing of the state, unless it opens a dialog itself.
+ */
+export function hookReader(readers: HookReaders, isSubagent: (payload: unknown) => boolean = () => false) {
+  return (event: string, payload: unknown): AgentReport | undefined => {
+    const report = Object.hasOwn(readers, event) ? readers[event]?.(payload) : undefined;
+    if (!report) return undefined;
+    if (isSubagent(payload)) {
+      if (report.state === 'waiting') return report;
+      return report.state === 'working' && report.activity !== undefined
+        ? { activity: report.activity }
+        : undefined;
+    }
+    const transcript = textAt(payload, 'transcript_path') ?? textAt(payload, 'transcriptPath');
+    return { ...report, folder: textAt(payload, 'cwd'), transcript };
+  };
+}
+
+/** The readers of the events that Claude Code and Codex have in common. */
+export function sharedReaders(describeTool: (payload: unknown) => string | undefined): HookReaders {
+  return {
+    // Compaction starts a new session in the middle of a turn.
+    SessionStart: (payload) => (textAt(payload, 'source') === 'compact' ? {} : { state: 'idle' }),
+    PreToolUse: (payload) => ({ state: 'working', activity: describeTool(payload) }),
+    PermissionRequest: (payload) => ({ state: 'waiting', activity: describeTool(payload) }),
+    PostToolUse: () => ({ state: 'working' }),
+  };
+}
+
+/** The prompt hook's output for Claude Code, Codex and Gemini CLI. */
+export function additionalContext(hookEventName: string, text: string): string {
+  return JSON.stringify({ hookSpecificOutput: { hookEventName, additionalContext: text } });
+}
+
+const RULE = /^─{10}/;
+
+/** The rows between the screen's last two rules, where several agents have their input box. */
+export function rowsBetweenRules({ lines, strongLines }: ScreenView): ScreenView | undefined {
+  const bottom = lines.findLastIndex((line) => RULE.test(line));
+  const top = lines.findLastIndex((line, row) => row < bottom && RULE.test(line));
+  if (top < 0) return undefined;
+  return { lines: lines.slice(top + 1, bottom), strongLines: strongLines.slice(top + 1, bottom) };
+}
+
+/** Whether a box between rules holds anything but its marker. */
+export function draftBetweenRules(screen: ScreenView, marker: string): boolean | undefined {
+  const box = rowsBetweenRules(screen);
+  return (
+    box && (!box.lines[0]?.startsWith(marker) || box.strongLines.join('').replace(marker, '').trim() !== '')
+  );
+}
+
+/** Whether a box between rules has "!" in place of its marker. */
+export function shellModeBetweenRules(screen: ScreenView): boolean {
+  return rowsBetweenRules(screen)?.lines[0]?.startsWith('!') ?? false;
+}

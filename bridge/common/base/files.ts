@@ -1,0 +1,72 @@
+import { mkdirSync, readdirSync, renameSync, rmSync, watch, writeFileSync, type FSWatcher } from 'node:fs';
+import path from 'node:path';
+import { unlessMissing } from './errors';
+
+/** Writes a file that only this user can read. A reader sees the old content or the new, never a part. */
+export function writePrivateFile(file: string, content: string | Uint8Array, mode = 0o600): void {
+  mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+  const draft = path.join(path.dirname(file), `.${path.basename(file)}.${process.pid}.tmp`);
+  try {
+    writeFileSync(draft, content, { mode });
+    renameSync(draft, file);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  }
+}
+
+/** Removes the file. Of several processes that try, one gets true. */
+export function takeFile(file: string): boolean {
+  const taken = path.join(path.dirname(file), `.${path.basename(file)}.taken-by-${process.pid}`);
+  const moved = unlessMissing(() => {
+    renameSync(file, taken);
+    return true;
+  });
+  rmSync(taken, { force: true });
+  return moved === true;
+}
+
+/** The folder's entries, sorted, without those being written or taken. A missing folder has none. */
+export function listFolder(folder: string): string[] {
+  return (unlessMissing(() => readdirSync(folder)) ?? []).filter((name) => !name.startsWith('.')).sort();
+}
+
+const FALLBACK_INTERVAL_MS = 1000;
+
+/**
+ * Reports changes in folders that may be deleted and made anew: the owner calls watch() again on each
+ * change. It polls only while the system refuses a watch, as when inotify instances run out.
+ */
+export class FolderWatch {
+  private watchers: FSWatcher[] = [];
+  private timer?: NodeJS.Timeout;
+
+  constructor(private readonly onChange: (name?: string) => void) {}
+
+  watch(folders: readonly string[]): void {
+    // The old watchers go last, so that no change falls in a gap.
+    const previous = this.watchers;
+    this.watchers = [];
+    clearTimeout(this.timer);
+    if (folders.length === 0) this.pollOnce();
+    for (const folder of folders) {
+      try {
+        const watcher = watch(folder, { persistent: false }, (_, name) => this.onChange(name ?? undefined));
+        this.watchers.push(watcher.on('error', () => this.pollOnce()));
+      } catch {
+        this.pollOnce();
+      }
+    }
+    for (const watcher of previous) watcher.close();
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    for (const watcher of this.watchers.splice(0)) watcher.close();
+  }
+
+  private pollOnce(): void {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.onChange(), FALLBACK_INTERVAL_MS).unref();
+  }
+}

@@ -1,0 +1,36 @@
+/** Text from an agent or a file name, made safe to print as one line of at most `length` characters. */
+export function oneLine(text: string, length = Infinity): string {
+  const line = text
+    .slice(0, length * 8)
+    .replace(/[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}\s]+/gu, ' ')
+    .trim();
+  return line.length <= length ? line : `${line.slice(0, length - 1).replace(/\p{Cs}$/u, '')}…`;
+}
+
+/**
+ * Cuts the middle out of a text longer than `length`: a reply's conclusion is at its end, and so is the question
+ * after pasted code. Redact first, since a secret that the cut halves no longer looks like one.
+ */
+export function withBothEnds(text: string, length: number, gap = '\n[…]\n'): string {
+  if (text.length <= length) return text;
+  const half = Math.floor((length - gap.length) / 2);
+  return (text.slice(0, half) + gap + text.slice(text.length - half)).replace(/\p{Cs}/gu, '');
+}
+
+const ZERO_WIDTH_SPACE = '\u200b';
+
+/**
+ * Text from outside, as one line that the editor shows and does not act on. Notifications and prompts make
+ * a link of `[a](command:b)`, and labels make an icon of `$(a)`. Neither has an escape that works in both.
+ */
+export function inert(text: string, length = 300): string {
+  return oneLine(text, length).replace(/([\]$])\(/g, `$1${ZERO_WIDTH_SPACE}(`);
+}
+
+/** Lines up columns. Cells cannot carry escape sequences into the user's terminal. */
+export function formatTable(rows: readonly (readonly string[])[]): string {
+  const cells = rows.map((row) => row.map((cell) => oneLine(cell)));
+  const widthOf = (column: number): number => Math.max(...cells.map((row) => row[column]?.length ?? 0));
+  const lines = cells.map((row) => row.map((cell, column) => cell.padEnd(widthOf(column))).join('  '));
+  return lines.map((line) => line.trimEnd()).join('\n');
+}

@@ -1,0 +1,141 @@
+export interface ProcessInfo {
+  readonly pid: number;
+  readonly parentPid: number;
+  readonly name: string;
+  /** Opaque. It tells two holders of one PID apart, and is "0" where the system gives none. */
+  readonly startTime: string;
+  readonly suspended: boolean;
+  /** Absent for a process with no controlling terminal, and for every process on Windows. */
+  readonly terminal?: ControllingTerminal;
+}
+
+export interface ControllingTerminal {
+  /** The device file, such as /dev/pts/3. */
+  readonly device: string;
+  readonly processGroup: number;
+  readonly foregroundGroup: number;
+}
+
+/**
+ * The live processes at about one moment. A table may remember its answers, so open a new one for each
+ * decision. A process that is gone, a zombie or unreadable gives undefined or an empty list.
+ */
+export interface ProcessTable {
+  /** False on Windows, where nothing says which process a terminal's input goes to. */
+  readonly knowsForeground: boolean;
+  get(pid: number): Promise<ProcessInfo | undefined>;
+  children(pid: number): Promise<ProcessInfo[]>;
+  commandLine(pid: number): Promise<string[]>;
+  /** The file of the program that the process runs. */
+  executable(pid: number): Promise<string | undefined>;
+  workingFolder(pid: number): Promise<string | undefined>;
+  standardInput(pid: number): Promise<string | undefined>;
+  /** The environment that the process started with, where the system shows it. */
+  environment(pid: number): Promise<NodeJS.ProcessEnv | undefined>;
+}
+
+export interface ProcessIdentity {
+  readonly pid: number;
+  readonly startTime: string;
+}
+
+export async function findAlive(
+  table: ProcessTable,
+  { pid, startTime }: ProcessIdentity,
+): Promise<ProcessInfo | undefined> {
+  const found = await table.get(pid);
+  return found?.startTime === startTime ? found : undefined;
+}
+
+export function isInForeground({ terminal }: ProcessInfo): boolean {
+  return terminal !== undefined && terminal.processGroup === terminal.foregroundGroup;
+}
+
+/** A quick check that needs no table, and cannot tell who holds the PID. */
+export function isPidInUse(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return error instanceof Error && 'code' in error && error.code === 'EPERM';
+  }
+}
+
+export const MAX_ANCESTORS = 64;
+
+/** The process's ancestors, nearest first. */
+export async function ancestorsOf(table: ProcessTable, pid: number): Promise<ProcessInfo[]> {
+  const ancestors: ProcessInfo[] = [];
+  // Windows keeps a dead parent's PID and reuses it, which can close a loop.
+  const seen = new Set([pid]);
+  let current = await table.get(pid);
+  while (current && !seen.has(current.parentPid) && ancestors.length < MAX_ANCESTORS) {
+    seen.add(current.parentPid);
+    current = await table.get(current.parentPid);
+    if (current) ancestors.push(current);
+  }
+  return ancestors;
+}
+
+/** The descendants that share the process's terminal, parents before their children. */
+export async function descendantsOnTerminal(table: ProcessTable, root: ProcessInfo): Promise<ProcessInfo[]> {
+  const found = new Map([[root.pid, root]]);
+  for (const { pid } of found.values()) {
+    for (const child of await table.children(pid)) {
+      if (child.terminal?.device === root.terminal?.device) found.set(child.pid, child);
+    }
+  }
+  return [...found.values()].slice(1);
+}
+
+/** Programs that run the lines they are given. None of them is ever taken for an agent. */
+export const SHELL_NAMES: readonly string[] = [
+  ...['sh', 'ash', 'dash', 'bash', 'rbash', 'zsh', 'ksh', 'ksh93', 'mksh', 'csh', 'tcsh', 'fish', 'busybox'],
+  ...['nu', 'elvish', 'xonsh', 'yash', 'osh', 'ysh', 'pwsh', 'powershell', 'cmd'],
+];
+
+/** "C:\bin\Node.exe" and a login shell's "-bash" give "node" and "bash". */
+export function programName(command: string): string {
+  return (command.split(/[\\/]/).pop() ?? '')
+    .toLowerCase()
+    .replace(/^-/, '')
+    .replace(/\.(exe|cmd|[cm]?js)$/, '');
+}
+
+export function isShell(name: string, commandLine: readonly string[] = []): boolean {
+  return [name, commandLine[0] ?? ''].some((command) =>
+    SHELL_NAMES.includes(programName(command).replace(/-\d[\d.]*$/, '')),
+  );
+}
+
+/** Whether a shell's command line names a command or a script, so that it reads no prompt. */
+export function runsGivenCommand(commandLine: readonly string[]): boolean {
+  const args = commandLine.slice(1);
+  if (args.some((arg) => /^(-i|-s|-noexit|\/k)$/i.test(arg))) return false;
+  return args.some(
+    (arg, index) =>
+      /^(-[a-z]*c|\/c|-command)$/i.test(arg) ||
+      (!arg.startsWith('-') && !/^(--init-file|--rcfile|--init-command|-o)$/.test(args[index - 1] ?? '')),
+  );
+}
+
+export type Multiplexer = 'tmux' | 'screen' | 'zellij';
+
+/** On Linux, tmux renames its processes "tmux: client" and "tmux: server". */
+const PROCESS_NAME = /^(tmux|screen|zellij)(?::.*|-[\d.]+)?$/;
+
+export function multiplexerNamed(processName: string): Multiplexer | undefined {
+  return PROCESS_NAME.exec(processName.toLowerCase())?.[1] as Multiplexer | undefined;
+}
+
+/** The multiplexer's client that has the terminal whose first process is `rootPid`, if one has. */
+export async function multiplexerInForeground(
+  table: ProcessTable,
+  rootPid: number,
+): Promise<{ kind: Multiplexer; client: ProcessInfo } | undefined> {
+  const root = table.knowsForeground ? await table.get(rootPid) : undefined;
+  for (const client of root ? [root, ...(await descendantsOnTerminal(table, root))] : []) {
+    const kind = multiplexerNamed(client.name);
+    if (kind !== undefined && isInForeground(client)) return { kind, client };
+  }
+  return undefined;
+}

@@ -1,0 +1,66 @@
+import { homedir } from 'node:os';
+import { isWindowsLauncher, type ConnectionContext, type Purpose } from '../agents/connection';
+import type { AgentDefinition } from '../agents/definition';
+import { dataFolder, launcherPath } from '../store/folders';
+import { survey, type ConfigFile } from './connect/config-file';
+import { exists, readText } from './connect/files';
+import { SYSTEM_FOLDERS, type SearchPlace } from './locate';
+
+export interface SetupContext extends ConnectionContext {
+  /** Where Socratic Shell keeps its own files. */
+  readonly dataFolder: string;
+}
+
+/** The parts of a connection. Hooks are POSIX shell commands, so Windows gets none. */
+export function wantedPurposes({ launcher }: ConnectionContext, allowTools: boolean): Set<Purpose> {
+  const purposes = new Set<Purpose>(['bridge', 'daemon']);
+  if (!isWindowsLauncher(launcher)) purposes.add('hooks');
+  if (allowTools) purposes.add('tools');
+  return purposes;
+}
+
+/** The agent's files under the names they have for this user, with only the given parts. */
+export async function wantedFiles(
+  agent: AgentDefinition,
+  context: ConnectionContext,
+  purposes: ReadonlySet<Purpose>,
+): Promise<ConfigFile[]> {
+  const wanted: ConfigFile[] = [];
+  for (const file of agent.connection?.files(context) ?? []) {
+    if ('text' in file) {
+      if (purposes.has(file.purpose)) wanted.push(file);
+      continue;
+    }
+    const entries = file.entries.filter(({ purpose }) => purposes.has(purpose));
+    const names = file.alternatives ?? [];
+    const path = names[(await Promise.all(names.map(exists))).indexOf(true)] ?? file.path;
+    if (entries.length > 0) wanted.push({ ...file, path, entries });
+  }
+  return wanted;
+}
+
+export type Presence = 'all' | 'some' | 'none';
+
+/** How much of the given parts the user's configuration has. Throws a SetupError if it cannot be read. */
+export async function presence(
+  agent: AgentDefinition,
+  context: ConnectionContext,
+  purposes: ReadonlySet<Purpose>,
+): Promise<Presence> {
+  const files = await wantedFiles(agent, context, purposes);
+  const parts = await Promise.all(files.map(async (file) => survey(file, await readText(file.path))));
+  const held = parts.flat().map((part) => part.held);
+  if (!held.includes(true)) return 'none';
+  return held.includes(false) ? 'some' : 'all';
+}
+
+/** The real user's context, for the plans and the prober. Tests make their own. */
+export function userContext(): SetupContext & SearchPlace {
+  return {
+    home: homedir(),
+    environment: process.env,
+    dataFolder: dataFolder(),
+    launcher: launcherPath(),
+    systemFolders: SYSTEM_FOLDERS,
+  };
+}

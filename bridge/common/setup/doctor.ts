@@ -1,0 +1,217 @@
+import { homedir } from 'node:os';
+import type { AgentDefinition } from '../agents/definition';
+import type { UserCatalog } from '../agents/user-agents';
+import { messageOf } from '../base/errors';
+import { oneLine } from '../base/text';
+import { ancestorsOf, type ProcessTable } from '../platform/processes';
+import { listEndpoints } from '../protocol/endpoints';
+import { diagnose, PRODUCT_VERSION, type ResultOf } from '../protocol/messages';
+import { faultOfFolder, MISSING_FOLDER, type SocketLocations } from '../protocol/socket-folders';
+import { queryWindows, type WindowAnswers } from '../protocol/window-queries';
+import { exists } from './connect/files';
+import { runProbe, type AgentProber, type AgentStatus } from './probe';
+
+/** A note needs no action. A fault always comes with what to do about it. */
+export type Finding =
+  | { readonly level: 'ok' | 'note'; readonly text: string; readonly remedy?: string }
+  | { readonly level: 'fault'; readonly text: string; readonly remedy: string };
+
+export interface Section {
+  readonly id: 'processes' | 'sockets' | 'sessions' | 'launcher' | 'agents';
+  readonly title: string;
+  readonly findings: readonly Finding[];
+}
+
+export interface Report {
+  readonly version: 1;
+  readonly faults: number;
+  readonly sections: readonly Section[];
+}
+
+export const ok = (text: string): Finding => ({ level: 'ok', text });
+export const note = (text: string, remedy?: string): Finding => ({ level: 'note', text, remedy });
+export const fault = (text: string, remedy: string): Finding => ({ level: 'fault', text, remedy });
+
+export const RELOAD = 'Run "Developer: Reload Window" in the editor.';
+
+const MARKS = { ok: 'ok     ', note: 'note   ', fault: 'FAULT  ' };
+
+/** Plain text. Names of terminals, files and processes cannot carry escape sequences through it. */
+export function formatReport({ sections, faults }: Report): string {
+  const lines = ({ level, text, remedy }: Finding): string[] => [
+    `  ${MARKS[level]}${oneLine(text)}`,
+    ...(remedy === undefined ? [] : [`         -> ${oneLine(remedy)}`]),
+  ];
+  const verdict = faults === 0 ? 'No faults.' : `${faults} ${faults === 1 ? 'fault' : 'faults'}.`;
+  const blocks = sections.map(({ title, findings }) => [title, ...findings.flatMap(lines)].join('\n'));
+  return [...blocks, verdict].join('\n\n');
+}
+
+const LAUNCHER_TIMEOUT_MS = 10_000;
+
+export async function checkLauncher(launcher: string): Promise<Finding[]> {
+  const remedy = `${RELOAD} That writes the launcher anew.`;
+  if (!(await exists(launcher))) return [fault(`${launcher} is missing.`, remedy)];
+  // Agents strip their servers' environment, so the launcher has to work with none.
+  const options = { folder: homedir(), environment: {}, timeout: LAUNCHER_TIMEOUT_MS };
+  const output = await runProbe(launcher, ['--version'], options);
+  if (output?.exitCode !== 0) return [fault(`${launcher} does not run. ${output?.stderr ?? ''}`, remedy)];
+  const version = output.stdout.trim();
+  if (version === PRODUCT_VERSION) return [ok(`${launcher} runs version ${version}.`)];
+  const mismatch = `${launcher} runs version ${version}, and this is ${PRODUCT_VERSION}.`;
+  return [note(mismatch, 'Update Socratic Shell in every editor, and reload their windows.')];
+}
+
+export function howToInstall({ npmPackage, command }: AgentDefinition): string {
+  return npmPackage === undefined
+    ? `Install ${command}, or give its absolute path in the setting socraticShell.agents.`
+    : `Install it with: npm install -g ${npmPackage}`;
+}
+
+export function checkAgent({
+  agent,
+  installation,
+  version,
+  signedIn,
+  connected,
+  problem,
+}: AgentStatus): Finding[] {
+  const { id, name } = agent;
+  const connect = `Run "Socratic Shell: Connect an Agent", or: socratic-shell connect ${id}`;
+  const findings: Finding[] = [];
+  if (!installation) findings.push(note(`${name} is not installed.`, howToInstall(agent)));
+  else if (version === undefined && agent.probe) {
+    const remedy = `Run "${agent.command} --version" in a terminal to see why.`;
+    findings.push(note(`${name} is at ${installation.path}, and did not give its version.`, remedy));
+  } else findings.push(ok(`${[name, version ?? []].flat().join(' ')} is at ${installation.path}.`));
+
+  if (signedIn === 'no') findings.push(note(`${name} is not signed in.`, `Start ${name} and sign in there.`));
+  if (problem !== undefined) findings.push(fault(problem, `Repair that file. ${connect}`));
+  else if (connected === 'partly') findings.push(fault(`${name} is only partly connected.`, connect));
+  else if (connected === 'yes') findings.push(ok(`${name} is connected.`));
+  else if (connected === 'no' && installation) findings.push(note(`${name} is not connected.`, connect));
+  return findings;
+}
+
+export type Windows = WindowAnswers<ResultOf<typeof diagnose>>;
+
+/** The chain from `pid` upwards, with the part that each process plays. */
+export async function checkProcesses(
+  table: ProcessTable,
+  pid: number,
+  { answers }: Windows,
+): Promise<Finding[]> {
+  const own = await table.get(pid);
+  if (!own) throw new Error(`Process ${pid} is not in the process table.`);
+  const roles = new Map<number | undefined, string>();
+  for (const { endpoint, result } of answers) {
+    roles.set((await table.get(endpoint.pid))?.parentPid, 'the editor');
+    roles.set(endpoint.pid, "a window's extension host");
+    for (const { shellPid, name } of result.terminals)
+      roles.set(shellPid, `terminal "${name}" of window ${endpoint.pid}`);
+  }
+  const chain = [own, ...(await ancestorsOf(table, pid))];
+  const findings = chain.map((link) =>
+    ok([`${link.pid} ${link.name}`, roles.get(link.pid) ?? []].flat().join(': ')),
+  );
+  if (chain.some((link) => roles.has(link.pid))) return findings;
+  const outside = 'This process runs under no window that answered, so an agent started here is no session.';
+  return [...findings, note(outside, "Start agents in the editor's terminals.")];
+}
+
+export function checkSockets({ folders }: SocketLocations, { answers, faults }: Windows): Finding[] {
+  const findings = folders.map((folder) => {
+    const problem = faultOfFolder(folder);
+    if (problem === undefined) return ok(`${folder} is private.`);
+    return problem === MISSING_FOLDER
+      ? ok(`${folder} is not in use.`)
+      : fault(`${folder} ${problem}, so it is not used.`, `Remove it, or have its owner do so. ${RELOAD}`);
+  });
+  for (const { endpoint } of answers) findings.push(ok(`${endpoint.file} answers.`));
+  for (const silent of faults)
+    findings.push(fault(`${silent.endpoint.file} cannot be used. ${silent.fault}`, RELOAD));
+  if (answers.length + faults.length === 0) {
+    const remedy = 'Open a trusted folder in the editor on this machine, with Socratic Shell enabled.';
+    findings.push(fault('No window is listening.', remedy));
+  }
+  return findings;
+}
+
+const NO_TERMINAL_REMEDY =
+  "To ask that agent, start it in one of the editor's terminals. If it is in one, a shared background " +
+  'server runs its bridge: connect the agent, stop that server, and start the agent again.';
+const NO_SESSION_REMEDY =
+  'Only an interactive agent that holds its terminal is a session. If this is one, start it with Start Session.';
+
+export function checkSessions({ answers }: Windows): Finding[] {
+  const findings: Finding[] = [];
+  for (const { endpoint, result } of answers) {
+    const window = `Window ${endpoint.pid}`;
+    if (result.sessions.length === 0) findings.push(ok(`${window} has no session.`));
+    for (const { agent, terminal, shellPid, cwd, connected } of result.sessions) {
+      const session = `${window} has ${agent} in terminal "${terminal}" (shell ${shellPid}, ${cwd})`;
+      findings.push(
+        connected
+          ? ok(`${session}, and has claimed its bridge.`)
+          : note(
+              `${session}, with no bridge. Asks reach it.`,
+              'For status and tools, connect the agent and restart it.',
+            ),
+      );
+    }
+  }
+  // Every window hears from every bridge, so one that a window does not list is that window's own.
+  const refusals = answers.flatMap(({ result }) => result.unlinked);
+  for (const pid of new Set(refusals.map(({ bridgePid }) => bridgePid))) {
+    const ofBridge = refusals.filter(({ bridgePid }) => bridgePid === pid);
+    const refusal = ofBridge.find(({ underOwnTerminal }) => underOwnTerminal) ?? ofBridge[0];
+    if (!refusal || ofBridge.length < answers.length) continue;
+    const { agent, reason, underOwnTerminal } = refusal;
+    const remedy = underOwnTerminal && !reason.includes('daemon') ? NO_SESSION_REMEDY : NO_TERMINAL_REMEDY;
+    findings.push(note(`No window has claimed bridge ${pid} (${agent}). ${reason}`, remedy));
+  }
+  return findings.length > 0 ? findings : [note('No window answered.')];
+}
+
+export interface Patient {
+  /** The process whose chain is shown. */
+  readonly pid: number;
+  readonly table: ProcessTable;
+  readonly locations: SocketLocations;
+  readonly launcher: string;
+  readonly agents: UserCatalog;
+  readonly prober: AgentProber;
+}
+
+/** A check that throws is a fault of its own, and leaves the others to run. */
+async function section(
+  id: Section['id'],
+  title: string,
+  check: () => Finding[] | Promise<Finding[]>,
+): Promise<Section> {
+  try {
+    return { id, title, findings: await check() };
+  } catch (error) {
+    const remedy = 'Put that right, and run Doctor again.';
+    return { id, title, findings: [fault(`This could not be checked. ${messageOf(error)}`, remedy)] };
+  }
+}
+
+export async function examine({ pid, table, locations, launcher, agents, prober }: Patient): Promise<Report> {
+  // The windows go first: the probes could keep a small machine too busy for them to answer in time.
+  const windows = await queryWindows(listEndpoints(locations), diagnose, {});
+  const sections = await Promise.all([
+    section('processes', 'Process chain', () => checkProcesses(table, pid, windows)),
+    section('sockets', 'Sockets', () => checkSockets(locations, windows)),
+    section('sessions', 'Sessions and bridges', () => checkSessions(windows)),
+    section('launcher', 'Launcher', () => checkLauncher(launcher)),
+    section('agents', 'Agents', async () => [
+      ...agents.problems.map((problem) =>
+        fault(problem, 'Correct socraticShell.agents in your user settings.'),
+      ),
+      ...(await prober.probeAll(agents.catalog)).flatMap(checkAgent),
+    ]),
+  ]);
+  const faults = sections.flatMap(({ findings }) => findings).filter(({ level }) => level === 'fault');
+  return { version: 1, faults: faults.length, sections };
+}

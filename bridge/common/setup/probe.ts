@@ -1,0 +1,147 @@
+import { spawn } from 'node:child_process';
+import { readFile, stat } from 'node:fs/promises';
+import type { ConnectionContext } from '../agents/connection';
+import type { AgentDefinition, Answer, ProbeOutput, ProbeTools } from '../agents/definition';
+import { SetupError } from './connect/files';
+import { presence, wantedPurposes } from './context';
+import { locate, pathOverride, type Installation, type SearchPlace } from './locate';
+
+const OUTPUT_LIMIT = 64 * 1024;
+/** A shell's codes for "cannot execute" and "not found": the agent itself never ran. */
+const NEVER_RAN = [126, 127];
+
+interface RunOptions {
+  readonly folder: string;
+  readonly environment: NodeJS.ProcessEnv;
+  readonly timeout: number;
+}
+
+/** Undefined if the program cannot start, is killed or outlasts the time-out. `args` must be plain words. */
+export function runProbe(
+  program: string,
+  args: readonly string[],
+  { folder, environment, timeout }: RunOptions,
+): Promise<ProbeOutput | undefined> {
+  const shell = /\.cmd$/i.test(program);
+  const grouped = process.platform !== 'win32';
+  return new Promise((resolve) => {
+    const child = spawn(shell ? `"${program}"` : program, args, {
+      cwd: folder,
+      env: environment,
+      stdio: ['ignore', 'pipe', 'pipe'],
+      // Its own group and no terminal, so that a launcher's children end with it and none can prompt.
+      detached: grouped,
+      shell,
+      windowsHide: true,
+    });
+    const output = { stdout: '', stderr: '' };
+    for (const stream of ['stdout', 'stderr'] as const) {
+      child[stream].setEncoding('utf8').on('data', (text: string) => {
+        output[stream] = (output[stream] + text).slice(0, OUTPUT_LIMIT);
+      });
+    }
+    const finish = (exitCode: number | null): void => {
+      clearTimeout(timer);
+      resolve(exitCode === null || NEVER_RAN.includes(exitCode) ? undefined : { exitCode, ...output });
+    };
+    const timer = setTimeout(() => {
+      try {
+        if (child.pid !== undefined) process.kill(grouped ? -child.pid : child.pid, 'SIGKILL');
+      } catch {
+        // It ended by itself, and only its pipes are still open.
+      }
+      child.stdout.destroy();
+      child.stderr.destroy();
+      finish(null);
+    }, timeout);
+    child.on('error', () => finish(null)).on('close', finish);
+  });
+}
+
+export interface AgentStatus {
+  readonly agent: AgentDefinition;
+  /** Absent when the program was not found. */
+  readonly installation?: Installation;
+  readonly version?: string;
+  readonly signedIn: Answer;
+  /** "partly" is put right by connecting again. "unsupported" is for a user-defined agent. */
+  readonly connected: Answer | 'partly' | 'unsupported';
+  /** Why `connected` is unknown. */
+  readonly problem?: string;
+}
+
+type Findings = Pick<AgentStatus, 'version' | 'signedIn'>;
+
+const CONNECTED = { all: 'yes', some: 'partly', none: 'no' } as const;
+const TIMEOUT_MS = 15_000;
+const CACHE_MS = 60_000;
+
+/** Says what is installed, signed in and connected. What needs a run of the agent is kept for a minute. */
+export class AgentProber {
+  private readonly cache = new Map<string, { key: string; time: number; findings: Promise<Findings> }>();
+
+  constructor(
+    private readonly context: ConnectionContext & SearchPlace,
+    private readonly timeout = TIMEOUT_MS,
+  ) {}
+
+  probeAll(agents: readonly AgentDefinition[]): Promise<AgentStatus[]> {
+    return Promise.all(agents.map((agent) => this.probe(agent)));
+  }
+
+  async probe(agent: AgentDefinition): Promise<AgentStatus> {
+    const [installation, connection] = await Promise.all([
+      locate(agent, this.context),
+      this.connection(agent),
+    ]);
+    const findings = installation
+      ? await this.cachedFindings(agent, installation)
+      : { signedIn: 'unknown' as const };
+    return { agent, installation, ...findings, ...connection };
+  }
+
+  /** Makes the next probes run afresh, as after the user signs in. */
+  forget(): void {
+    this.cache.clear();
+  }
+
+  private async connection(agent: AgentDefinition): Promise<Pick<AgentStatus, 'connected' | 'problem'>> {
+    if (!agent.connection) return { connected: 'unsupported' };
+    try {
+      return {
+        connected: CONNECTED[await presence(agent, this.context, wantedPurposes(this.context, false))],
+      };
+    } catch (error) {
+      if (error instanceof SetupError) return { connected: 'unknown', problem: error.message };
+      throw error;
+    }
+  }
+
+  private async cachedFindings(agent: AgentDefinition, installation: Installation): Promise<Findings> {
+    const changed = (await stat(installation.path).catch(() => undefined))?.ctimeMs;
+    const key = JSON.stringify([installation, changed]);
+    const cached = this.cache.get(agent.id);
+    if (cached?.key === key && Date.now() - cached.time < CACHE_MS) return cached.findings;
+    const findings = this.findings(agent, installation);
+    this.cache.set(agent.id, { key, time: Date.now(), findings });
+    return findings;
+  }
+
+  private async findings({ probe }: AgentDefinition, installation: Installation): Promise<Findings> {
+    if (!probe) return { signedIn: 'unknown' };
+    const { home } = this.context;
+    const environment = {
+      ...this.context.environment,
+      ...pathOverride(installation, this.context.environment),
+    };
+    const tools: ProbeTools = {
+      home,
+      environment,
+      run: (args) => runProbe(installation.path, args, { folder: home, environment, timeout: this.timeout }),
+      read: (file) => readFile(file, 'utf8').catch(() => undefined),
+    };
+    const [output, signedIn] = await Promise.all([tools.run(['--version']), probe.signedIn(tools)]);
+    const version = output?.exitCode === 0 ? /\d+\.\d+\.\d+(-[\w.]*\w)?/.exec(output.stdout)?.[0] : undefined;
+    return { version, signedIn };
+  }
+}

@@ -1,0 +1,37 @@
+import os from 'node:os';
+import path from 'node:path';
+import type { ProcessIdentity } from '../platform/processes';
+
+/** The launcher sets this itself, so the bridge finds the folder whatever an agent does to HOME. */
+export const DATA_FOLDER_VARIABLE = 'SOCRATIC_SHELL_DATA';
+
+export function dataFolder(): string {
+  return process.env[DATA_FOLDER_VARIABLE] ?? path.join(os.homedir(), '.socratic-shell');
+}
+
+export function launcherPath(folder = dataFolder(), platform = process.platform): string {
+  return path.join(folder, 'bin', platform === 'win32' ? 'socratic-shell.cmd' : 'socratic-shell');
+}
+
+export const SESSION_ID = /^(\d+)-(\d+)$/;
+
+export function sessionIdOf({ pid, startTime }: ProcessIdentity): string {
+  return `${pid}-${startTime}`;
+}
+
+export function identityOf(sessionId: string): ProcessIdentity | undefined {
+  const [, pid, startTime] = SESSION_ID.exec(sessionId) ?? [];
+  return startTime === undefined ? undefined : { pid: Number(pid), startTime };
+}
+
+/**
+ * Holds one folder per live session, with all that must outlive a reload. It is on disk because a session
+ * may have no bridge, or get a new one. The name carries the version of the layout.
+ */
+export function sessionsFolder(dataFolder: string): string {
+  return path.join(dataFolder, 'sessions-v1');
+}
+
+export function sessionFolder(dataFolder: string, sessionId: string): string {
+  return path.join(sessionsFolder(dataFolder), sessionId);
+}

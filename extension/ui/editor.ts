@@ -1,0 +1,48 @@
+import { createHash } from 'node:crypto';
+import path from 'node:path';
+import * as vscode from 'vscode';
+import type { Ask } from '../asks/ask';
+import { wholeText } from '../asks/compose';
+
+/** A setting under `socraticShell.`. A value of the wrong type gives the fallback. */
+export function setting(name: string, fallback: boolean): boolean;
+export function setting(name: string, fallback: number): number;
+export function setting(name: string, fallback: string): string;
+export function setting(name: string, fallback: unknown): unknown {
+  const value = vscode.workspace.getConfiguration('socraticShell').get<unknown>(name);
+  return typeof value === typeof fallback ? value : fallback;
+}
+
+export function workspaceFolders(): string[] {
+  const folders = vscode.workspace.workspaceFolders ?? [];
+  return folders.filter(({ uri }) => uri.scheme === 'file').map(({ uri }) => uri.fsPath);
+}
+
+/**
+ * Not `context.storageUri`: on a remote machine that folder changes while an old extension host lingers.
+ * Nor `workspaceState`, which a browser can lose at a reload.
+ */
+export function workspaceStorage(context: vscode.ExtensionContext): string {
+  const identity = vscode.workspace.workspaceFile?.path ?? workspaceFolders()[0] ?? '';
+  return path.join(
+    context.globalStorageUri.fsPath,
+    createHash('sha256').update(identity).digest('hex').slice(0, 16),
+  );
+}
+
+/** Older editors and browsers cannot raise a window. There the user switches to it. */
+export function raiseWindow(): void {
+  vscode.commands.executeCommand('workbench.action.focusWindow').then(undefined, () => undefined);
+}
+
+/** Opens a terminal that runs this command line in place of a shell, and focuses it. */
+export function openProgramTerminal(
+  name: string,
+  [shellPath, ...shellArgs]: readonly [string, ...string[]],
+): void {
+  vscode.window.createTerminal({ name, shellPath, shellArgs }).show();
+}
+
+export async function copyAsk(ask: Ask): Promise<void> {
+  await vscode.env.clipboard.writeText(wholeText(ask));
+}
