@@ -1,89 +1,68 @@
-// Usage: test [unit | soak | editor | desktop | agents] [test files] [mocha's options]
+// Usage: test [all | suites] [--full] [test files] [mocha's options]
+// The suites are in testing/suites.ts. `all` adds the real agents to the usual ones.
+// --full sets SOCRATIC_SHELL_FULL=1, for the long soak and the full matrices.
 import path from 'node:path';
-import { messageOf, run } from './programs';
 import { projectRoot } from './project';
-import { runMocha, type Totals } from './testing/mocha';
-import { loopbackOnlyWrapper } from './testing/network-namespace';
+import { showInOrder, Step, summarise } from './testing/step';
+import { isSuiteName, isTestFile, SUITES, type Suite, type SuiteName } from './testing/suites';
 
-type Suite = (mochaArgs: string[]) => Promise<Totals>;
+const CHECKS: SuiteName[] = ['lint', 'format', 'types'];
+const TESTS: SuiteName[] = ['unit', 'integration', 'editor'];
 
-const SLOW_TESTS = ['--timeout', '120000', '--slow', '20000'];
-
-const isTestFile = (arg: string): boolean => arg.endsWith('.test.ts');
-
-function withFiles(folder: string, args: string[]): string[] {
-  return args.some(isTestFile) ? args : [`test/${folder}/**/*.test.ts`, ...args];
+function suiteOf(file: string): SuiteName {
+  const [folder = ''] = path.relative(path.join(projectRoot, 'test'), file).split(path.sep);
+  if (!isSuiteName(folder)) throw new Error(`${file} is in none of the test suites' folders.`);
+  return folder;
 }
 
-/** A check adds to the totals only by failing. */
-function check(program: string, ...args: string[]): Suite {
-  return async () => {
-    await run(process.execPath, [path.join(projectRoot, 'node_modules', program), ...args]);
-    return { passed: 0, failed: 0 };
-  };
-}
-
-// The editor's tools are imported on need: they take longer to load than a unit test takes to run.
-async function prepareEditor(): Promise<void> {
-  await (await import('./vsix')).packageExtension();
-  await (await import('./editors/code-server-cache')).obtainCodeServer();
-  await (await import('./editors/browser')).obtainBrowser();
-}
-
-const SUITES = {
-  lint: check('eslint/bin/eslint.js', '--max-warnings', '0', '.'),
-  format: check('prettier/bin/prettier.cjs', '--check', '.'),
-  types: check('typescript/bin/tsc'),
-  unit: (args) => runMocha(withFiles('unit', args)),
-  soak: (args) => runMocha(withFiles('soak', args)),
-  editor: async (args) => {
-    await prepareEditor();
-    return runMocha([...SLOW_TESTS, ...withFiles('editor', args)]);
-  },
-  agents: async (args) => {
-    (await import('./agent-cache')).installAgents();
-    await prepareEditor();
-    const wrapper = loopbackOnlyWrapper();
-    if (!wrapper) console.log('No network namespace can be made here, so the agents can reach the network.');
-    return runMocha([...SLOW_TESTS, ...withFiles('agents', args)], wrapper);
-  },
-  desktop: async () => (await import('./testing/desktop')).testOnDesktop(),
-} satisfies Record<string, Suite>;
-
-type SuiteName = keyof typeof SUITES;
-const isSuiteName = (name: string): name is SuiteName => Object.hasOwn(SUITES, name);
-
-function plan(args: string[]): [SuiteName, string[]][] {
-  const [first = '', ...rest] = args;
-  if (isSuiteName(first)) return [[first, rest]];
-  if (args.length === 0)
-    return (['lint', 'format', 'types', 'unit', 'soak', 'editor'] as const).map((n) => [n, []]);
+/** The suites that the arguments ask for, each with its arguments for mocha. */
+function plan(args: string[]): Map<SuiteName, string[]> {
+  const each = (names: SuiteName[], mochaArgs: string[]) => new Map(names.map((name) => [name, mochaArgs]));
+  if (args[0] === 'all') return each([...CHECKS, ...TESTS, 'agents'], args.slice(1));
+  const firstOther = args.findIndex((arg) => !isSuiteName(arg));
+  const named = args.slice(0, firstOther < 0 ? undefined : firstOther).filter(isSuiteName);
+  if (named.length > 0) return each(named, args.slice(named.length));
+  if (args.length === 0) return each([...CHECKS, ...TESTS], []);
   const files = args.filter(isTestFile);
+  if (files.length === 0) return each(TESTS, args);
   const options = args.filter((arg) => !isTestFile(arg));
-  if (files.length === 0) return (['unit', 'editor'] as const).map((name) => [name, options]);
-  const suites = new Map<SuiteName, string[]>();
-  for (const file of files) {
-    const [folder = ''] = path.relative(path.join(projectRoot, 'test'), file).split(path.sep);
-    if (!isSuiteName(folder)) throw new Error(`${file} is in none of the test suites' folders.`);
-    suites.set(folder, [file, ...(suites.get(folder) ?? options)]);
-  }
-  return [...suites];
+  const filesOf = (name: SuiteName) => files.filter((file) => suiteOf(file) === name);
+  return new Map(files.map(suiteOf).map((name) => [name, [...filesOf(name), ...options]]));
 }
 
-let passed = 0;
-let failed = 0;
-for (const [name, args] of plan(process.argv.slice(2))) {
-  console.log(`\n== ${name}`);
-  const suite: Suite = SUITES[name];
-  try {
-    const totals = await suite(args);
-    passed += totals.passed;
-    failed += totals.failed;
-  } catch (error) {
-    console.error(`The ${name} step failed. ${messageOf(error)}`);
-    failed += 1;
+const args = process.argv.slice(2);
+if (args.includes('--full')) process.env.SOCRATIC_SHELL_FULL = '1';
+const planned = plan(args.filter((arg) => arg !== '--full'));
+const suites: Record<SuiteName, Suite> = SUITES;
+const steps = new Map([...planned.keys()].map((name) => [name, new Step(name)]));
+
+// One at a time, since installers take locks. A need that fails takes down only the suites that have it.
+const needs = new Map<unknown, Promise<unknown>>();
+for (const need of new Set([...planned.keys()].flatMap((name) => suites[name].needs ?? []))) {
+  const met = need();
+  needs.set(need, met);
+  await Promise.allSettled([met]);
+}
+
+async function inTurn(...names: SuiteName[]): Promise<void> {
+  for (const name of names) {
+    const step = steps.get(name);
+    await step?.perform(async () => {
+      for (const need of suites[name].needs ?? []) await needs.get(need);
+      return suites[name].run(step, planned.get(name) ?? []);
+    });
   }
 }
-if (passed + failed === 0) console.log('No test was run.');
-console.log(`${passed} passed, ${failed} failed`);
-process.exitCode = failed === 0 && passed > 0 ? 0 : 1;
+
+const shown = showInOrder([...steps.values()]);
+await Promise.all([
+  Promise.all(CHECKS.map((name) => inTurn(name))).then(() => inTurn('unit', 'integration', 'soak')),
+  inTurn('editor'),
+]);
+// The real agents are heavy enough to have the machine to themselves.
+await inTurn('agents', 'desktop');
+await shown;
+
+const { passed, failed } = summarise([...steps.values()]);
+const onlyChecks = [...planned.keys()].every((name) => CHECKS.includes(name));
+process.exitCode = failed === 0 && (passed > 0 || onlyChecks) ? 0 : 1;

@@ -8,7 +8,7 @@ import { messageOf } from '../programs';
 import { cacheFolder, projectRoot } from '../project';
 import { makeTemporaryFolder } from '../temporary-folder';
 import { buildHostSuite, parseHostResults } from './host-suite';
-import type { Totals } from './mocha';
+import type { Totals } from './step';
 
 /** Pinned because @vscode/test-electron 2.5 cannot start the macOS builds of 1.110 and later. */
 const DEFAULT_VERSION = '1.109.0';

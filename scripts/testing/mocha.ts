@@ -1,32 +1,43 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { mkdtemp, readFile, rm } from 'node:fs/promises';
-import os from 'node:os';
+import { readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
-import { messageOf, run } from '../programs';
+import { messageOf } from '../programs';
 import { projectRoot } from '../project';
+import { makeTemporaryFolder } from '../temporary-folder';
+import type { Step, Totals } from './step';
 
 const totalsSchema = z.object({ passed: z.number(), failed: z.number() });
-export type Totals = z.infer<typeof totalsSchema>;
+
+/** The start of a command line that runs the rest with only loopback, where this system can do that. */
+export function loopbackOnlyWrapper(): string[] | undefined {
+  return ['-n', '-rn']
+    .map((flags) => [flags, 'sh', '-c', 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"', 'sh'])
+    .filter((args) => spawnSync('unshare', [...args, 'true']).status === 0)
+    .map((args) => ['unshare', ...args])[0];
+}
 
 /** Runs mocha, under the wrapper command if there is one. A run that breaks off counts as a failure. */
-export async function runMocha(args: string[], wrapper: string[] = []): Promise<Totals> {
-  const folder = await mkdtemp(path.join(os.tmpdir(), 'socratic-totals-'));
+export async function runMocha(step: Step, args: string[], wrapper: string[] = []): Promise<Totals> {
+  const folder = makeTemporaryFolder('socratic-totals-');
   const totalsFile = path.join(folder, 'totals.json');
-  const [program = '', ...programArgs] = [
+  const command = [
     ...wrapper,
     process.execPath,
     path.join(projectRoot, 'node_modules/mocha/bin/mocha.js'),
     ...['--reporter', path.join(projectRoot, 'test/support/counting-reporter.ts')],
+    ...(process.stdout.isTTY ? ['--color'] : []),
     ...args,
   ];
   const env = { ...process.env, SOCRATIC_SHELL_TOTALS: totalsFile };
-  const problem = await run(program, programArgs, { cwd: projectRoot, env }).then(() => undefined, messageOf);
+  const problem = await step.run(command, env).then(() => undefined, messageOf);
   const totals = existsSync(totalsFile)
     ? totalsSchema.parse(JSON.parse(await readFile(totalsFile, 'utf8')))
     : undefined;
   await rm(folder, { recursive: true });
+  if (totals?.passed === 0 && totals.failed === 0) step.log('No test was run.');
   if (totals && (problem === undefined || totals.failed > 0)) return totals;
-  console.error(`Mocha did not finish: ${problem ?? 'a test ended the process'}`);
+  step.log(`Mocha did not finish: ${problem ?? 'a test ended the process'}`);
   return { passed: totals?.passed ?? 0, failed: 1 };
 }

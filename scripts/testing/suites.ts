@@ -1,0 +1,66 @@
+import path from 'node:path';
+import { projectRoot } from '../project';
+import { loopbackOnlyWrapper, runMocha } from './mocha';
+import type { Step, Totals } from './step';
+
+export interface Suite {
+  /** What must be built or installed first. Suites share a need by naming the same function. */
+  readonly needs?: readonly (() => Promise<unknown>)[];
+  run(step: Step, mochaArgs: string[]): Promise<Totals>;
+}
+
+export const isTestFile = (arg: string): boolean => arg.endsWith('.test.ts');
+
+// These are imported on need: they take longer to load than a unit test takes to run.
+const vsix = async () => (await import('../vsix')).packageExtension();
+const codeServer = async () => (await import('../editors/code-server-cache')).obtainCodeServer();
+const browser = async () => (await import('../editors/browser')).obtainBrowser();
+const realAgents = async () => (await import('../agent-cache')).installAgents();
+
+/** A test would install these itself, but the editor suite and the one beside it must not both do so. */
+async function terminalPrograms(): Promise<void> {
+  const { obtainProgram } = await import('../system-programs');
+  for (const name of ['tmux', 'screen', 'zsh', 'fish'] as const) await obtainProgram(name);
+}
+
+const SLOW_TESTS = ['--timeout', '120000', '--slow', '20000'];
+
+function withFiles(folder: string, args: string[]): string[] {
+  return args.some(isTestFile) ? args : [`test/${folder}/**/*.test.ts`, ...args];
+}
+
+/** A check adds to the totals only by failing. */
+function check(program: string, ...args: string[]): Suite {
+  return {
+    async run(step) {
+      await step.run([process.execPath, path.join(projectRoot, 'node_modules', program), ...args]);
+      return { passed: 0, failed: 0 };
+    },
+  };
+}
+
+export const SUITES = {
+  // No --cache: it looks at one file at a time, and a rule with types also depends on what the file imports.
+  lint: check('eslint/bin/eslint.js', '--max-warnings', '0', '.'),
+  format: check('prettier/bin/prettier.cjs', '--check', '.'),
+  types: check('typescript/bin/tsc'),
+  unit: { run: (step, args) => runMocha(step, withFiles('unit', args)) },
+  integration: { run: (step, args) => runMocha(step, withFiles('{integration,soak}', args)) },
+  soak: { run: (step, args) => runMocha(step, withFiles('**/soak', args)) },
+  editor: {
+    needs: [vsix, codeServer, browser, terminalPrograms],
+    run: (step, args) => runMocha(step, [...SLOW_TESTS, ...withFiles('editor', args)]),
+  },
+  agents: {
+    needs: [vsix, codeServer, browser, realAgents],
+    run(step, args) {
+      const wrapper = loopbackOnlyWrapper();
+      if (!wrapper) step.log('No network namespace can be made here, so the agents can reach the network.');
+      return runMocha(step, [...SLOW_TESTS, ...withFiles('agents', args)], wrapper);
+    },
+  },
+  desktop: { run: async () => (await import('./desktop')).testOnDesktop() },
+} satisfies Record<string, Suite>;
+
+export type SuiteName = keyof typeof SUITES;
+export const isSuiteName = (name: string): name is SuiteName => Object.hasOwn(SUITES, name);
