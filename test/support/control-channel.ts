@@ -20,12 +20,16 @@ export class ControlServer {
   private readonly sockets: net.Socket[] = [];
   private readonly server = net.createServer((socket) => {
     const connection = over(socket);
+    this.onPeer?.(connection);
     connection.listen();
     this.sockets.push(socket);
     this.peers.push(connection);
   });
 
-  constructor(readonly socketPath: string) {
+  constructor(
+    readonly socketPath: string,
+    private readonly onPeer?: (peer: MessageConnection) => void,
+  ) {
     this.server.listen(socketPath);
   }
 

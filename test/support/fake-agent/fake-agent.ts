@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { EventEmitter } from 'node:events';
 import { copyFileSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { ControlServer } from '../control-channel';
@@ -16,6 +17,12 @@ export interface FakeAgentOptions {
   raw?: boolean;
   /** False: it leaves its input unread. */
   reads?: boolean;
+  /** False: it draws no input box, as at a login screen. */
+  box?: boolean;
+  /** True: it runs Claude Code's hooks by itself, and a prompt begins a turn that lasts until `endTurn()`. */
+  hooks?: boolean;
+  /** True: it ends each turn at once. */
+  answers?: boolean;
   /** False: no bridge until `startBridge()`. */
   bridge?: boolean;
   /** The bridge's whole environment. By default it is the agent's. */
@@ -33,13 +40,35 @@ export interface FakeAgentPaths {
 
 export const shellQuote = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
 
+interface Submission {
+  prompt: string;
+  /** What the prompt hook printed. */
+  added: string;
+}
+
+interface Events {
+  /** A chunk from its terminal, after that chunk's `paste` and `key`. `at` is `process.hrtime` in ms. */
+  input: [{ text: string; at: number }];
+  paste: [string];
+  key: [string];
+  submitted: [Submission];
+  ranInShell: [string];
+  dialogAnswered: ['allowed' | 'denied'];
+  resourceUpdated: [uri: string];
+  /** It has its terminal back after a suspension. */
+  resumed: [];
+}
+
 /** The test's handle on one fake agent. Start `commandLine` (or `argv` with `env`), then await `started()`. */
-export class FakeAgent {
+export class FakeAgent extends EventEmitter<Events> {
   readonly argv: string[];
   readonly env: Record<string, string>;
   pid = 0;
   bridgePid: number | undefined;
   protocol: string | undefined;
+  readonly submitted: Submission[] = [];
+  /** What Enter would have run in its `!` mode. */
+  readonly ranInShell: string[] = [];
   private readonly control: ControlServer;
   private readonly record: string;
   private taken = 0;
@@ -48,22 +77,23 @@ export class FakeAgent {
     private readonly paths: FakeAgentPaths,
     { programName = 'fake-agent', args = [], ...options }: FakeAgentOptions = {},
   ) {
+    super();
     const folder = mkdtempSync(path.join(paths.folder, 'agent-'));
     const program = path.join(folder, programName);
     const configFile = path.join(folder, 'config.json');
     const socket = path.join(process.platform === 'win32' ? '\\\\.\\pipe' : '', folder, 'control');
     this.record = path.join(folder, 'received');
-    this.control = new ControlServer(socket);
+    this.control = new ControlServer(socket, (peer) =>
+      peer.onNotification('event', ({ event, detail }) => void this.emit(event, detail)),
+    );
+    this.on('submitted', (submission) => this.submitted.push(submission));
+    this.on('ranInShell', (command) => this.ranInShell.push(command));
     this.argv = [paths.node, program, ...args];
     this.env = { FAKE_AGENT_CONFIG: configFile };
-    const defaults = { clientName: 'claude-code', raw: true, reads: true, bridge: true };
     const files = { socket, record: this.record, bridgeLog: path.join(folder, 'bridge.log') };
     copyFileSync(paths.program, program);
     writeFileSync(this.record, '');
-    writeFileSync(
-      configFile,
-      JSON.stringify({ ...defaults, ...options, ...files, launcher: paths.launcher }),
-    );
+    writeFileSync(configFile, JSON.stringify({ ...options, ...files, launcher: paths.launcher }));
   }
 
   get commandLine() {
@@ -71,8 +101,8 @@ export class FakeAgent {
   }
 
   /** Resolves once it runs and its bridge has answered. A window may not have claimed it yet. */
-  async started() {
-    await waitFor('the fake agent to start', () => this.control.peers[0]);
+  async started(patience?: number) {
+    await waitFor('the fake agent to start', () => this.control.peers[0], patience);
     ({ pid: this.pid, bridgePid: this.bridgePid, protocol: this.protocol } = await this.request('identify'));
     return this;
   }
@@ -113,6 +143,16 @@ export class FakeAgent {
     return (await this.request('listTools')).tools;
   }
 
+  async listResources() {
+    return (await this.request('listResources')).resources;
+  }
+
+  /** Asks for `resourceUpdated` events, and gives the function that ends them. */
+  async subscribe(uri: string) {
+    await this.request('subscribe', { uri });
+    return () => this.request('unsubscribe', { uri });
+  }
+
   async readResource(uri: string): Promise<string> {
     return (await this.request('readResource', { uri })).contents[0].text;
   }
@@ -121,8 +161,43 @@ export class FakeAgent {
     return this.request('chdir', { folder });
   }
 
+  /** Adds to the conversation above its box. */
   print(output: string) {
     return this.request('print', { output });
+  }
+
+  /** Writes straight to its terminal, for a title or a mode. */
+  write(output: string) {
+    return this.request('write', { output });
+  }
+
+  /** Shows these rows and nothing else, whatever it is typed, until `uncover()`. */
+  cover(...rows: string[]) {
+    return this.request('cover', { rows });
+  }
+
+  uncover() {
+    return this.request('cover');
+  }
+
+  /** The user's own keys, which are not among what it has `received()`. Resolves once their hooks have run. */
+  press(keys: string) {
+    return this.request('press', { keys });
+  }
+
+  /** Asks for leave to run a command. Enter allows it, and Escape denies it. */
+  openDialog(command = 'make') {
+    return this.request('openDialog', { command });
+  }
+
+  /** `payload` adds to that of the Stop hook. */
+  endTurn(reply = 'Done.', payload: object = {}) {
+    return this.request('endTurn', { reply, payload });
+  }
+
+  /** Resolves once the hooks for all that it has read have run. */
+  settle() {
+    return this.request('settle');
   }
 
   setRaw(raw: boolean) {
@@ -143,6 +218,7 @@ export class FakeAgent {
     return this.request('run', { command, args, input, env });
   }
 
+  /** Runs one hook, and changes nothing on its screen. */
   hook(agent: string, event: string, payload: object = {}) {
     return this.run(this.paths.launcher, ['hook', agent, event], { input: JSON.stringify(payload) });
   }

@@ -1,40 +1,83 @@
-// A stand-in for a coding agent, on the real bridge. `FakeAgent` starts and controls it.
+// A stand-in for a coding agent, on the real bridge and hooks. `FakeAgent` configures and steers it.
+// Started with no configuration, it is the demo's agent, and answers by itself.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, existsSync, readFileSync } from 'node:fs';
+import { appendFileSync, readFileSync } from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
 import { text } from 'node:stream/consumers';
-import { Client } from '@modelcontextprotocol/client';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { connectToTest } from '../control-channel';
-import { waitFor } from '../wait';
+import type { BridgeClient } from './bridge-client';
+import { Conversation } from './conversation';
+import { Keyboard } from './keyboard';
+import { Screen } from './screen';
 
-const config = JSON.parse(readFileSync(process.env.FAKE_AGENT_CONFIG!, 'utf8'));
-const client = new Client(
-  { name: config.clientName, version: '1.0.0' },
-  { versionNegotiation: { mode: config.protocol ? { pin: config.protocol } : 'legacy' } },
-);
-let transport: StdioClientTransport | undefined;
+const SHOWN_LINES = 20;
+const CTRL_Z = '\x1a';
+const ON_WINDOWS = process.platform === 'win32';
+const DEMO = {
+  clientName: 'demo-agent',
+  greeting: `Demo agent in ${path.basename(process.cwd())}/\nI only show what I receive. Ctrl+C ends me.\n\n`,
+  launcher: path.join(os.homedir(), '.socratic-shell/bin/socratic-shell'),
+  hooks: true,
+  answers: true,
+};
+
+const configFile = process.env.FAKE_AGENT_CONFIG;
+const config = {
+  ...{ clientName: 'claude-code', raw: true, reads: true, box: true, bridge: true },
+  ...(configFile ? JSON.parse(readFileSync(configFile, 'utf8')) : DEMO),
+};
+if (ON_WINDOWS) config.launcher += '.cmd';
+
+const test = config.socket ? connectToTest(config.socket) : undefined;
+const report = (event: string, detail?: unknown) => void test?.sendNotification('event', { event, detail });
+const screen = new Screen(path.basename(process.argv[1]) === 'codex' ? '›' : '❯');
+const conversation = new Conversation({
+  draw: (controls) => screen.draw(config.box && process.stdin.isRaw ? controls : undefined),
+  print: (output) => screen.print(output),
+  hook: config.hooks ? runHook : undefined,
+  answer: config.answers ? answer : undefined,
+  report,
+  exit,
+});
+let bridge: BridgeClient | undefined;
 
 function setRaw(raw: boolean) {
   process.stdin.setRawMode(raw);
   process.stdout.write(raw ? '\x1b[?2004h' : '\x1b[?2004l');
+  conversation.draw();
+}
+
+/** The shell has reset the terminal meanwhile, and Node skips a change to the mode that it believes to be on. */
+function resume() {
+  if (process.stdin.isRaw) {
+    screen.repaint();
+    process.stdin.setRawMode(false);
+    setRaw(true);
+  }
+  report('resumed');
+}
+
+function suspend() {
+  setRaw(false);
+  process.kill(0, 'SIGTSTP');
+  setRaw(true);
+}
+
+function exit() {
+  if (process.stdin.isRaw) setRaw(false);
+  process.exit(0);
 }
 
 async function startBridge() {
-  await waitFor('the launcher', () => existsSync(config.launcher));
-  // The transport adds variables of its own, so `env -i` sets the environment exactly.
-  const variables = Object.entries(config.bridgeEnvironment ?? process.env).map((pair) => pair.join('='));
-  const [command, ...args] =
-    process.platform === 'win32'
-      ? [`${config.launcher}.cmd`, 'mcp']
-      : ['/usr/bin/env', '-i', ...variables, config.launcher, 'mcp'];
-  transport = new StdioClientTransport({ command, args, stderr: 'pipe' });
-  transport.stderr?.on('data', (chunk) => appendFileSync(config.bridgeLog, chunk));
-  await client.connect(transport);
+  // The MCP client takes longer to load than all the rest.
+  const { connectToBridge } = await import('./bridge-client');
+  bridge = await connectToBridge(config, (uri) => report('resourceUpdated', uri));
 }
 
-async function runChild({ command, args, input, env }) {
-  const child = spawn(command, args, { env: { ...process.env, ...env } });
+async function runChild({ command, args, input, env = {}, shell = false }) {
+  const child = spawn(command, args, { env: { ...process.env, ...env }, shell });
   // A child may end without reading its input.
   child.stdin.on('error', () => child.stdin.destroy()).end(input);
   const [stdout, stderr, [code]] = await Promise.all([
@@ -45,39 +88,91 @@ async function runChild({ command, args, input, env }) {
   return { code, stdout, stderr };
 }
 
-function exit() {
-  if (process.stdin.isRaw) setRaw(false);
-  process.exit(0);
+async function runHook(event: string, payload: object) {
+  const input = JSON.stringify({ hook_event_name: event, cwd: process.cwd(), ...payload });
+  const command = ON_WINDOWS ? `"${config.launcher}"` : config.launcher;
+  return (await runChild({ command, args: ['hook', 'claude', event], input, shell: ON_WINDOWS })).stdout;
 }
 
+function excerptOf(whole: string) {
+  const lines = whole.trimEnd().split('\n');
+  const rest = lines.length > SHOWN_LINES ? [`(and ${lines.length - SHOWN_LINES} more lines)`] : [];
+  return [...lines.slice(0, SHOWN_LINES), ...rest].join('\n');
+}
+
+async function answer(prompt: string) {
+  const reply = `I am no AI. A real agent would now answer this:\n${excerptOf(prompt)}`;
+  const id = /socratic-shell attachment ([\w-]+)/.exec(prompt)?.[1];
+  if (id === undefined || !bridge) return reply;
+  const { content } = await bridge.client.callTool({ name: 'get_attachment', arguments: { id } });
+  const attachment = content.map((part) => (part.type === 'text' ? part.text : '')).join('');
+  return `${reply}\n\nget_attachment ${id} returned:\n${excerptOf(attachment)}`;
+}
+
+function readTerminal() {
+  const keyboard = new Keyboard();
+  process.stdin.setEncoding('utf8').on('data', (chunk: string) => {
+    const at = Number(process.hrtime.bigint()) / 1e6;
+    const inputs = process.stdin.isRaw ? [...keyboard.read(chunk)] : [];
+    for (const input of inputs) {
+      if ('key' in input) report('key', input.key);
+      else report('paste', input.paste);
+      if ('key' in input && input.key === CTRL_Z && !ON_WINDOWS) suspend();
+      else conversation.take(input);
+    }
+    conversation.draw();
+    // These come last, so that a test that has seen the input finds it drawn.
+    if (config.record) appendFileSync(config.record, chunk);
+    report('input', { text: chunk, at });
+  });
+}
+
+async function start() {
+  if (config.greeting) screen.print(config.greeting);
+  if (config.raw && process.stdin.isTTY) setRaw(true);
+  if (config.reads) readTerminal();
+  if (!ON_WINDOWS) process.on('SIGCONT', resume);
+  if (config.bridge) await startBridge();
+  conversation.start();
+  await conversation.settled;
+}
+
+/** Gives a request that is answered once the hooks that it caused have run. */
+const withHooks = (action) => async (params) => {
+  action(params);
+  conversation.draw();
+  await conversation.settled;
+};
+
+const started = start();
 const requests = {
-  identify: () => ({
-    pid: process.pid,
-    bridgePid: transport?.pid,
-    protocol: client.getNegotiatedProtocolVersion(),
-  }),
-  callTool: (call) => client.callTool(call),
-  listTools: () => client.listTools(),
-  readResource: ({ uri }) => client.readResource({ uri }),
-  chdir: ({ folder }) => process.chdir(folder),
-  print: ({ output }) => new Promise((resolve) => process.stdout.write(output, resolve)),
-  setRaw: ({ raw }) => setRaw(raw),
+  async identify() {
+    await started;
+    const protocol = bridge?.client.getNegotiatedProtocolVersion();
+    return { pid: process.pid, bridgePid: bridge?.pid, protocol };
+  },
   startBridge,
-  stopBridge: () => client.close(),
+  stopBridge: () => bridge!.client.close(),
+  callTool: (call) => bridge!.client.callTool(call),
+  listTools: () => bridge!.client.listTools(),
+  listResources: () => bridge!.client.listResources(),
+  readResource: ({ uri }) => bridge!.client.readResource({ uri }),
+  subscribe: ({ uri }) => bridge!.subscribe(uri),
+  unsubscribe: ({ uri }) => bridge!.unsubscribe(uri),
+  press: withHooks(({ keys }) => [...new Keyboard().read(keys)].forEach((input) => conversation.take(input))),
+  openDialog: withHooks(({ command }) => conversation.openDialog(command)),
+  endTurn: withHooks(({ reply, payload }) => conversation.endTurn(reply, payload)),
+  settle: withHooks(() => undefined),
+  print: ({ output }) => screen.print(output),
+  write: ({ output }) => void process.stdout.write(output),
+  cover: ({ rows }) => screen.coverWith(rows),
+  setRaw: ({ raw }) => setRaw(raw),
+  chdir: ({ folder }) => process.chdir(folder),
   run: runChild,
   spawn: ({ command, args, env, ...options }) =>
     spawn(command, args, { ...options, env: { ...process.env, ...env } }).pid,
 };
-
-async function main() {
-  if (config.raw && process.stdin.isTTY) setRaw(true);
-  if (config.reads) process.stdin.on('data', (chunk) => appendFileSync(config.record, chunk));
-  if (config.bridge) await startBridge();
-  const test = connectToTest(config.socket);
-  for (const [name, handler] of Object.entries(requests)) test.onRequest(name, handler);
-  test.onNotification('exit', exit);
-  test.onClose(exit);
-  test.listen();
-}
-
-void main();
+for (const [name, handler] of Object.entries(requests)) test?.onRequest(name, handler);
+test?.onNotification('exit', exit);
+test?.onClose(exit);
+test?.listen();
