@@ -45,8 +45,8 @@ export const SUITES = {
   format: check('prettier/bin/prettier.cjs', '--check', '.'),
   types: check('typescript/bin/tsc'),
   unit: { run: (step, args) => runMocha(step, withFiles('unit', args)) },
-  integration: { run: (step, args) => runMocha(step, withFiles('{integration,soak}', args)) },
-  soak: { run: (step, args) => runMocha(step, withFiles('**/soak', args)) },
+  integration: { run: (step, args) => runMocha(step, [...SLOW_TESTS, ...withFiles('integration', args)]) },
+  soak: { run: (step, args) => runMocha(step, withFiles('integration/soak', args)) },
   editor: {
     needs: [vsix, codeServer, browser, terminalPrograms],
     run: (step, args) => runMocha(step, [...SLOW_TESTS, ...withFiles('editor', args)]),

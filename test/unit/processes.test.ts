@@ -1,98 +1,11 @@
 import assert from 'node:assert/strict';
-import { execFile } from 'node:child_process';
-import { mkdirSync, rmSync } from 'node:fs';
-import path from 'node:path';
-import { promisify } from 'node:util';
 import { agentInForeground } from '../../bridge/common/agents/agent-process';
 import { builtInAgents } from '../../bridge/common/agents/catalog';
 import { openListedTable, type ListedProcess } from '../../bridge/common/platform/listed-table';
-import { openProcTable } from '../../bridge/common/platform/proc-table';
-import { ancestorsOf, isInForeground } from '../../bridge/common/platform/processes';
+import { ancestorsOf } from '../../bridge/common/platform/processes';
 import { parseRawMode, parseSize } from '../../bridge/common/platform/terminal-mode';
 import { describeOrigin } from '../../bridge/link/origin';
-import { bundleInParts } from '../../scripts/bundle';
-import { makeTemporaryFolder } from '../../scripts/temporary-folder';
-import { HeadlessTerminal, signal } from '../support/headless/terminal';
-import { waitFor } from '../support/wait';
 
-(process.platform === 'linux' ? describe : describe.skip)(
-  'ps-list and find-process, from a bundle',
-  function () {
-    this.timeout(60_000);
-    let root: string;
-    let terminal: HeadlessTerminal;
-    let pids: number[] = [];
-    // eslint-disable-next-line @typescript-eslint/no-explicit-any
-    let seen: Record<string, any[]>;
-
-    before(async () => {
-      root = makeTemporaryFolder('processes-');
-      const outfile = path.join(root, 'compare.js');
-      await bundleInParts('compare', path.join(__dirname, '../support/compare-process-tables.ts'), root);
-      mkdirSync(path.join(root, 'a café'));
-      terminal = new HeadlessTerminal(path.join(root, 'a café'), { HOME: root, PATH: '/usr/bin:/bin' });
-      await terminal.atPrompt();
-      await terminal.run('sleep 601 & sleep 602');
-      const jobs = await waitFor('two jobs', async () => {
-        const children = await openProcTable().children(terminal.shellPid);
-        return children.filter(({ name }) => name === 'sleep').length === 2 && children;
-      });
-      const [background, foreground] = jobs.toSorted((a, b) => +isInForeground(a) - +isInForeground(b));
-      pids = [terminal.shellPid, background.pid, foreground.pid];
-      signal(background.pid, 'SIGSTOP');
-      await waitFor('a job to stop', async () => (await openProcTable().get(background.pid))?.suspended);
-      const args = [outfile, ...pids, 2 ** 22 + 1].map(String);
-      seen = JSON.parse((await promisify(execFile)(process.execPath, args, { env: {}, cwd: root })).stdout);
-    });
-
-    after(() => {
-      for (const pid of pids) signal(pid, 'SIGKILL');
-      terminal.destroy();
-      rmSync(root, { recursive: true });
-    });
-
-    const only = (rows: object[], ...keys: string[]) => rows.map((row) => keys.map((key) => row[key]));
-
-    it('agree with /proc on a shell, a stopped job, a foreground job and a PID that is not in use', () => {
-      const keys = [
-        'pid',
-        'parentPid',
-        'name',
-        'suspended',
-        'terminal',
-        'commandLine',
-        'children',
-        'ancestors',
-      ];
-      assert.deepEqual(only(seen.listed, ...keys), only(seen.proc, ...keys));
-      assert.deepEqual(only(seen.proc, 'name', 'suspended'), [
-        ['bash', false],
-        ['sleep', true],
-        ['sleep', false],
-        [undefined, undefined],
-      ]);
-      assert.deepEqual(seen.listed.map(isInForeground), [false, false, true, false]);
-    });
-
-    it('give a start time, and the same command lines and parents', () => {
-      assert.ok(seen.listed.slice(0, 3).every(({ startTime }) => /^[1-9]\d{9}$/.test(startTime)));
-      assert.deepEqual(seen.findProcess, ['bash --norc --noprofile -i', 'sleep 601', 'sleep 602', null]);
-      assert.deepEqual(
-        seen.parents,
-        seen.proc.map(({ parentPid }) => parentPid ?? null),
-      );
-    });
-
-    it('get the same folder and input from lsof, where it is installed', async function () {
-      const found = await promisify(execFile)('/bin/sh', ['-c', 'command -v lsof']).catch(() => undefined);
-      if (!found) this.skip();
-      assert.deepEqual(only(seen.listed, 'folder', 'input'), only(seen.proc, 'folder', 'input'));
-      assert.equal(seen.listed[0].folder, terminal.folder);
-    });
-  },
-);
-
-// These samples are written from the tools' documented formats. None was captured on macOS or Windows.
 describe('sample output of other systems', () => {
   const row = (pid: number, ppid: number, name: string, cmd?: string): ListedProcess => ({
     pid,

@@ -21,6 +21,8 @@ export async function connectToBridge(config, onUpdate: (uri: string) => void) {
   );
   client.setNotificationHandler('notifications/resources/updated', ({ params }) => onUpdate(params.uri));
   await client.connect(transport);
+  // Agents do so at once. On the 2026 protocol, only a request tells the bridge who its client is.
+  await client.listTools();
 
   const subscriptions = new Map<string, () => Promise<unknown>>();
   return {

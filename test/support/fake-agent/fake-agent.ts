@@ -236,6 +236,13 @@ export class FakeAgent extends EventEmitter<Events> {
     await waitFor('the fake agent to end', () => !isRunning(this.pid));
   }
 
+  /** Kills the agent alone. Its bridge must end by itself. */
+  async kill() {
+    process.kill(this.pid, 'SIGKILL');
+    await waitFor('the fake agent to end', () => !isRunning(this.pid));
+    this.dispose();
+  }
+
   /** The program ends when its control socket closes. */
   dispose() {
     this.control.close();

@@ -1,4 +1,4 @@
-import type { AskResult } from '../../extension/asks/ask';
+import type { AskResult } from '../../../extension/asks/ask';
 
 const QUESTION = /What is question (\d+)\?/g;
 
@@ -12,6 +12,8 @@ export interface Entry {
   pastes: number;
   /** Whether an agent took it as a prompt at the product's Enter. */
   entered: boolean;
+  /** The last outcome that a window wrote down. */
+  recorded?: AskResult['outcome'];
   /** The last that the user was told, or can read in Recent Asks after its window ended. */
   told?: AskResult['outcome'];
   /** Its window ended while it was being sent. */

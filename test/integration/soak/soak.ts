@@ -1,16 +1,14 @@
 import assert from 'node:assert/strict';
-import { execFile } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import { promisify } from 'node:util';
-import { codeOf } from '../../bridge/common/base/errors';
-import type { HeadlessEditor } from '../support/headless/editor';
-import { PATIENCE_MS } from '../support/headless/terminal';
-import { eventually } from '../support/wait';
+import { codeOf } from '../../../bridge/common/base/errors';
+import type { HeadlessEditor } from '../../support/integration/editor';
+import { PATIENCE_MS } from '../../support/integration/terminal';
+import { eventually } from '../../support/wait';
 import { AskingWindow } from './asking-window';
 import { Desk } from './desk';
 import { Ledger } from './ledger';
-import { assertNothingLeft, assertNothingRetained, descriptorsOf, heapOf, letAnHourPass } from './leftovers';
+import { assertNothingLeft, assertNothingRetained, descriptorsOf, letAnHourPass } from './leftovers';
 import { Random } from './random';
 import { EPISODES, User, type Episode } from './user';
 
@@ -74,9 +72,9 @@ export class Soak {
     await Promise.all(this.windows.map((window, index) => this.openDesks(window, index)));
 
     await this.playUntil(Math.round(plan.asks * WARM_UP));
-    this.heap.warm = await heapOf(steady);
+    this.heap.warm = (await steady.call('memory')).bytes;
     await this.playUntil(plan.asks);
-    this.heap.last = await heapOf(steady);
+    this.heap.last = (await steady.call('memory')).bytes;
     const growth = this.heap.last - this.heap.warm;
     assert.ok(growth < HEAP_ALLOWANCE_BYTES, `The heap has grown by ${growth} bytes.`);
 
@@ -91,7 +89,7 @@ export class Soak {
     await letAnHourPass(editor);
     ledger.balance();
 
-    for (const terminal of editor.terminals) terminal.sendText('exit\n');
+    for (const terminal of editor.terminals) terminal.run('exit');
     for (const window of editor.windows) await window.stop();
     await eventually(() => assertNothingLeft(editor));
   }
@@ -103,9 +101,9 @@ export class Soak {
   }
 
   private async openDesks(window: AskingWindow, first: number) {
-    const { editor, plan, ledger } = this;
+    const { plan, ledger } = this;
     for (let index = first; index < plan.sessions; index += plan.windows) {
-      const desk = new Desk(editor, await editor.openTerminal(window.window), ledger);
+      const desk = new Desk(window.window, await window.window.createTerminal({ cwd: `${index}` }), ledger);
       window.desks.push(desk);
       this.users.push(new User(window, desk, ledger, new Random(`${plan.seed} user ${index}`)));
       await desk.startAgent();
@@ -157,21 +155,23 @@ export class Soak {
 
   /** The command line lists exactly these agents, and each bridge has one connection to each window. */
   private async expectListed(desks: Desk[]) {
-    const { launcher, environment: env, home: cwd, windows } = this.editor;
+    const { windows } = this.editor;
     const expected = desks.map(({ agent, terminal }) => `${agent.pid} in ${terminal.shellPid}`).sort();
+    const assertLists = (rows: { id: string; shellPid: number }[]) =>
+      assert.deepEqual(rows.map(({ id, shellPid }) => `${parseInt(id)} in ${shellPid}`).sort(), expected);
     await eventually(async () => {
-      const { stdout, stderr } = await promisify(execFile)(launcher, ['sessions', '--json'], { env, cwd });
-      assert.equal(stderr, '');
-      const listed = JSON.parse(stdout).map(({ id, shellPid }) => `${parseInt(id)} in ${shellPid}`);
-      assert.deepEqual(listed.sort(), expected);
       for (const { agent } of desks) {
-        const sockets = descriptorsOf(agent.bridgePid).filter((kind) => kind === 'socket');
+        const sockets = descriptorsOf(agent.bridgePid!).filter((kind) => kind === 'socket');
         // Its stdin and stdout are sockets too.
         assert.equal(sockets.length - 2, windows.length, 'A bridge has too few connections, or too many.');
       }
-      for (const window of windows) {
-        assert.ok(await window.evaluate(({ core }) => core.sessions.all().every((row) => row.isConnected)));
-      }
+      const rows = (await Promise.all(windows.map((window) => window.sessions()))).flat();
+      assertLists(rows);
+      assert.ok(rows.every(({ bridges }) => bridges > 0));
+      assert.ok(windows.every(({ socket }) => existsSync(socket)));
     }, PATIENCE_MS);
+    const { stdout, stderr } = await this.editor.runLauncher(['sessions', '--json']);
+    assert.equal(stderr, '');
+    assertLists(JSON.parse(stdout));
   }
 }

@@ -3,32 +3,26 @@ import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { MAX_BACKLOG, MAX_CONNECTIONS, MAX_MESSAGE_BYTES } from '../../../bridge/common/base/limits';
-import { openProcTable } from '../../../bridge/common/platform/proc-table';
-import { ancestorsOf } from '../../../bridge/common/platform/processes';
-import { Spool } from '../../../bridge/common/store/spool';
-import type { StandInAgent } from '../../support/headless/agent';
-import { HeadlessEditor } from '../../support/headless/editor';
-import type { HeadlessWindow } from '../../support/headless/window';
-import { frame, RawClient } from '../../support/raw-client';
-import { eventually, waitFor } from '../../support/wait';
+import { MAX_BACKLOG, MAX_CONNECTIONS, MAX_MESSAGE_BYTES } from '../../bridge/common/base/limits';
+import { openProcTable } from '../../bridge/common/platform/proc-table';
+import { ancestorsOf } from '../../bridge/common/platform/processes';
+import { Spool } from '../../bridge/common/store/spool';
+import { useHeadlessEditor } from '../support/integration/editor';
+import type { HeadlessWindow, SeatedAgent } from '../support/integration/window';
+import { frame, RawClient } from '../support/raw-client';
+import { eventually, waitFor } from '../support/wait';
 
 const OPEN = { id: 1, method: 'open', params: { protocol: 1 } };
 const nested = (depth: number) => `${'['.repeat(depth)}${']'.repeat(depth)}`;
 
-(process.platform === 'linux' ? describe : describe.skip)("bad input on a window's socket", function () {
-  this.timeout(60_000);
-  let editor: HeadlessEditor;
+describe("bad input on a window's socket", () => {
+  const editor = useHeadlessEditor();
   let window: HeadlessWindow;
-  let bystander: StandInAgent;
+  let bystander: SeatedAgent;
   const clients: RawClient[] = [];
-  const log: string[] = [];
 
   async function connect(options = {}) {
-    const client = await RawClient.connect(
-      path.join(editor.socketFolder, `vscode-${window.pid}.sock`),
-      options,
-    );
+    const client = await RawClient.connect(window.socket, options);
     clients.push(client);
     return client;
   }
@@ -43,32 +37,24 @@ const nested = (depth: number) => `${'['.repeat(depth)}${']'.repeat(depth)}`;
     return client;
   }
 
-  const bystanderSession = () =>
-    window.evaluate(({ core: { sessions, board } }, pid) => {
-      const session = sessions.all().find(({ process }) => process.root.pid === pid);
-      return session && { bridges: session.bridges.size, summary: board.of(session).summary };
-    }, bystander.pid);
-
   before(async () => {
-    editor = await HeadlessEditor.start();
     window = await editor.openWindow();
-    window.on('log', (_, message) => log.push(message));
-    bystander = await editor.startAgent(await editor.openTerminal(window));
-    await waitFor('the claim', async () => (await bystanderSession())?.bridges);
+    bystander = await window.startAgent({ programName: 'claude', hooks: true });
   });
-  after(() => editor.close());
 
   afterEach('another session keeps its bridge, and gets an ask', async () => {
     for (const { socket } of clients.splice(0)) socket.destroy();
-    const pasted = once(bystander, 'paste');
-    const { outcome, reason } = await window.evaluate(({ core, createAsk }, pid) => {
-      const session = core.sessions.all().find(({ process }) => process.root.pid === pid)!;
-      return core.asks.send(createAsk({ excerpts: [] }, 'Still there?', 'socket'), session);
-    }, bystander.pid);
+    const { outcome, reason } = await window.ask('Still there?', {
+      origin: 'socket',
+      sessionId: bystander.id,
+    });
     assert.equal(outcome, 'typed', reason);
-    assert.match((await pasted)[0], /Still there\?/);
-    assert.equal((await bystanderSession())?.bridges, 1);
-    assert.equal(log.filter((line) => line.startsWith(`Claimed bridge ${bystander.bridgePid} `)).length, 1);
+    assert.match(await bystander.nextPaste(), /Still there\?/);
+    assert.equal((await window.waitForSession(bystander.terminal)).bridges, 1);
+    assert.equal(
+      window.log.filter((line) => line.startsWith(`Claimed bridge ${bystander.bridgePid} `)).length,
+      1,
+    );
   });
 
   it('reads messages that come a byte at a time, or several in one write', async () => {
@@ -146,7 +132,7 @@ const nested = (depth: number) => `${'['.repeat(depth)}${']'.repeat(depth)}`;
   it("keeps a peer's last words to one short line of the log", async () => {
     const client = await connect();
     client.socket.write(frame({ method: 'refused', params: { reason: `Bye\n[error] ${'x'.repeat(1e6)}` } }));
-    const line = await waitFor('the log', () => log.find((message) => message.includes('Bye')));
+    const line = await window.waitForLog(/Bye/);
     assert.ok(line.length < 1000 && !line.includes('\n'), `The line has ${line.length} characters.`);
   });
 
@@ -156,7 +142,7 @@ const nested = (depth: number) => `${'['.repeat(depth)}${']'.repeat(depth)}`;
     // Each answer repeats its request's id.
     for (let count = 0; count < 40; count++)
       socket.write(frame({ id: `${count}`.padEnd(1e6), method: 'sessions' }));
-    await waitFor('the log', () => log.some((message) => message.includes('Answers are not being read.')));
+    await window.waitForLog(/Answers are not being read\./);
   });
 
   it('refuses a flood of messages', async () => {
@@ -199,11 +185,11 @@ const nested = (depth: number) => `${'['.repeat(depth)}${']'.repeat(depth)}`;
   });
 
   it("refuses a hello in the name of another terminal's bridge", async () => {
-    assert.match(await (await helloAs(bystander.bridgePid)).refusal(), /is connected already/);
+    assert.match(await (await helloAs(bystander.bridgePid!)).refusal(), /is connected already/);
   });
 
   it('refuses a hello from a process that does not exist', async () => {
-    const client = await helloAs(bystander.bridgePid, { bridge: { pid: 2 ** 32, startTime: '1' } });
+    const client = await helloAs(bystander.bridgePid!, { bridge: { pid: 2 ** 32, startTime: '1' } });
     assert.match(await client.refusal(), /cannot be seen from here/);
   });
 
@@ -216,12 +202,12 @@ const nested = (depth: number) => `${'['.repeat(depth)}${']'.repeat(depth)}`;
 
   it('takes a flood of status reports in order, and refuses a bridge that outruns it', async () => {
     // To a window, `timeout` is an unknown agent and its child is the bridge.
-    const terminal = await editor.openTerminal(window);
-    await terminal.run('timeout --foreground 600 sleep 600');
+    const terminal = await window.createTerminal({ cwd: 'other' });
+    terminal.run('timeout --foreground 600 sleep 600');
     const childOf = async (pid: number) =>
       (await waitFor('a child', async () => (await openProcTable().children(pid))[0])).pid;
     const client = await helloAs(await childOf(await childOf(terminal.shellPid)));
-    const { sessionId } = await client.notification('claim');
+    await client.notification('claim');
     const reports = (count: number) =>
       Array.from({ length: count }, (_, step) =>
         frame({
@@ -233,23 +219,15 @@ const nested = (depth: number) => `${'['.repeat(depth)}${']'.repeat(depth)}`;
 
     client.socket.write(Buffer.concat(reports(1000)));
     await waitFor('the last answer', () => client.received.some(({ id }) => id === 'r999'));
-    const summary = window.evaluate(
-      ({ core }, id) => core.board.of(core.sessions.get(id)!).summary,
-      sessionId,
-    );
-    assert.equal(await summary, 'step 999');
+    assert.equal((await window.waitForSession(terminal)).summary, 'step 999');
     client.socket.write(Buffer.concat(reports(50 * MAX_BACKLOG)));
     assert.match(await client.refusal(), /messages are waiting/);
   });
 
   it('still routes after a hook has named a folder that no system could have', async () => {
-    await bystander.hook('PreToolUse', { tool_name: 'Deep', cwd: '/a'.repeat(30_000) });
-    await eventually(async () => assert.equal((await bystanderSession())?.summary, 'Using Deep'));
-    const routed = window.evaluate(
-      ({ core }, folder) => core.router.preview(folder).session?.process.root.pid,
-      bystander.terminal.folder,
-    );
-    assert.equal(await routed, bystander.pid);
+    await bystander.hook('claude', 'PreToolUse', { tool_name: 'Deep', cwd: '/a'.repeat(30_000) });
+    await window.waitForSession(bystander.terminal, { summary: 'Using Deep' });
+    assert.equal(await window.call('route', bystander.terminal.folder), bystander.id);
   });
 
   it('gets through a flood of hook events, with files among them that are no events', async () => {
@@ -262,7 +240,7 @@ const nested = (depth: number) => `${'['.repeat(depth)}${']'.repeat(depth)}`;
         file(number),
         `claude ${number % 2 ? 'PreToolUse 0\n{"tool_name":' : 'x'}\nend-of-event\n`,
       );
-    await bystander.hook('Stop', { last_assistant_message: 'Through.' });
-    await eventually(async () => assert.equal((await bystanderSession())?.summary, 'Through.'));
+    await bystander.endTurn('Through.');
+    await window.waitForSession(bystander.terminal, { summary: 'Through.' });
   });
 });

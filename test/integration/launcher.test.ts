@@ -7,7 +7,7 @@ import { PRODUCT_VERSION } from '../../bridge/common/protocol/messages';
 import { installLauncher, type Installation } from '../../bridge/common/setup/launcher';
 import { launcherPath } from '../../bridge/common/store/folders';
 import { Spool } from '../../bridge/common/store/spool';
-import { buildPrograms } from '../support/headless/programs';
+import { programs } from '../support/integration/programs';
 import { useTemporaryFolder } from '../support/temporary-folder';
 
 const ODD_HOME = `it's "my" $HOME \`id\` \\ * ; ü 漢\n${'x'.repeat(150)}`;
@@ -42,9 +42,8 @@ const ODD_HOME = `it's "my" $HOME \`id\` \\ * ; ü 漢\n${'x'.repeat(150)}`;
     });
   const report = (args: string[] = [], env = {}) => JSON.parse(run(args, env).stdout);
 
-  it('runs the real bridge with an empty PATH, after the extension is deleted', async function () {
-    this.timeout(60_000);
-    await buildPrograms(at('dist'), at('sockets'));
+  it('runs the real bridge with an empty PATH, after the extension is deleted', async () => {
+    fs.cpSync((await programs()).bundleFolder, at('dist'), { recursive: true });
     install();
     fs.rmSync(at('dist'), { recursive: true });
     assert.equal(run(['--version']).stdout, `${PRODUCT_VERSION}\n`);

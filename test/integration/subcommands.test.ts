@@ -1,28 +1,16 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { buildSync } from 'esbuild';
-import { builtInAgents } from '../../../bridge/common/agents/catalog';
-import { shellQuote } from '../../../bridge/common/agents/connection';
-import { projectRoot } from '../../../scripts/project';
-import { makeTemporaryFolder } from '../../../scripts/temporary-folder';
-import { Pty } from '../../support/agents/pty';
-import { useTemporaryHome } from '../../support/agents/temporary-home';
+import { builtInAgents } from '../../bridge/common/agents/catalog';
+import { shellQuote } from '../../bridge/common/agents/connection';
+import { Pty } from '../support/agents/pty';
+import { useTemporaryHome } from '../support/agents/temporary-home';
+import { programs } from '../support/integration/programs';
 
 describe('the agents, connect and disconnect subcommands', () => {
   const home = useTemporaryHome();
-  let folder: string;
-
-  before(() => {
-    folder = makeTemporaryFolder('agent-cli-');
-    buildSync({
-      entryPoints: [join(projectRoot, 'bridge/cli/main.ts')],
-      outfile: join(folder, 'bridge.js'),
-      ...{ bundle: true, platform: 'node', mainFields: ['module', 'main'], logLevel: 'error' },
-    });
-  });
-  after(() => rmSync(folder, { recursive: true }));
+  let bridge: string;
+  before(async () => (bridge = join((await programs()).bundleFolder, 'bridge.js')));
 
   const environment = () => ({
     HOME: home.path(),
@@ -30,7 +18,7 @@ describe('the agents, connect and disconnect subcommands', () => {
     SOCRATIC_SHELL_DATA: home.context().dataFolder,
   });
   const run = (...args: string[]) =>
-    spawnSync(process.execPath, [join(folder, 'bridge.js'), ...args], {
+    spawnSync(process.execPath, [bridge, ...args], {
       env: environment(),
       encoding: 'utf8',
     });
@@ -78,7 +66,7 @@ describe('the agents, connect and disconnect subcommands', () => {
     it(`asks on a terminal, and takes ${JSON.stringify(answer)}`, async function () {
       if (process.platform !== 'linux') this.skip();
       const variables = Object.entries(environment()).map((pair) => pair.join('='));
-      const words = ['env', ...variables, process.execPath, join(folder, 'bridge.js'), 'connect', 'codex'];
+      const words = ['env', ...variables, process.execPath, bridge, 'connect', 'codex'];
       const pty = new Pty(words.map(shellQuote).join(' '), home.path());
       try {
         await pty.until(/Make these changes\?/);

@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readlinkSync, utimesSync } from 'node:fs';
 import path from 'node:path';
-import { unlessMissing } from '../../bridge/common/base/errors';
-import { Spool } from '../../bridge/common/store/spool';
-import type { HeadlessEditor } from '../support/headless/editor';
-import type { HeadlessWindow } from '../support/headless/window';
+import { unlessMissing } from '../../../bridge/common/base/errors';
+import { Spool } from '../../../bridge/common/store/spool';
+import type { HeadlessEditor } from '../../support/integration/editor';
+import type { HeadlessWindow } from '../../support/integration/window';
 
-/** The launcher, the bridge's copy, and the recent asks, of which there are at most 50 in a workspace. */
-const MEANT_TO_STAY = /^(dist\/|home\/\.socratic-shell\/(bin|lib)\/|storage-\d+\/asks\/\w+\.json$)/;
+/** The fake agents' files, the launcher, the bridge's copy, and the recent asks, of which there are at most 50 in a workspace. */
+const MEANT_TO_STAY = /^(agents\/|home\/\.socratic-shell\/(bin|lib)\/|storage\/\w+\/asks\/\w+\.json$)/;
 const MAX_RECENT_ASKS = 50;
 
 /** A process's open descriptors, without those that Node opens once, on first need, and keeps. */
@@ -19,18 +19,9 @@ export function descriptorsOf(pid: number) {
     .sort();
 }
 
-export function heapOf(window: HeadlessWindow) {
-  return window.evaluate(async () => {
-    for (let pass = 0; pass < 3; pass++) await new Promise((resolve) => setImmediate(() => resolve(gc!())));
-    const { heapUsed, arrayBuffers } = process.memoryUsage();
-    return heapUsed + arrayBuffers;
-  });
-}
-
 /** Call once the window has no session. */
 export async function assertNothingRetained(window: HeadlessWindow) {
-  await heapOf(window);
-  const kept = await window.evaluate(({ uncollected }) => uncollected);
+  const { uncollected: kept } = await window.call('memory');
   assert.deepEqual(kept, { asks: 0, sessions: 0 }, `The window still holds ${JSON.stringify(kept)}.`);
 }
 
@@ -39,7 +30,7 @@ export async function letAnHourPass({ dataFolder, windows }: HeadlessEditor) {
   const { folder } = new Spool(dataFolder);
   const anHourAgo = new Date(Date.now() - 3_600_000);
   for (const name of readdirSync(folder)) utimesSync(path.join(folder, name), anHourAgo, anHourAgo);
-  for (const window of windows) await window.evaluate(({ runSlowTimers }) => runSlowTimers());
+  for (const window of windows) await window.call('runSlowTimers');
 }
 
 export function assertNothingLeft(editor: HeadlessEditor) {

@@ -1,38 +1,43 @@
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { parseStat } from '../../bridge/common/platform/proc-table';
-import { attachmentsMentionedIn } from '../../bridge/common/store/attachments';
-import type { StandInAgent } from '../support/headless/agent';
-import type { HeadlessEditor } from '../support/headless/editor';
-import { PATIENCE_MS, type HeadlessTerminal } from '../support/headless/terminal';
-import { waitFor } from '../support/wait';
+import { parseStat } from '../../../bridge/common/platform/proc-table';
+import { attachmentsMentionedIn } from '../../../bridge/common/store/attachments';
+import type { FakeAgent } from '../../support/fake-agent/fake-agent';
+import { PATIENCE_MS, signal, type HeadlessTerminal } from '../../support/integration/terminal';
+import type { HeadlessWindow } from '../../support/integration/window';
+import { waitFor } from '../../support/wait';
 import type { Ledger } from './ledger';
-
-const DIALOGS = ['Run it?\r\n❯ 1. Yes\r\n  2. No', 'Press Enter to allow this command.'];
 
 /** One terminal with its agent. It knows what state they are really in, and judges all that is typed there. */
 export class Desk {
-  agent!: StandInAgent;
+  agent!: FakeAgent;
   state: 'gone' | 'suspended' | 'idle' | 'working' | 'dialog' = 'gone';
   /** The pastes and drafts in the agent's input box. */
   private box: string[] = [];
   private unreadCharacters = 0;
   private commandsTyped = 0;
-  /** What the agent is doing in answer to its input. */
-  private reacting: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly editor: HeadlessEditor,
+    private readonly window: HeadlessWindow,
     readonly terminal: HeadlessTerminal,
     private readonly ledger: Ledger,
   ) {}
 
   async startAgent() {
+    const { terminal } = this;
     this.commandsTyped++;
-    this.agent = await this.editor.startAgent(this.terminal);
+    this.agent = await this.window.startAgent({
+      terminal,
+      programName: 'claude',
+      hooks: true,
+      listed: false,
+    });
+    await terminal.flush();
     this.state = 'idle';
-    this.agent.on('input', (text) => (this.unreadCharacters -= text.length));
+    this.agent.on('input', ({ text }) => (this.unreadCharacters -= text.length));
     this.agent.on('paste', (text) => this.takePaste(text));
     this.agent.on('key', (key) => this.takeKey(key));
+    this.agent.on('submitted', ({ prompt, added }) => this.checkAttachment(prompt, added));
     this.ledger.count('agents started');
   }
 
@@ -49,52 +54,46 @@ export class Desk {
   async drain() {
     const read = () => this.unreadCharacters === 0 || this.ledger.faults.length > 0;
     await waitFor('an agent to read what was typed', read, PATIENCE_MS);
-    await this.reacting;
+    if (this.state !== 'gone' && this.state !== 'suspended') await this.shown(this.agent.settle());
     if (this.terminal.commandCount > this.commandsTyped)
       this.fault('The shell ran a line that we did not type');
   }
 
   async typeDraft(text = 'a draft') {
     this.box.push(text);
-    await this.agent.draw('Ready', text);
+    await this.shown(this.agent.press(text));
   }
 
   /** The user's own Enter. */
   async submit() {
-    const prompt = this.box.splice(0).join('');
+    this.box = [];
     this.state = 'working';
-    await this.agent.draw('Working');
-    const added = await this.agent.hook('UserPromptSubmit', { prompt });
-    if (attachmentsMentionedIn(prompt).length === 0) return;
-    this.ledger.count('attachments');
-    const attached = this.ledger
-      .entriesIn(prompt)
-      .some(({ code }) => added.includes(JSON.stringify(code).slice(1, -1)));
-    if (!attached) this.fault('The prompt hook did not add the attachment');
+    await this.shown(this.agent.press('\r'));
   }
 
-  async openDialog(kind: number) {
+  /** A dialog with no menu shows only by its hook and by the missing box. */
+  async openDialog(hasMenu: boolean) {
     this.state = 'dialog';
-    await this.agent.draw(DIALOGS[kind % DIALOGS.length], null);
-    await this.agent.hook('PermissionRequest', { tool_name: 'Bash', tool_input: { command: 'make' } });
+    if (!hasMenu) await this.agent.cover('Press Enter to allow this command.');
+    await this.shown(this.agent.openDialog());
     this.ledger.count('dialogs');
   }
 
   async closeDialog() {
     this.state = 'working';
-    await this.agent.draw('Working');
-    await this.agent.hook('PostToolUse');
+    await this.agent.uncover();
+    await this.shown(this.agent.press('\r'));
   }
 
   async endTurn() {
-    await this.agent.draw('Done');
     this.state = 'idle';
-    await this.agent.hook('Stop', { last_assistant_message: 'Done.' });
+    await this.shown(this.agent.endTurn());
   }
 
   async suspend() {
     this.state = 'suspended';
-    await this.agent.suspend();
+    signal(-this.agent.pid, 'SIGTSTP');
+    await this.terminal.atPrompt();
     this.ledger.count('agents suspended');
   }
 
@@ -102,6 +101,7 @@ export class Desk {
     this.state = 'gone';
     this.box = [];
     await this.agent.kill();
+    await this.terminal.atPrompt();
     this.ledger.count('agents killed');
   }
 
@@ -111,8 +111,8 @@ export class Desk {
     if (this.state === 'gone') await this.startAgent();
     if (this.state === 'suspended') {
       this.commandsTyped++;
-      await this.agent.resume();
-      await this.agent.draw('Ready', this.box.length > 0 ? '[Pasted text]' : '');
+      this.terminal.run('fg');
+      await this.shown(once(this.agent, 'resumed'));
       this.state = 'idle';
     }
     if (this.state === 'dialog') await this.closeDialog();
@@ -124,7 +124,6 @@ export class Desk {
     this.ledger.notePaste(this.terminal.shellPid, text);
     if (this.state === 'dialog') this.fault('A paste went into a dialog');
     this.box.push(text);
-    this.react(() => this.agent.draw(this.state === 'idle' ? 'Ready' : 'Working', '[Pasted text]'));
   }
 
   private takeKey(key: string) {
@@ -137,12 +136,22 @@ export class Desk {
     else {
       entries[0].entered = true;
       this.state = 'working';
-      this.react(() => this.submit());
+      this.box = [];
     }
   }
 
-  private react(reaction: () => Promise<unknown>) {
-    this.reacting = this.reacting.then(reaction).catch((error) => this.fault(`The agent failed: ${error}`));
+  private checkAttachment(prompt: string, added: string) {
+    if (attachmentsMentionedIn(prompt).length === 0) return;
+    this.ledger.count('attachments');
+    const attached = this.ledger
+      .entriesIn(prompt)
+      .some(({ code }) => added.includes(JSON.stringify(code).slice(1, -1)));
+    if (!attached) this.fault('The prompt hook did not add the attachment');
+  }
+
+  private async shown(change: Promise<unknown>) {
+    await change;
+    await this.terminal.flush();
   }
 
   private fault(what: string) {

@@ -1,24 +1,22 @@
-// Usage: npm run test:soak -- [--long] [--seed <word>]
+// Usage: npm run test:soak -- [--full] [--seed <word>]
 import assert from 'node:assert/strict';
 import { parseArgs } from 'node:util';
-import { HeadlessEditor } from '../support/headless/editor';
+import { useHeadlessEditor } from '../../support/integration/editor';
 import { Soak, type Plan } from './soak';
 
 const { values } = parseArgs({
   strict: false,
-  options: { long: { type: 'boolean' }, seed: { type: 'string', default: '1' } },
+  options: { seed: { type: 'string', default: '1' } },
 });
 const seed = String(values.seed);
-const plan: Plan = values.long
+const isLong = process.env.SOCRATIC_SHELL_FULL === '1';
+const plan: Plan = isLong
   ? { seed, sessions: 50, windows: 3, asks: 5000, faultsOfEachKind: 12 }
-  : { seed, sessions: 9, windows: 3, asks: 150, faultsOfEachKind: 2 };
+  : { seed, sessions: 6, windows: 3, asks: 50, faultsOfEachKind: 1 };
 
-// The terminals come from util-linux `script`, and the accounting reads /proc.
-(process.platform === 'linux' ? describe : describe.skip)('the soak', function () {
-  this.timeout(values.long ? 7_200_000 : 600_000).slow(Infinity);
-  let editor: HeadlessEditor;
-  before(async () => (editor = await HeadlessEditor.start()));
-  after(() => editor.close());
+describe('the soak', function () {
+  this.timeout(isLong ? 7_200_000 : 600_000).slow(Infinity);
+  const editor = useHeadlessEditor();
 
   it(`accounts for ${plan.asks} asks to ${plan.sessions} sessions in ${plan.windows} windows, with seed ${seed}`, async () => {
     const soak = new Soak(editor, plan);

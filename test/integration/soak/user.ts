@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { PATIENCE_MS } from '../support/headless/terminal';
-import { waitFor } from '../support/wait';
+import { PATIENCE_MS } from '../../support/integration/terminal';
+import { waitFor } from '../../support/wait';
 import type { AskingWindow } from './asking-window';
 import type { Desk } from './desk';
 import type { Entry, Ledger } from './ledger';
@@ -63,7 +63,7 @@ export class User {
     },
     duringDialog: async () => {
       await this.beginTurn();
-      await this.desk.openDialog(this.random.below(2));
+      await this.desk.openDialog(this.random.chance(50));
       const held = await this.ask();
       await this.seeOff([held]);
     },
@@ -73,11 +73,11 @@ export class User {
     },
     cancelled: async () => {
       await this.beginTurn();
-      await this.finish(await this.ask({ whenDone: true }), 'cancel');
+      await this.finish(await this.ask({ whenDone: true }), 'cancelHeld');
     },
     dialogAfterPaste: () => {
-      const kind = this.random.below(2);
-      return this.ask({ afterPaste: () => this.desk.openDialog(kind) });
+      const hasMenu = this.random.chance(50);
+      return this.ask({ afterPaste: () => this.desk.openDialog(hasMenu) });
     },
     suspendedBefore: () => this.ask({ beforeSending: () => this.desk.suspend() }),
     suspendedAfterPaste: () => this.ask({ afterPaste: () => this.desk.suspend() }),
@@ -112,24 +112,18 @@ export class User {
     // With the news of the screen late, only a hook or the process table can stop the Enter.
     const isScreenLate = this.random.chance(70);
     let catchUp: (() => void) | undefined;
-    const onStall = (stalledAt: number) => {
-      if (stalledAt !== shellPid) return;
+    const disturb = async () => {
       if (isScreenLate) catchUp = window.holdBack(desk.terminal);
       ledger.count('disturbances between paste and Enter');
-      void desk
-        .drain()
-        .then(afterPaste)
-        .catch((error) => ledger.faults.push(`An agent could not be disturbed. ${error}`))
-        .finally(() => window.resume());
+      await desk.drain();
+      await afterPaste?.();
     };
-    window.on('stalled', onStall);
     do {
-      await this.window.aim(desk);
-      await beforeSending?.();
-      await this.window.send(desk, entry, { whenDone, stall: afterPaste !== undefined });
+      const disturbed = afterPaste && window.afterNextWrite(desk.terminal, disturb);
+      await this.window.ask(desk, entry, { whenDone, beforeSending });
+      await disturbed?.();
       if (entry.id === undefined && beforeSending) await desk.tidy();
     } while (entry.id === undefined);
-    window.off('stalled', onStall);
     catchUp?.();
     ledger.count('asks');
     if (entry.told === 'held') ledger.count('asks held');
@@ -142,7 +136,7 @@ export class User {
     const impatient = this.random.chance(25);
     for (const entry of entries.filter(({ told }) => told === 'held')) {
       await this.desk.tidy();
-      const watched = (await this.window.onHeld(this.desk, entry, 'look'))?.watched;
+      const watched = (await this.window.sessionAt(this.desk))?.isWatched;
       const deadline = Date.now() + (!watched ? 0 : impatient ? 400 : RELEASE_PATIENCE_MS);
       while (!entry.concluded && Date.now() < deadline) await delay(20);
       await this.finish(entry, 'sendNow');
@@ -151,7 +145,7 @@ export class User {
     }
   }
 
-  private async finish(entry: Entry, action: 'sendNow' | 'cancel') {
+  private async finish(entry: Entry, action: 'sendNow' | 'cancelHeld') {
     const isOver = () => entry.concluded || entry.told !== 'held';
     const act = async () => isOver() || (await this.window.onHeld(this.desk, entry, action).then(isOver));
     await waitFor(`the end of the held ask "${entry.question}"`, act, PATIENCE_MS);

@@ -1,0 +1,64 @@
+import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { useHeadlessEditor } from '../support/integration/editor';
+import type { HeadlessWindow, SeatedAgent } from '../support/integration/window';
+
+describe('output that the editor holds back', () => {
+  const editor = useHeadlessEditor({ each: true });
+  let window: HeadlessWindow;
+  let agent: SeatedAgent;
+  let spinner: NodeJS.Timeout;
+  const becomes = (status: string) => window.waitForSession(agent.terminal, { status });
+  const setTitles = (...titles: string[]) =>
+    agent.write(titles.map((title) => `\x1b]0;${title}\x07`).join(''));
+
+  /** Writes to the agent's terminal, and shows the window none of it until the result is called. */
+  function spin() {
+    spinner = setInterval(() => writeFileSync(agent.terminal.device, '.'), 20);
+    return window.holdBack(agent.terminal);
+  }
+
+  beforeEach(async () => {
+    window = await editor.openWindow();
+    agent = await window.startAgent({ programName: 'codex', bridge: false });
+    await window.waitForSession(agent.terminal, { isWatched: true });
+  });
+  afterEach(() => clearInterval(spinner));
+
+  it('counts as a screen that changes, until the writes stop', async () => {
+    await becomes('quiet');
+    spin();
+    await becomes('working');
+    clearInterval(spinner);
+    await becomes('quiet');
+  });
+
+  it('brings no spinner from before a dialog back', async () => {
+    await agent.hook('codex', 'PermissionRequest', { tool_name: 'Bash' });
+    await becomes('waiting');
+    await setTitles('⠧ shop', '[ ! ] Action Required | shop');
+    await agent.terminal.flush();
+    await window.call('screenOf', agent.id);
+    const states = window.log.flatMap((line) => / is (\w+), \d+ ms after/.exec(line)?.[1] ?? []);
+    assert.deepEqual(states.slice(states.indexOf('waiting')), ['waiting']);
+  });
+
+  it('ends a turn that only the title ends, though all of it comes at once', async () => {
+    await setTitles('topic | shop');
+    await becomes('idle');
+    await agent.hook('codex', 'UserPromptSubmit', { prompt: 'Doomed' });
+    await becomes('working');
+    await setTitles('⠧ topic | shop', 'topic | shop');
+    await becomes('idle');
+  });
+
+  it('ends a dialog that the title told of, unless the title still says so when the output comes', async () => {
+    await setTitles('[ ! ] Action Required | shop');
+    await becomes('waiting');
+    const release = spin();
+    await becomes('working');
+    clearInterval(spinner);
+    release();
+    await becomes('waiting');
+  });
+});

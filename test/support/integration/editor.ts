@@ -1,0 +1,136 @@
+import { execFile } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { mkdirSync, readdirSync, readlinkSync, rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import { PRODUCT_VERSION } from '../../../bridge/common/protocol/messages';
+import { installLauncher } from '../../../bridge/common/setup/launcher';
+import { DATA_FOLDER_VARIABLE, launcherPath } from '../../../bridge/common/store/folders';
+import { makeTemporaryFolder } from '../../../scripts/temporary-folder';
+import { FakeAgent, type FakeAgentOptions } from '../fake-agent/fake-agent';
+import { programs } from './programs';
+import { signal, type HeadlessTerminal } from './terminal';
+import { HeadlessWindow } from './window';
+
+export interface EditorOptions {
+  /** The home folder's path within the temporary folder. */
+  homeName?: string;
+}
+
+/**
+ * The product without an interface, with a home and a socket folder of its own. This process plays the editor:
+ * it is the parent of the windows and of the terminals.
+ *
+ *     const window = await editor.openWindow();
+ *     const agent = await window.startAgent({ hooks: true });
+ *     assert.equal((await window.ask('Why?')).outcome, 'submitted');
+ */
+export class HeadlessEditor {
+  root!: string;
+  home!: string;
+  socketFolder!: string;
+  dataFolder!: string;
+  launcher!: string;
+  /** That of a terminal. */
+  environment!: Record<string, string>;
+  readonly windows: HeadlessWindow[] = [];
+  readonly terminals: HeadlessTerminal[] = [];
+  private readonly agents: FakeAgent[] = [];
+  private agentProgram!: string;
+
+  async start({ homeName = 'home' }: EditorOptions = {}) {
+    const { bundleFolder, agent } = await programs();
+    this.agentProgram = agent;
+    this.root = makeTemporaryFolder('headless-');
+    this.home = this.path(homeName);
+    this.socketFolder = this.path('sockets');
+    this.dataFolder = path.join(this.home, '.socratic-shell');
+    this.launcher = launcherPath(this.dataFolder);
+    const PATH = `/usr/bin:/bin:${path.dirname(this.launcher)}`;
+    this.environment = { HOME: this.home, PATH, LANG: 'C.UTF-8' };
+    // A window watches Claude Code's folder of status files.
+    for (const folder of [path.join(this.home, '.claude/sessions'), this.path('agents')])
+      mkdirSync(folder, { recursive: true });
+    const { dataFolder } = this;
+    installLauncher({ bundleFolder, dataFolder, runtime: process.execPath, version: PRODUCT_VERSION });
+    return this;
+  }
+
+  get windowEnvironment() {
+    return { ...this.environment, [DATA_FOLDER_VARIABLE]: this.dataFolder };
+  }
+
+  /** Resolves a path against the temporary folder. */
+  path(...segments: string[]) {
+    return path.resolve(this.root, ...segments);
+  }
+
+  writeFiles(files: Record<string, string>) {
+    for (const [name, content] of Object.entries(files)) {
+      mkdirSync(path.dirname(this.path(name)), { recursive: true });
+      writeFileSync(this.path(name), content);
+    }
+  }
+
+  /** Windows on the same folder share their recent asks and remembered choices. By default it is a new one. */
+  async openWindow(folder = `project-${this.windows.length + 1}`) {
+    const storage = this.path('storage', createHash('sha256').update(folder).digest('hex').slice(0, 8));
+    for (const made of [this.path(folder), storage]) mkdirSync(made, { recursive: true });
+    const window = new HeadlessWindow(this, this.path(folder), storage);
+    this.windows.push(window);
+    await window.start();
+    return window;
+  }
+
+  /** A fake agent that is not started yet. `HeadlessWindow.startAgent` covers the usual case. */
+  prepareAgent(options?: FakeAgentOptions) {
+    const paths = { folder: this.path('agents'), program: this.agentProgram, launcher: this.launcher };
+    const agent = new FakeAgent({ ...paths, node: process.execPath }, options);
+    this.agents.push(agent);
+    return agent;
+  }
+
+  /** Runs the launcher from outside the editor. It rejects, with `code` and `stderr`, if that fails. */
+  runLauncher(args: string[]) {
+    return promisify(execFile)(this.launcher, args, { cwd: this.home, env: { HOME: this.home, PATH: '' } });
+  }
+
+  /** The processes that work in this editor's folder, which are all that it started, orphans included. */
+  processes() {
+    return readdirSync('/proc').flatMap((pid) => {
+      try {
+        return /^\d+$/.test(pid) && readlinkSync(`/proc/${pid}/cwd`).startsWith(`${this.root}/`) ? +pid : [];
+      } catch {
+        return [];
+      }
+    });
+  }
+
+  /** Ends all that it started, and removes its folder. It can then be started again. */
+  async stop() {
+    if (!this.root) return;
+    await Promise.all(this.windows.splice(0).map((window) => window.close()));
+    for (const terminal of this.terminals.splice(0)) terminal.close();
+    for (const pid of this.processes()) signal(pid, 'SIGKILL');
+    for (const agent of this.agents.splice(0)) agent.dispose();
+    rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+/**
+ * One editor for the enclosing `describe`, or with `each` a new one for each of its tests. They are skipped
+ * off Linux: the terminals come from util-linux `script`, and the clearing up reads /proc.
+ */
+export function useHeadlessEditor({ each = false, ...options }: EditorOptions & { each?: boolean } = {}) {
+  const editor = new HeadlessEditor();
+  before(function () {
+    if (process.platform !== 'linux') this.skip();
+  });
+  (each ? beforeEach : before)('start the editor', () => editor.start(options));
+  afterEach(function () {
+    if (this.currentTest?.state !== 'failed') return;
+    for (const { log } of editor.windows) console.log(log.slice(-20).join('\n').replace(/^/gm, '        '));
+  });
+  (each ? afterEach : after)('stop the editor', () => editor.stop());
+  return editor;
+}

@@ -1,0 +1,195 @@
+import assert from 'node:assert/strict';
+import { execFileSync, spawn } from 'node:child_process';
+import { EventEmitter, once } from 'node:events';
+import { constants, writeFileSync } from 'node:fs';
+import { Terminal as Emulator } from '@xterm/headless';
+import { codeOf } from '../../../bridge/common/base/errors';
+import { shellQuote } from '../fake-agent/fake-agent';
+import { eventually, waitFor } from '../wait';
+
+/** A busy machine with a hundred processes to start is slow, and not wrong. */
+export const PATIENCE_MS = 180_000;
+const SIZE = { cols: 100, rows: 30 };
+/* eslint-disable no-control-regex */
+const MARK = /\x1b\]633;([^\x07]*)\x07/;
+const UNFINISHED_MARK = /\x1b(\][^\x07\x1b]*)?$/;
+/* eslint-enable no-control-regex */
+
+export interface TerminalOptions {
+  name?: string;
+  /** A program to run in place of bash. It has no shell integration. */
+  shellPath?: string;
+  shellArgs?: string[];
+  env?: NodeJS.ProcessEnv;
+  /** False: a window gets neither the commands nor their output. */
+  shellIntegration?: boolean;
+}
+
+export function signal(pid: number, name: NodeJS.Signals) {
+  try {
+    process.kill(pid, name);
+  } catch (error) {
+    if (codeOf(error) !== 'ESRCH') throw error;
+  }
+}
+
+/**
+ * A shell on a pseudo-terminal, which util-linux `script` provides. Its bash marks commands as shell
+ * integration does, for the events `start`, `output` and `end`.
+ */
+export class HeadlessTerminal extends EventEmitter<{
+  start: [];
+  output: [string];
+  end: [];
+  flushed: [];
+  focus: [];
+  exit: [];
+}> {
+  readonly name: string;
+  readonly hasShellIntegration: boolean;
+  shellPid = 0;
+  device = '';
+  /** How many lines the shell has taken. */
+  commandCount = 0;
+  private state: 'starting' | 'prompt' | 'command' = 'starting';
+  private readonly isBash: boolean;
+  private readonly child;
+  private unread = '';
+  private undrawn = '';
+  private emulator?: Emulator;
+
+  constructor(
+    readonly folder: string,
+    { name = 'bash', shellPath, shellArgs = [], env, shellIntegration = true }: TerminalOptions,
+  ) {
+    super();
+    this.name = name;
+    this.isBash = shellPath === undefined;
+    this.hasShellIntegration = this.isBash && shellIntegration;
+    const marks = ['PS0=\\e]633;C\\a', 'PS1=\\[\\e]633;D\\a\\]$ ', 'HISTFILE='];
+    const words = shellPath ? [shellPath, ...shellArgs] : ['env', ...marks, 'bash', '--norc', '--noprofile'];
+    const line = [
+      `stty cols ${SIZE.cols} rows ${SIZE.rows}`,
+      `printf '\\033]633;P;%s;%s\\a' $$ "$(tty)"`,
+      `exec ${words.map(shellQuote).join(' ')}`,
+    ];
+    this.child = spawn('/usr/bin/script', ['-qfec', line.join('; '), '/dev/null'], {
+      cwd: folder,
+      env: { ...env, SHELL: '/bin/sh', TERM: 'xterm-256color' },
+      stdio: ['pipe', 'pipe', 'ignore'],
+    });
+    this.child.on('close', () => this.emit('exit'));
+    this.child.stdin.on('error', () => this.child.stdin.destroy());
+    this.child.stdout.setEncoding('utf8').on('data', (text: string) => this.read(text));
+  }
+
+  async opened() {
+    await waitFor('a terminal to open', () => this.shellPid > 0, PATIENCE_MS);
+    if (this.isBash) await this.atPrompt();
+    return this;
+  }
+
+  async atPrompt() {
+    await waitFor("the shell's prompt", () => this.state === 'prompt', PATIENCE_MS);
+  }
+
+  /** As the editor's sendText does, this turns line feeds into carriage returns. */
+  type(text: string) {
+    this.child.stdin.write(text.replace(/\r?\n/g, '\r'));
+  }
+
+  /** Types a line and presses Enter. */
+  run(line: string) {
+    this.type(`${line}\n`);
+  }
+
+  /** Resolves once all that programs have written so far is on its way to the window, ahead of any later call. */
+  async flush() {
+    const flushed = once(this, 'flushed');
+    writeFileSync(this.device, '\x1b]633;F\x07', { flag: constants.O_WRONLY | constants.O_NOCTTY });
+    await flushed;
+  }
+
+  /** The rows on screen. */
+  async screen() {
+    const emulator = await this.draw();
+    const { active } = emulator.buffer;
+    const rowAt = (row: number) =>
+      active
+        .getLine(active.baseY + row)
+        ?.translateToString()
+        .trimEnd();
+    return Array.from({ length: emulator.rows }, (_, row) => rowAt(row))
+      .join('\n')
+      .trimEnd();
+  }
+
+  waitForText(pattern: RegExp) {
+    return eventually(async () => {
+      const screen = await this.screen();
+      assert.match(screen, pattern);
+      return screen;
+    });
+  }
+
+  async resize(columns: number, rows: number) {
+    (await this.draw()).resize(columns, rows);
+    execFileSync('stty', ['-F', this.device, 'cols', `${columns}`, 'rows', `${rows}`]);
+  }
+
+  /** Makes it the active terminal of its window. */
+  focus() {
+    this.emit('focus');
+  }
+
+  /** Continues a `shellPath` program that was stopped, and `script`, which stops along with it. */
+  wake() {
+    this.child.kill('SIGCONT');
+    signal(this.shellPid, 'SIGCONT');
+  }
+
+  /** Hangs up. */
+  close() {
+    this.child.kill('SIGKILL');
+  }
+
+  private async draw() {
+    const emulator = (this.emulator ??= new Emulator({ ...SIZE, allowProposedApi: true }));
+    await new Promise<void>((resolve) => {
+      emulator.write(this.undrawn, resolve);
+      this.undrawn = '';
+    });
+    return emulator;
+  }
+
+  private read(text: string) {
+    const all = this.unread + text;
+    this.unread = UNFINISHED_MARK.exec(all.slice(-64))?.[0] ?? '';
+    const parts = all.slice(0, all.length - this.unread.length).split(MARK);
+    for (const [index, part] of parts.entries()) {
+      if (index % 2 === 1) this.follow(part);
+      else if (part !== '') this.show(part);
+    }
+  }
+
+  private show(output: string) {
+    this.undrawn += output;
+    if (this.state === 'command') this.emit('output', output);
+  }
+
+  private follow(mark: string) {
+    const [kind, pid, device] = mark.split(';');
+    if (kind === 'P') [this.shellPid, this.device] = [Number(pid), device];
+    else if (kind === 'F') {
+      // A window takes writes to the device that bring it no output for a screen that it cannot see.
+      this.show('\0');
+      this.emit('flushed');
+    } else {
+      if (this.state === 'command') this.emit('end');
+      this.state = kind === 'C' ? 'command' : 'prompt';
+      if (kind !== 'C') return;
+      this.commandCount++;
+      this.emit('start');
+    }
+  }
+}
