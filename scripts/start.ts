@@ -47,7 +47,7 @@ async function prepare(folder: string, workspace: string): Promise<Profile> {
     mkdir(home),
     cp(path.join(demoSource, 'workspace'), workspace, { recursive: true }),
     writeSettings(profile, { 'terminal.integrated.gpuAcceleration': 'off' }),
-    bundleProgram(path.join(demoSource, 'agent.ts'), agent),
+    bundleProgram(path.join(projectRoot, 'test/support/fake-agent/program.ts'), agent),
     addHelperExtension(profile, 'demo', path.join(demoSource, 'extension.ts')),
   ]);
   return profile;

@@ -9,8 +9,10 @@ const FLOOD_SECONDS = 30;
 
 async function underFlood(stage: Stage) {
   const { window, editor } = stage;
-  const terminal = await window.createTerminal({ name: 'flood' });
-  await terminal.run(stage.commandLine('flood', String(FLOOD_SECONDS), editor.path('rate')));
+  // An empty extension writes no launcher.
+  const agent = await stage.startAgent('flood', { box: false, bridge: existsSync(editor.launcher) });
+  const program = [process.execPath, editor.path('programs/flood.js')];
+  await agent.spawn([...program, String(FLOOD_SECONDS), editor.path('rate')], { stdio: 'inherit' });
   await delay(5000);
   const before = await window.megabytesInUse();
   const lag = await window.evaluate(

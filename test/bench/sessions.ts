@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
+import type { FakeAgent } from '../support/fake-agent/fake-agent';
 import { SessionsView } from '../support/sessions-view';
-import { waitFor } from '../support/wait';
 import { amount, type Figure, median, ratio } from './figures';
 import type { Stage } from './stage';
 
@@ -13,28 +14,23 @@ const REST_MS = 700;
 /** V8 tidies up for a while after a start. */
 const CALM_MS = 25_000;
 
-const entriesOf = ({ editor }: Stage, index: number) =>
-  readFileSync(editor.path(`agent-${index}`), 'utf8')
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line));
+const bridgesOf = (agents: FakeAgent[]) => agents.map(({ bridgePid }) => bridgePid!);
 
-/** Starts agents, each in a folder of its own, until `bridges` has `count`. */
-async function grow(stage: Stage, bridges: number[], count: number) {
-  for (let index = bridges.length; index < count; index++) {
-    const terminal = await stage.window.createTerminal({ name: String(index), cwd: String(index) });
-    await terminal.run(stage.commandLine('agent', stage.editor.path(`agent-${index}`)));
-    bridges.push(await waitFor('the agent', () => entriesOf(stage, index)[0].bridgePid));
-  }
-  await stage.claimTimes(bridges);
+/** Starts agents that end each turn at once, each in a folder of its own. */
+async function startAgents(stage: Stage, count: number) {
+  const agents: FakeAgent[] = [];
+  while (agents.length < count)
+    agents.push(await stage.startAgent(String(agents.length), { hooks: true, answers: true }));
+  await stage.claimTimes(bridgesOf(agents));
   await stage.window.openFile('0/code.txt');
   await stage.calm();
+  return agents;
 }
 
-async function timeToFirstByte(stage: Stage, way: 'ask' | 'sendText') {
+async function timeToFirstByte(stage: Stage, agent: FakeAgent, way: 'ask' | 'sendText') {
   await stage.window.openFile('0/code.txt');
   await delay(REST_MS);
-  const known = entriesOf(stage, 0).length;
+  const firstInput = once(agent, 'input');
   const { start, outcome } = await stage.window.evaluate(async (vscode, asking) => {
     const terminal = vscode.window.terminals.find(({ name }) => name === '0')!;
     const start = Number(process.hrtime.bigint()) / 1e6;
@@ -46,14 +42,17 @@ async function timeToFirstByte(stage: Stage, way: 'ask' | 'sendText') {
     return { start, outcome };
   }, way === 'ask');
   if (way === 'ask') assert.match(String(outcome), /^(submitted|typed)$/);
-  return (await waitFor('the input', () => entriesOf(stage, 0)[known])).at - start;
+  const [{ at }] = await firstInput;
+  // What was only typed must not be a draft in the next round.
+  await agent.press('\r');
+  return at - start;
 }
 
-async function asking(stage: Stage, work: string, limit?: number) {
+async function asking(stage: Stage, agent: FakeAgent, work: string, limit?: number) {
   const [asks, bare] = [[], []] as number[][];
   for (let round = 0; round < ASKS; round++) {
-    bare.push(await timeToFirstByte(stage, 'sendText'));
-    asks.push(await timeToFirstByte(stage, 'ask'));
+    bare.push(await timeToFirstByte(stage, agent, 'sendText'));
+    asks.push(await timeToFirstByte(stage, agent, 'ask'));
   }
   return ratio(`Ask to first byte, ${work}`, asks, bare, limit);
 }
@@ -118,19 +117,22 @@ async function reload(stage: Stage, bridges: number[]): Promise<Figure> {
 }
 
 export async function oneSession(stage: Stage): Promise<Figure[]> {
-  const bridges: number[] = [];
-  await grow(stage, bridges, 1);
+  const agents = await startAgents(stage, 1);
+  const bridges = bridgesOf(agents);
   return [
-    await asking(stage, '1 session', 2),
+    await asking(stage, agents[0], '1 session', 2),
     await reload(stage, bridges),
-    await asking(stage, '1 session whose screen is not watched', 2),
+    await asking(stage, agents[0], '1 session whose screen is not watched', 2),
   ];
 }
 
 export async function fiftySessions(stage: Stage): Promise<Figure[]> {
-  const bridges: number[] = [];
-  await grow(stage, bridges, 50);
-  const figures = [await asking(stage, '50 sessions', 2), ...(await idle(stage, bridges, '50 sessions'))];
+  const agents = await startAgents(stage, 50);
+  const bridges = bridgesOf(agents);
+  const figures = [
+    await asking(stage, agents[0], '50 sessions', 2),
+    ...(await idle(stage, bridges, '50 sessions')),
+  ];
   await new SessionsView(stage.window).show();
   const [withView] = await idle(stage, bridges, '50 sessions, view open');
   return [...figures, withView, await reload(stage, bridges)];

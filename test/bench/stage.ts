@@ -6,10 +6,10 @@ import { build } from 'esbuild';
 import { bundleOptions } from '../../scripts/bundle';
 import { Editor, type EditorOptions } from '../support/editor';
 import type { EditorWindow } from '../support/editor-window';
-import { shellQuote } from '../support/fake-agent/fake-agent';
+import { shellQuote, type FakeAgentOptions } from '../support/fake-agent/fake-agent';
 import { waitFor } from '../support/wait';
 
-const PROGRAMS = ['agent', 'cached', 'empty-server', 'flood', 'spawner', 'walker'];
+const PROGRAMS = ['cached', 'empty-server', 'flood', 'spawner', 'walker'];
 
 /** An editor window with a VSIX installed, and the programs that the benchmarks run in its terminals. */
 export class Stage {
@@ -35,6 +35,12 @@ export class Stage {
       await delay(500);
       if (busyMs() - before <= 50) return;
     }
+  }
+
+  /** A fake agent in a new terminal, with a folder of that name. Its bridge gets a clean environment. */
+  startAgent(name: string, options: FakeAgentOptions) {
+    const bridgeEnvironment = { HOME: this.editor.home, PATH: '/usr/bin:/bin' };
+    return this.window.startAgent({ name, cwd: name, listed: false, bridgeEnvironment, ...options });
   }
 
   /** A shell line that runs one of the programs with a clean environment. */

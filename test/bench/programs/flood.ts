@@ -1,14 +1,11 @@
-// An agent that prints 10 MB a second, or as much as its terminal takes, and then notes how much that was.
-import { spawn } from 'node:child_process';
-import { existsSync, writeFileSync } from 'node:fs';
+// Prints 10 MB a second, or as much as its terminal takes, and then notes how much that was.
+import { writeFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import { initializeAs } from './initialize';
 
 const BYTES_PER_MS = 10_000;
-const [launcher, seconds, record] = process.argv.slice(2);
+const [seconds, record] = process.argv.slice(2);
 
 async function main() {
-  if (existsSync(launcher)) spawn(launcher, ['mcp']).stdin.write(initializeAs('claude-code'));
   const start = performance.now();
   let bytes = 0;
   while (performance.now() - start < Number(seconds) * 1000) {
@@ -19,7 +16,6 @@ async function main() {
     if (ahead > 0) await delay(ahead);
   }
   writeFileSync(record, String(bytes / 1000 / (performance.now() - start)));
-  process.exit();
 }
 
 void main();
