@@ -40,7 +40,7 @@ export default defineConfig(
   { files: ['test/**/*.ts'], extends: [tseslint.configs.recommended] },
   forbid(['bridge/**'], editorApi, extension),
   forbid(['extension/**'], editorApi, userInterface, bridgeInternals),
-  forbid(['extension/routing/**'], editorApi, userInterface, bridgeInternals, inputOutput),
+  forbid(['extension/routing/{route,choices,place}.ts'], editorApi, userInterface, bridgeInternals, inputOutput),
   forbid(['extension/ui/**', 'extension/**/*.ui.ts', 'extension/extension.ts'], bridgeInternals),
   {
     files: ['extension/**'],

@@ -6,16 +6,16 @@ import { registerReplace } from './features/replace/register.ui';
 import { registerChanges } from './features/review/register.ui';
 import { registerSources } from './features/sources/register.ui';
 import { AgentCommands } from './features/start/register.ui';
-import { CatalogSetting } from './features/start/tools.ui';
+import { CatalogSetting } from './features/start/tools';
 import { registerSummaries } from './features/summaries/register.ui';
 import { serveEditorTools } from './features/tools/register.ui';
 import { registerAskCommands } from './ui/ask-commands';
-import { AskFlow } from './ui/ask-flow';
 import { openProgramTerminal, raiseWindow, setting, workspaceFolders, workspaceStorage } from './ui/editor';
 import { startServing } from './ui/start-up';
 import { registerStatus } from './ui/status';
 import { Terminals } from './ui/terminals';
-import { createCore } from './window/core';
+import { AskFlow } from './window/ask-flow';
+import { createCore } from './window/window';
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   const log = vscode.window.createOutputChannel('Socratic Shell', { log: true });

@@ -3,8 +3,8 @@ import path from 'node:path';
 import type { PasteBehaviour } from '../../bridge/common/agents/definition';
 import { unlessMissing } from '../../bridge/common/base/errors';
 import type { Attachments } from '../../bridge/common/store/attachments';
+import { placeOf, realPathOf } from '../routing/folders';
 import { pathForAgent } from '../routing/place';
-import { placeOf, realPathOf } from '../sessions/places';
 import type { Recipient } from './compose';
 
 /** Terminals on macOS are reported to corrupt multi-line input past about 1 KB. */

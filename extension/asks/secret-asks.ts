@@ -1,10 +1,10 @@
 import os from 'node:os';
 import path from 'node:path';
 import picomatch from 'picomatch';
-import { realPathOf } from '../sessions/places';
+import { findSecrets, redactSecrets } from '../../bridge/common/base/secrets';
+import { realPathOf } from '../routing/folders';
 import type { Ask, Excerpt } from './ask';
 import { shortLocation } from './compose';
-import { findSecrets, redactSecrets } from './secrets';
 
 export type SecretFiles = (source: string) => boolean;
 

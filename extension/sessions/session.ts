@@ -6,10 +6,10 @@ import { oneLine } from '../../bridge/common/base/text';
 import { programName, type ProcessInfo } from '../../bridge/common/platform/processes';
 import { sessionFolder, sessionIdOf } from '../../bridge/common/store/folders';
 import { StoredFormat } from '../../bridge/common/store/formats';
+import { ResolvedFolder } from '../routing/folders';
 import type { Place } from '../routing/place';
 import type { Seat } from '../seats/seat';
 import type { Bridge } from '../window/connections';
-import { ResolvedFolder } from './places';
 
 /** Longer than any real path. Routing walks up a folder's segments, so a far longer one would break every ask. */
 const MAX_FOLDER_LENGTH = 4096;

@@ -18,8 +18,8 @@ import {
 import { identify, revoke } from '../../bridge/common/protocol/messages';
 import { sessionIdOf } from '../../bridge/common/store/folders';
 import { whyClosed, type Seat } from '../seats/seat';
-import { BridgeLink, type Placement } from '../window/bridge-link';
 import type { Bridge } from '../window/connections';
+import { BridgeLink, type Placement } from './bridge-link';
 import { Ownership } from './ownership';
 import { Session } from './session';
 

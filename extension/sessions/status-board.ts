@@ -5,11 +5,11 @@ import type { ProcessTable } from '../../bridge/common/platform/processes';
 import { reportStatus } from '../../bridge/common/protocol/messages';
 import { CommandOutput } from '../seats/command-output';
 import type { Milestone } from '../status/evidence';
-import { HookInbox, type ReceivedHook } from '../status/hook-inbox';
 import { SessionMonitor } from '../status/session-monitor';
 import type { SessionStatus } from '../status/session-status';
 import { signalOf } from '../status/signal';
 import type { Bridge } from '../window/connections';
+import { HookInbox, type ReceivedHook } from './hook-inbox';
 import type { Session } from './session';
 import type { Sessions } from './sessions';
 

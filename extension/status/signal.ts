@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
 import type { AgentReport } from '../../bridge/common/agents/definition';
+import { redactSecrets } from '../../bridge/common/base/secrets';
 import { oneLine, withBothEnds } from '../../bridge/common/base/text';
 import { REPORTED_STATES } from '../../bridge/common/protocol/messages';
 import { OPENING_WORDS } from '../asks/compose';
-import { redactSecrets } from '../asks/secrets';
 
 export const SOURCES = ['hook', 'file', 'title', 'progress', 'model', 'screen'] as const;
 export type Source = (typeof SOURCES)[number];

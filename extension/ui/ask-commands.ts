@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
 import type { Outcome } from '../asks/ask';
-import type { Core } from '../window/core';
-import type { AskFlow } from './ask-flow';
+import type { AskFlow } from '../window/ask-flow';
+import type { Core } from '../window/window';
 import { subjectInEditor } from './document-excerpts';
 import { showRecentAsks } from './recent-asks';
 

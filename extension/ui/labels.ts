@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import { inert } from '../../bridge/common/base/text';
 import type { Excerpt } from '../asks/ask';
 import { shortLocation } from '../asks/compose';
-import { realPathOf } from '../sessions/places';
+import { realPathOf } from '../routing/folders';
 import type { Session } from '../sessions/session';
 
 /** A folder as short as it can be shown: from its workspace folder, else from the home. */

@@ -5,7 +5,7 @@ import { alertDesktop } from '../../bridge/common/platform/desktop-alert';
 import { TerminalRestoration } from '../seats/emulator';
 import type { Notice } from '../sessions/attention';
 import type { Session } from '../sessions/session';
-import type { Core } from '../window/core';
+import type { Core } from '../window/window';
 import { setting } from './editor';
 import { folderLabel, sessionLabel } from './labels';
 import type { Terminals } from './terminals';

@@ -2,10 +2,10 @@ import * as vscode from 'vscode';
 import { inert } from '../../bridge/common/base/text';
 import type { Outcome } from '../asks/ask';
 import type { AskRecord } from '../asks/history';
-import type { Core } from '../window/core';
-import type { AskFlow } from './ask-flow';
+import type { AskFlow } from '../window/ask-flow';
+import type { InterviewOptions } from '../window/interview';
+import type { Core } from '../window/window';
 import { copyAsk } from './editor';
-import type { InterviewOptions } from './interview';
 import { subjectLabel } from './labels';
 
 const ICONS: Record<Outcome, string> = {

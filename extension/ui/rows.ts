@@ -3,11 +3,11 @@ import { inert } from '../../bridge/common/base/text';
 import type { Endpoint } from '../../bridge/common/protocol/endpoints';
 import type { SessionListing, SessionState } from '../../bridge/common/protocol/messages';
 import type { Ask } from '../asks/ask';
-import { branchOf } from '../sessions/places';
+import { branchOf } from '../routing/folders';
+import type { BridgeLink } from '../sessions/bridge-link';
 import type { Session } from '../sessions/session';
 import { caveatOf, durationLabel } from '../status/verdict';
-import type { BridgeLink } from '../window/bridge-link';
-import type { Core } from '../window/core';
+import type { Core } from '../window/window';
 import { folderLabel, sessionLabel, subjectLabel } from './labels';
 
 const LOOKS: Record<SessionState, readonly [icon: string, colour?: string]> = {

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
+import { findSecrets, hiddenSecretIn, type SecretSpan } from '../../bridge/common/base/secrets';
 import { inert } from '../../bridge/common/base/text';
 import { textsIn } from '../../bridge/common/base/values';
 import type { Ask } from '../asks/ask';
 import { secretFilesBy, secretsIn, withoutSecrets, type SecretFiles } from '../asks/secret-asks';
-import { findSecrets, hiddenSecretIn, type SecretSpan } from '../asks/secrets';
 
 const MAX_REASONS = 5;
 /** More characters than the longest private key has. */

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { inert } from '../../bridge/common/base/text';
-import { branchOf } from '../sessions/places';
+import { branchOf } from '../routing/folders';
 import type { Session } from '../sessions/session';
 import { durationLabel } from '../status/verdict';
-import type { Core } from '../window/core';
+import type { Core } from '../window/window';
 import { folderLabel, sessionLabel } from './labels';
 import { iconOf } from './rows';
 

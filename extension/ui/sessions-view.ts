@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../bridge/common/base/errors';
+import { NOT_UNDER_OWN_TERMINAL } from '../sessions/bridge-link';
 import type { Session } from '../sessions/session';
-import { NOT_UNDER_OWN_TERMINAL } from '../window/bridge-link';
-import type { Core } from '../window/core';
 import type { Survey } from '../window/other-windows';
+import type { Core } from '../window/window';
 import { patchRows } from './row-patch';
 import { foreignRow, groupRow, sessionRow, unlinkedRow, type Row } from './rows';
 

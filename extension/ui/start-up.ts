@@ -4,7 +4,7 @@ import { inert } from '../../bridge/common/base/text';
 import { PRODUCT_VERSION } from '../../bridge/common/protocol/messages';
 import { installLauncher } from '../../bridge/common/setup/launcher';
 import { dataFolder } from '../../bridge/common/store/folders';
-import type { Core } from '../window/core';
+import type { Core } from '../window/window';
 
 /** Opens the socket and refreshes the launcher. A part that fails says so, and leaves the rest working. */
 export async function startServing(context: vscode.ExtensionContext, core: Core, log: Log): Promise<void> {

@@ -6,10 +6,10 @@ import {
 } from '../../bridge/common/protocol/messages';
 import type { Peer } from '../../bridge/common/protocol/peer';
 import type { EditorTerminal } from '../seats/seat';
+import { NOT_UNDER_OWN_TERMINAL } from '../sessions/bridge-link';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
 import type { StatusBoard } from '../sessions/status-board';
-import { NOT_UNDER_OWN_TERMINAL } from './bridge-link';
 
 export function listingOf(session: Session, board: StatusBoard): SessionListing {
   const { id, agent, seat, name, folder } = session;

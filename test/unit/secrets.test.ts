@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { findSecrets, redactSecrets } from '../../extension/asks/secrets';
+import { findSecrets, redactSecrets } from '../../bridge/common/base/secrets';
 import { KEY_LINE, PRIVATE_KEY, TOKENS } from '../support/made-up-secrets';
 
 const kindsIn = (text: string): string[] => [...new Set(findSecrets(text).map(({ kind }) => kind))];

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { createAsk } from '../../extension/asks/ask';
 import { secretsIn } from '../../extension/asks/secret-asks';
-import { subjectFromShell } from '../../extension/features/messages/shell-subject';
+import { subjectFromShell } from '../../extension/features/messages/shell-asks';
 import { KEY_LINE, PRIVATE_KEY, TOKENS } from '../support/made-up-secrets';
 import { useTemporaryFolder } from '../support/temporary-folder';
 

@@ -12,8 +12,8 @@ import { newStamp } from '../../asks/ask';
 import type { Session } from '../../sessions/session';
 import { isBusy } from '../../status/verdict';
 import type { Bridge } from '../../window/connections';
-import type { Core } from '../../window/core';
 import { listingOf } from '../../window/listing';
+import type { Core } from '../../window/window';
 
 /** Lets a window's agents see each other and leave each other messages. It types nothing. */
 export class Exchange {

@@ -7,17 +7,17 @@ import { launcherPath } from '../../../bridge/common/store/folders';
 import { Inbox, unreadLabel } from '../../../bridge/common/store/inbox';
 import { createAsk, type Subject } from '../../asks/ask';
 import { secretsIn } from '../../asks/secret-asks';
-import { placeOf } from '../../sessions/places';
+import { placeOf } from '../../routing/folders';
 import type { Session } from '../../sessions/session';
-import type { AskFlow, AskOptions, FlowResult } from '../../ui/ask-flow';
 import { raiseWindow, workspaceFolders } from '../../ui/editor';
 import type { Row } from '../../ui/rows';
 import { secretFiles } from '../../ui/secret-guard';
 import type { SessionsView } from '../../ui/sessions-view';
-import type { Core } from '../../window/core';
+import type { AskFlow, AskOptions, FlowResult } from '../../window/ask-flow';
 import { listingOf } from '../../window/listing';
+import type { Core } from '../../window/window';
 import type { Exchange } from './exchange';
-import { subjectFromShell } from './shell-subject';
+import { subjectFromShell } from './shell-asks';
 
 function inboxRows({ id, storage }: Session): Row[] {
   const unread = new Inbox(storage).peek();

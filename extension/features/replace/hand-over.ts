@@ -1,8 +1,8 @@
 import { messageOf } from '../../../bridge/common/base/errors';
+import { redactSecrets } from '../../../bridge/common/base/secrets';
 import { oneLine, withBothEnds } from '../../../bridge/common/base/text';
 import { MENTION_WORDS } from '../../../bridge/common/store/attachments';
 import { createAsk, type Ask } from '../../asks/ask';
-import { redactSecrets } from '../../asks/secrets';
 import type { Changes } from '../review/changes';
 
 // These keep a usual draft within what an opening prompt carries inline.

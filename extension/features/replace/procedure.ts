@@ -8,7 +8,7 @@ import { newStamp, type Ask } from '../../asks/ask';
 import { showsMenu } from '../../asks/checks';
 import { wholeText } from '../../asks/compose';
 import type { Session } from '../../sessions/session';
-import type { Core } from '../../window/core';
+import type { Core } from '../../window/window';
 import type { Changes } from '../review/changes';
 import { takesPrompt } from '../start/launch';
 import { endAgent, stillRunning } from './end-agent';

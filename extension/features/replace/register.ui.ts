@@ -6,9 +6,9 @@ import type { Session } from '../../sessions/session';
 import type { Row } from '../../ui/rows';
 import { sessionFor } from '../../ui/session-commands';
 import type { SessionsView } from '../../ui/sessions-view';
-import type { Core } from '../../window/core';
+import type { Core } from '../../window/window';
 import type { AgentCommands } from '../start/register.ui';
-import { defaultAgentId } from '../start/tools.ui';
+import { defaultAgentId } from '../start/tools';
 import { Replacements, type Replacement, type Stage } from './replacements';
 import { successorOf } from './retired';
 

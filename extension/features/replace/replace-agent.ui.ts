@@ -14,7 +14,7 @@ import { readChanges } from '../review/changes';
 import { startsFolder } from '../start/launch';
 import { pickAgent } from '../start/pickers.ui';
 import { prepareOpening, startAgent } from '../start/start-agent.ui';
-import { agentNamed, type AgentTools } from '../start/tools.ui';
+import { agentNamed, type AgentTools } from '../start/tools';
 import { endAgent } from './end-agent';
 import { Procedure, type Ending, type Newcomer } from './procedure';
 import { showProgress } from './register.ui';

@@ -3,7 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { codeOf } from '../../../bridge/common/base/errors';
 import { oneLine } from '../../../bridge/common/base/text';
-import { placeOf, realPathOf } from '../../sessions/places';
+import { placeOf, realPathOf } from '../../routing/folders';
 
 const TIME_LIMIT_MS = 20_000;
 const OUTPUT_LIMIT_MIB = 64;

@@ -6,7 +6,7 @@ import type { Session } from '../../sessions/session';
 import type { Row } from '../../ui/rows';
 import { sessionFor } from '../../ui/session-commands';
 import type { SessionsView } from '../../ui/sessions-view';
-import type { Core } from '../../window/core';
+import type { Core } from '../../window/window';
 import type { ChangedFile, Changes, Commit, FileStatus } from './changes';
 import { diffTarget, openDiffs, registerBlobs, type DiffTarget } from './diffs.ui';
 import { ChangeTracker, hasFinished, type Reading } from './tracker';

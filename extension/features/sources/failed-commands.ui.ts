@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
+import { redactSecrets } from '../../../bridge/common/base/secrets';
 import { inert } from '../../../bridge/common/base/text';
 import type { Subject } from '../../asks/ask';
 import { plainOutput } from '../../asks/paste-safety';
-import { redactSecrets } from '../../asks/secrets';
 import { CommandOutput, consume } from '../../seats/command-output';
 
 /** The exit code after Ctrl+C, which is the user's doing and no failure. */

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
+import { redactSecrets } from '../../../bridge/common/base/secrets';
 import { inert } from '../../../bridge/common/base/text';
 import { SEVERITIES, type Severity } from '../../../bridge/common/protocol/editor-messages';
 import type { Subject } from '../../asks/ask';
 import { whySecret } from '../../asks/secret-asks';
-import { redactSecrets } from '../../asks/secrets';
 import { excerptsOf, linesOf } from '../../ui/document-excerpts';
 import { folderOf, originOf } from '../../ui/document-origin';
 import { secretFiles } from '../../ui/secret-guard';

@@ -10,7 +10,7 @@ import {
 } from '../../../bridge/common/setup/connect/plan';
 import { wantedFiles } from '../../../bridge/common/setup/context';
 import { pickAgent } from './pickers.ui';
-import { agentNamed, type AgentTools } from './tools.ui';
+import { agentNamed, type AgentTools } from './tools';
 
 let opened = 0;
 

@@ -5,10 +5,10 @@ import { inert } from '../../../bridge/common/base/text';
 import { howToInstall } from '../../../bridge/common/setup/doctor';
 import { locate } from '../../../bridge/common/setup/locate';
 import type { AgentStatus } from '../../../bridge/common/setup/probe';
-import { placeOf, realPathOf } from '../../sessions/places';
+import { placeOf, realPathOf } from '../../routing/folders';
 import { workspaceFolders } from '../../ui/editor';
 import { folderLabel } from '../../ui/labels';
-import { defaultAgentId, type AgentTools } from './tools.ui';
+import { defaultAgentId, type AgentTools } from './tools';
 
 const CONNECTION = {
   yes: 'connected',

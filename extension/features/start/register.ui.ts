@@ -6,12 +6,12 @@ import { systemLocations } from '../../../bridge/common/protocol/socket-folders'
 import { examine, formatReport } from '../../../bridge/common/setup/doctor';
 import { AgentProber } from '../../../bridge/common/setup/probe';
 import type { Ask } from '../../asks/ask';
-import type { FlowResult } from '../../ui/ask-flow';
-import type { Core } from '../../window/core';
+import type { FlowResult } from '../../window/ask-flow';
+import type { Core } from '../../window/window';
 import { connect, disconnect, Documents } from './connect.ui';
 import { pickAgent } from './pickers.ui';
 import { startSession } from './start-session.ui';
-import { defaultAgentId, setDefaultAgent, type AgentTools, type CatalogSetting } from './tools.ui';
+import { defaultAgentId, setDefaultAgent, type AgentTools, type CatalogSetting } from './tools';
 
 export async function showDoctor({ context, catalog, prober }: AgentTools): Promise<void> {
   prober.forget();
@@ -104,9 +104,7 @@ export class AgentCommands implements vscode.Disposable {
 
   tools(): Promise<AgentTools> {
     const { core, catalog, log } = this;
-    return (this.loading ??= import('./tools.ui').then(({ agentTools }) =>
-      agentTools({ core, catalog, log }),
-    ));
+    return (this.loading ??= import('./tools').then(({ agentTools }) => agentTools({ core, catalog, log })));
   }
 
   private register(

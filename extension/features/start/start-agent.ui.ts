@@ -21,7 +21,7 @@ import {
   takesPrompt,
   type Launch,
 } from './launch';
-import type { AgentTools } from './tools.ui';
+import type { AgentTools } from './tools';
 
 /** How long a shell has to show a prompt with shell integration, and then to run the launch command. */
 const SHELL_PATIENCE_MS = 8000;

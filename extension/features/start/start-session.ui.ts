@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { inert } from '../../../bridge/common/base/text';
 import type { Ask } from '../../asks/ask';
-import type { FlowResult } from '../../ui/ask-flow';
+import type { FlowResult } from '../../window/ask-flow';
 import { pickAgent, pickFolder } from './pickers.ui';
 import {
   installationOf,
@@ -10,7 +10,7 @@ import {
   type StartedAgent,
   type StartRequest,
 } from './start-agent.ui';
-import { agentNamed, defaultAgentId, type AgentTools } from './tools.ui';
+import { agentNamed, defaultAgentId, type AgentTools } from './tools';
 
 async function choose(tools: AgentTools, id?: string, near?: string) {
   const agents = tools.catalog.current;

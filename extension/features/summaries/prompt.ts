@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { TranscriptMessage } from '../../../bridge/common/agents/transcript';
+import { redactSecrets } from '../../../bridge/common/base/secrets';
 import { oneLine, withBothEnds } from '../../../bridge/common/base/text';
-import { redactSecrets } from '../../asks/secrets';
 import { SUMMARY_LENGTH } from '../../status/signal';
 
 export const MESSAGE_LIMIT = 80;

@@ -5,7 +5,7 @@ import { coalesced } from '../../../bridge/common/base/time';
 import type { Session } from '../../sessions/session';
 import type { Row } from '../../ui/rows';
 import type { SessionsView } from '../../ui/sessions-view';
-import type { Core } from '../../window/core';
+import type { Core } from '../../window/window';
 import { settledHashOf, storeOutcome, type Summaries } from './summaries';
 import { KEY_SECRET, SECTION, summarySettings, timeLimitMs } from './writers.ui';
 

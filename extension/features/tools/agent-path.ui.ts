@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { realPathOf } from '../../sessions/places';
+import { realPathOf } from '../../routing/folders';
 
 /** The real path of a file that an agent in `folder` has named. */
 export function resolveAgentPath(folder: string, given: string): string {

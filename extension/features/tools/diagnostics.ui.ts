@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
+import { redactSecrets } from '../../../bridge/common/base/secrets';
 import {
   DEFAULT_DIAGNOSTICS,
   SEVERITIES,
@@ -9,8 +10,7 @@ import {
 import type { ParamsOf, ResultOf } from '../../../bridge/common/protocol/messages';
 import { namerFor } from '../../asks/recipient';
 import type { SecretFiles } from '../../asks/secret-asks';
-import { redactSecrets } from '../../asks/secrets';
-import { realPathOf } from '../../sessions/places';
+import { realPathOf } from '../../routing/folders';
 import { linesOf } from '../../ui/document-excerpts';
 import { isWithin, originOf, type Origin } from '../../ui/document-origin';
 import { secretFiles, secretsAround } from '../../ui/secret-guard';

@@ -7,11 +7,11 @@ import { getDiagnostics, getSelection, showCode } from '../../../bridge/common/p
 import type { ParamsOf, ResultOf } from '../../../bridge/common/protocol/messages';
 import { rangeSuffix } from '../../asks/compose';
 import { nameForAgent } from '../../asks/recipient';
-import { realPathOf } from '../../sessions/places';
+import { realPathOf } from '../../routing/folders';
 import type { Session } from '../../sessions/session';
 import { isWithin } from '../../ui/document-origin';
 import { workspaceFolders } from '../../ui/editor';
-import type { Core } from '../../window/core';
+import type { Core } from '../../window/window';
 import { resolveAgentPath } from './agent-path.ui';
 import { diagnosticsFor } from './diagnostics.ui';
 import { LastSelection } from './last-selection.ui';

@@ -7,7 +7,7 @@ import * as z from 'zod/mini';
 import { builtInAgents } from '../../../bridge/common/agents/catalog';
 import { MAX_PAYLOAD_BYTES } from '../../../bridge/common/base/limits';
 import { parseEvent, Spool } from '../../../bridge/common/store/spool';
-import { parsePayload } from '../../../extension/status/hook-inbox';
+import { parsePayload } from '../../../extension/sessions/hook-inbox';
 import { signalOf, signalSchema, SUMMARY_LENGTH } from '../../../extension/status/signal';
 import { useTemporaryFolder } from '../../support/temporary-folder';
 

@@ -10,8 +10,8 @@ import {
 } from '../../bridge/common/platform/processes';
 import { claim, release } from '../../bridge/common/protocol/messages';
 import { whyClosed, type Seat } from '../seats/seat';
-import type { Session } from '../sessions/session';
-import type { Bridge } from './connections';
+import type { Session } from './session';
+import type { Bridge } from '../window/connections';
 
 export const NOT_UNDER_OWN_TERMINAL = "It runs under none of this window's terminals.";
 const NESTED = 'Its agent was started by another agent.';

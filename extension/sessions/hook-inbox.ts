@@ -4,8 +4,8 @@ import { messageOf, type Log } from '../../bridge/common/base/errors';
 import { FolderWatch } from '../../bridge/common/base/files';
 import { parseJson } from '../../bridge/common/store/formats';
 import { Spool } from '../../bridge/common/store/spool';
-import type { Session } from '../sessions/session';
-import type { Sessions } from '../sessions/sessions';
+import type { Session } from './session';
+import type { Sessions } from './sessions';
 
 /** Events that no window has taken by then are of an agent outside the editor, or of a nested one. */
 const UNCLAIMED_LIFETIME_MS = 10 * 60 * 1000;

@@ -3,12 +3,12 @@ import * as z from 'zod/mini';
 import type { Log } from '../../bridge/common/base/errors';
 import { StoredFormat } from '../../bridge/common/store/formats';
 import { successorOf } from '../features/replace/retired';
-import { withChoice, withSuccessor, type Candidate, type Choice } from '../routing/choices';
-import type { FolderKey } from '../routing/place';
-import { rank, rootOf, route, type Situation } from '../routing/route';
-import { placeOf } from './places';
-import type { Session } from './session';
-import type { Sessions } from './sessions';
+import type { Session } from '../sessions/session';
+import type { Sessions } from '../sessions/sessions';
+import { withChoice, withSuccessor, type Candidate, type Choice } from './choices';
+import { placeOf } from './folders';
+import type { FolderKey } from './place';
+import { rank, rootOf, route, type Situation } from './route';
 
 const MAX_CHOICES = 200;
 

@@ -1,6 +1,6 @@
 import { readFileSync, realpathSync, statSync, type Stats } from 'node:fs';
 import path from 'node:path';
-import { folderKey, type FolderKey, type Place } from '../routing/place';
+import { folderKey, type FolderKey, type Place } from './place';
 
 /** A folder on the way may be missing, unreadable or a loop of links; none of that stops an ask. */
 function attempt<T>(read: () => T): T | undefined {

@@ -1,9 +1,9 @@
 import { readFileSync, statSync } from 'node:fs';
+import { findSecrets, hiddenSecretIn } from '../../../bridge/common/base/secrets';
 import type { AskedFile, askFromShell } from '../../../bridge/common/protocol/agent-messages';
 import type { ParamsOf } from '../../../bridge/common/protocol/messages';
 import type { Excerpt, Subject } from '../../asks/ask';
 import { withoutSequences } from '../../asks/paste-safety';
-import { findSecrets, hiddenSecretIn } from '../../asks/secrets';
 
 const LARGEST_SEARCHED_BYTES = 8 * 1024 * 1024;
 

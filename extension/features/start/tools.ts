@@ -8,7 +8,7 @@ import { coalesced } from '../../../bridge/common/base/time';
 import { userContext } from '../../../bridge/common/setup/context';
 import { AgentProber } from '../../../bridge/common/setup/probe';
 import { dataFolder } from '../../../bridge/common/store/folders';
-import type { Core } from '../../window/core';
+import type { Core } from '../../window/window';
 
 const configuration = (): vscode.WorkspaceConfiguration => vscode.workspace.getConfiguration('socraticShell');
 /** The setting names programs to run, so only the user's own value counts. */

@@ -1,11 +1,11 @@
 import { inert } from '../../bridge/common/base/text';
 import type { Subject } from '../asks/ask';
+import { NOT_UNDER_OWN_TERMINAL } from '../sessions/bridge-link';
 import type { Session } from '../sessions/session';
-import { NOT_UNDER_OWN_TERMINAL } from '../window/bridge-link';
-import type { Core } from '../window/core';
-import { folderLabel, sessionLabel, subjectLabel } from './labels';
-import { pickQuestion, savedPrompts, type QuestionBox } from './question-box';
-import { NEW_SESSION, pickSession } from './session-picker';
+import { folderLabel, sessionLabel, subjectLabel } from '../ui/labels';
+import { pickQuestion, savedPrompts, type QuestionBox } from '../ui/question-box';
+import { NEW_SESSION, pickSession } from '../ui/session-picker';
+import type { Core } from './window';
 
 const NO_SESSION =
   'No agent is running in this window. Start Claude Code, Codex, Gemini CLI, opencode or Copilot CLI in a terminal.';

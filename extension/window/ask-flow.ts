@@ -2,15 +2,15 @@ import * as vscode from 'vscode';
 import { messageOf } from '../../bridge/common/base/errors';
 import { inert } from '../../bridge/common/base/text';
 import { createAsk, whyTooLarge, type Ask, type AskResult, type Subject } from '../asks/ask';
-import type { Asks } from '../asks/asks';
+import type { Asks } from '../asks/outbox';
 import { withoutSecrets } from '../asks/secret-asks';
 import type { Session } from '../sessions/session';
-import type { Core } from '../window/core';
-import { copyAsk } from './editor';
+import { copyAsk } from '../ui/editor';
+import { QuestionBox } from '../ui/question-box';
+import { confirmSecrets, secretFiles } from '../ui/secret-guard';
+import { NEW_SESSION } from '../ui/session-picker';
 import { Interview, type InterviewOptions, type Target } from './interview';
-import { QuestionBox } from './question-box';
-import { confirmSecrets, secretFiles } from './secret-guard';
-import { NEW_SESSION } from './session-picker';
+import type { Core } from './window';
 
 const NOT_CONFIRMED = 'It holds a secret, and sending it was not confirmed.';
 
