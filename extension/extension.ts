@@ -1,27 +1,37 @@
 import * as vscode from 'vscode';
+import { PRODUCT_VERSION } from '../bridge/common/base/constants';
+import { messageOf, type Log } from '../bridge/common/base/errors';
+import { inert } from '../bridge/common/base/text';
 import { systemLocations } from '../bridge/common/protocol/socket-folders';
+import { installLauncher } from '../bridge/common/setup/launcher';
 import { dataFolder } from '../bridge/common/store/folders';
-import { addLauncherToPath, serveShellAsks, showInboxes } from './features/messages/register.ui';
+import { registerMessages } from './features/messages/register.ui';
 import { registerReplace } from './features/replace/register.ui';
-import { registerChanges } from './features/review/register.ui';
+import { registerReview } from './features/review/register.ui';
 import { registerSources } from './features/sources/register.ui';
-import { AgentCommands } from './features/start/register.ui';
-import { CatalogSetting } from './features/start/tools';
+import { agentTools } from './features/start/agent-tools';
+import { registerStart } from './features/start/register.ui';
+import { startWithAsk } from './features/start/start-session.ui';
 import { registerSummaries } from './features/summaries/register.ui';
-import { serveEditorTools } from './features/tools/register.ui';
+import { registerTools } from './features/tools/register.ui';
 import { registerAskCommands } from './ui/ask-commands';
+import { askDialogs } from './ui/ask-dialogs';
+import { CatalogSetting } from './ui/catalog-setting';
 import { openProgramTerminal, raiseWindow, setting, workspaceFolders, workspaceStorage } from './ui/editor';
-import { startServing } from './ui/start-up';
+import { QuestionBox } from './ui/question-box';
+import { secretFiles } from './ui/secret-guard';
+import { SessionPicker } from './ui/session-picker';
+import { SessionsView } from './ui/sessions-view';
 import { registerStatus } from './ui/status';
 import { Terminals } from './ui/terminals';
 import { AskFlow } from './window/ask-flow';
-import { createCore } from './window/window';
+import { assembleWindow } from './window/window';
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   const log = vscode.window.createOutputChannel('Socratic Shell', { log: true });
   const terminals = new Terminals();
   const catalog = new CatalogSetting(log);
-  const core = createCore({
+  const window = assembleWindow({
     windowPid: process.pid,
     locations: systemLocations(),
     dataFolder: dataFolder(),
@@ -35,29 +45,71 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     raiseWindow,
     openTerminal: openProgramTerminal,
   });
-  const agents = new AgentCommands(core, catalog, log);
-  const flow = new AskFlow(core, (ask) => agents.startWithAsk(ask));
-  const status = registerStatus(core, flow, terminals);
+  const { connections, sessions, router, history, otherWindows } = window;
+  const picker = new SessionPicker(sessions, router);
+  const box = new QuestionBox();
+  const view = new SessionsView({ sessions, otherWindows, catalog: () => catalog.current });
+  const tools = agentTools({ sessions, history, catalog, log });
+  const flow = new AskFlow({
+    ...{ sessions, router, history, secretFiles },
+    dialogs: askDialogs({ sessions, history, picker, box }),
+    startSession: (ask) => startWithAsk(tools, ask),
+  });
 
   context.subscriptions.push(
-    core,
+    window,
     terminals,
-    terminals.onChange(() => core.sessions.refreshSoon()),
+    terminals.onChange(() => sessions.refreshSoon()),
+    terminals.onCommand((output) => sessions.followCommand(output)),
     catalog,
-    catalog.onChange(() => core.sessions.refreshSoon()),
-    agents,
-    registerAskCommands(core, flow),
-    registerSources(flow, workspaceStorage(context)),
-    serveEditorTools(core),
-    status,
-    registerReplace(core, agents, status.view),
-    registerSummaries(context, core, status.view, log),
-    registerChanges(core, status.view),
-    serveShellAsks(core, flow),
-    showInboxes(core.exchange, status.view),
+    catalog.onChange(() => sessions.refreshSoon()),
+    view,
+    registerStatus({ sessions, history, otherWindows, terminals, view, picker, flow }),
+    registerAskCommands({ flow, box, history, router }),
+    registerStart(tools),
+    registerSources({ flow, terminals, workspaceStorage: workspaceStorage(context) }),
+    registerTools({ connections, sessions }),
+    registerReplace({ tools, router, picker, view }),
+    registerSummaries({ context, sessions, view, log }),
+    registerReview({ sessions, picker, view }),
+    registerMessages({ context, connections, sessions, router, flow, view }),
     vscode.commands.registerCommand('socraticShell.showLog', () => log.show()),
     log,
   );
-  addLauncherToPath(context);
-  await startServing(context, core, log);
+  await startServing(context, window, log);
+}
+
+/** Opens the socket and refreshes the launcher. A part that fails says so, and leaves the rest working. */
+async function startServing(
+  context: vscode.ExtensionContext,
+  { connections, listener, tidy }: ReturnType<typeof assembleWindow>,
+  log: Log,
+): Promise<void> {
+  const told = new Set<string>();
+  function warnOnce(problem: string): void {
+    if (told.has(problem) || told.size > 8) return;
+    told.add(problem);
+    log.error(problem);
+    void vscode.window.showWarningMessage(inert(problem, 600), 'Show Log').then((chosen) => {
+      if (chosen) void vscode.commands.executeCommand('socraticShell.showLog');
+    });
+  }
+  connections.onWrongVersion(warnOnce);
+
+  await listener.ensure().catch((error: unknown) => warnOnce(`Agents cannot connect. ${messageOf(error)}`));
+  try {
+    installLauncher({
+      bundleFolder: context.asAbsolutePath('dist'),
+      dataFolder: dataFolder(),
+      runtime: process.execPath,
+      version: PRODUCT_VERSION,
+    });
+  } catch (error) {
+    warnOnce(`The launcher could not be written, so agents may not connect. ${messageOf(error)}`);
+  }
+  setImmediate(() => {
+    tidy().catch((error: unknown) =>
+      log.warn(`What earlier windows left could not be removed. ${messageOf(error)}`),
+    );
+  });
 }

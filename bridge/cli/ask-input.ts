@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { createReadStream, existsSync, fstatSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { MAX_SELECTION_BYTES } from '../common/base/constants';
 import { messageOf } from '../common/base/errors';
-import { MAX_SELECTION_BYTES } from '../common/base/limits';
 import type { AskedFile } from '../common/protocol/agent-messages';
 import { UsageError } from './subcommand';
 

@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
+import { MAX_SELECTION_BYTES } from '../common/base/constants';
 import { messageOf } from '../common/base/errors';
-import { MAX_SELECTION_BYTES } from '../common/base/limits';
 import { oneLine } from '../common/base/text';
 import { ancestorsOf } from '../common/platform/processes';
 import { openProcessTable } from '../common/platform/system-table';

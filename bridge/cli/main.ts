@@ -1,6 +1,6 @@
+import { PRODUCT_VERSION } from '../common/base/constants';
 import { codeOf, messageOf } from '../common/base/errors';
 import { formatTable } from '../common/base/text';
-import { PRODUCT_VERSION } from '../common/protocol/messages';
 import { mcp } from './mcp';
 import { CommandError, EXIT, UsageError, type Subcommand } from './subcommand';
 

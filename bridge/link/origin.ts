@@ -1,9 +1,10 @@
 import { agentAbove } from '../common/agents/agent-process';
 import { builtInAgents } from '../common/agents/catalog';
+import { PRODUCT_VERSION } from '../common/base/constants';
 import { messageOf, unlessMissing } from '../common/base/errors';
 import { ancestorsOf, type ProcessInfo, type ProcessTable } from '../common/platform/processes';
 import type { Endpoint } from '../common/protocol/endpoints';
-import { PRODUCT_VERSION, PROTOCOL_VERSION, type Hello } from '../common/protocol/messages';
+import { PROTOCOL_VERSION, type Hello } from '../common/protocol/messages';
 
 /** Where this bridge sits in the process tree. */
 export interface Origin {

@@ -1,7 +1,7 @@
 import { McpServer, type McpRequestContext } from '@modelcontextprotocol/server';
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import * as z from 'zod/mini';
-import { PRODUCT_VERSION } from '../common/protocol/messages';
+import { OPENING_WORDS, PRODUCT_VERSION } from '../common/base/constants';
 import type { WindowLinks } from '../link/window-links';
 import { registerEditorTools } from './editor-tools';
 import {
@@ -25,7 +25,7 @@ export function clientNameIn(message: unknown): string | undefined {
 
 const INSTRUCTIONS =
   'Socratic Shell links you to the VS Code window that has your terminal. Prompts that begin with ' +
-  '"From the editor" are the user\'s questions about code there.';
+  `"${OPENING_WORDS}" are the user's questions about code there.`;
 
 function createServer(links: WindowLinks, context: McpRequestContext): McpServer {
   const server = new McpServer(

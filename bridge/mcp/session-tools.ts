@@ -1,7 +1,8 @@
 import type { McpRequestContext, McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
+import { REPORTED_STATES } from '../common/base/constants';
 import { inboxRead, listAgents, sendMessage } from '../common/protocol/agent-messages';
-import { REPORTED_STATES, reportStatus } from '../common/protocol/messages';
+import { reportStatus } from '../common/protocol/messages';
 import { describeSession } from '../common/protocol/window-queries';
 import { Attachments } from '../common/store/attachments';
 import { Inbox, MAX_MAIL_CHARACTERS } from '../common/store/inbox';

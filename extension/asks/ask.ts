@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { MAX_SELECTION_BYTES } from '../../bridge/common/base/limits';
-import { parseJson } from '../../bridge/common/store/formats';
+import { MAX_SELECTION_BYTES } from '../../bridge/common/base/constants';
+import { parseJson } from '../../bridge/common/base/values';
 
 export const excerptSchema = z.object({
   /** The absolute path of the file or folder, or a name such as "Untitled-1" for text that has no path. */

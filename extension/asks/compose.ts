@@ -1,11 +1,10 @@
 import path from 'node:path';
 import type { PasteBehaviour } from '../../bridge/common/agents/definition';
+import { OPENING_WORDS } from '../../bridge/common/base/constants';
 import { mentionAttachment, type Attachment } from '../../bridge/common/store/attachments';
 import type { Ask, Excerpt } from './ask';
 import { fidelityOf, printable, printableLine, safeName } from './paste-safety';
 
-/** A leading "!" or "/" would make an agent run a command, so a message never starts with the user's text. */
-export const OPENING_WORDS = 'From the editor';
 /**
  * A redirection with no target, before any text of the user's. A message that lands in an agent's shell mode is
  * then a syntax error, and none of its lines runs.
@@ -87,7 +86,7 @@ export function rangeSuffix(lines: Excerpt['lines']): string {
 }
 
 /** A place as a person is shown it, with a file by its name alone. */
-export function shortLocation({ source, lines }: Excerpt): string {
+export function shortLocation({ source, lines }: Pick<Excerpt, 'source' | 'lines'>): string {
   return (path.isAbsolute(source) ? path.basename(source) : source) + rangeSuffix(lines);
 }
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
+import { MAX_HELD_ASKS } from '../../bridge/common/base/constants';
 import { listFolder, takeFile } from '../../bridge/common/base/files';
-import { MAX_HELD_ASKS } from '../../bridge/common/base/limits';
 import { StoredFormat } from '../../bridge/common/store/formats';
 import { askSchema, type Ask } from './ask';
 
@@ -13,10 +13,6 @@ export class HeldAsks {
 
   constructor(sessionStorage: string) {
     this.folder = path.join(sessionStorage, 'held');
-  }
-
-  get count(): number {
-    return listFolder(this.folder).length;
   }
 
   list(): Ask[] {
@@ -31,7 +27,7 @@ export class HeldAsks {
 
   /** Adds the ask, or replaces the one with its id. Throws when there is no room. */
   put(ask: Ask): void {
-    if (this.count >= MAX_HELD_ASKS && !this.get(ask.id)) {
+    if (listFolder(this.folder).length >= MAX_HELD_ASKS && !this.get(ask.id)) {
       throw new Error(`The session already has ${MAX_HELD_ASKS} held asks, which is the limit.`);
     }
     heldFormat.write(this.fileOf(ask.id), { ask });

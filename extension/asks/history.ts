@@ -1,9 +1,13 @@
 import { rmSync, statSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
+import { messageOf, type Log } from '../../bridge/common/base/errors';
+import { Emitter } from '../../bridge/common/base/events';
 import { listFolder } from '../../bridge/common/base/files';
 import { StoredFormat } from '../../bridge/common/store/formats';
 import { askSchema, OUTCOMES, type Ask, type AskResult } from './ask';
+import type { Addressee } from './checks';
+import { HeldAsks } from './held-asks';
 
 const MAX_RECORDS = 50;
 
@@ -17,9 +21,26 @@ const recordSchema = z.object({
 export type AskRecord = z.infer<typeof recordSchema>;
 const recordFormat = new StoredFormat(1, recordSchema);
 
+const INTERRUPTED: AskResult = { outcome: 'failed', reason: 'The window closed while it was being sent.' };
+
+export interface Stranded {
+  readonly ask: Ask;
+  readonly result: AskResult;
+  readonly session?: Addressee;
+}
+
 /** The workspace's latest asks and how each ended, one file each, so that no question is lost. */
 export class AskHistory {
-  constructor(private readonly folder: string) {}
+  private readonly stranded = new Emitter<Stranded>();
+  /** A held ask has ended as `failed` or `typed` with no act of the user's, who must be told. */
+  readonly onStranded = this.stranded.event;
+  /** The ids of the asks that are being sent. */
+  private readonly underWay = new Set<string>();
+
+  constructor(
+    private readonly folder: string,
+    private readonly log: Log,
+  ) {}
 
   /** Newest first. */
   list(): AskRecord[] {
@@ -33,7 +54,41 @@ export class AskHistory {
     return [...new Set(this.list().map(({ ask }) => ask.question.trim()))].filter(Boolean);
   }
 
-  record(ask: Ask, { outcome, reason }: AskResult, target?: AskRecord['session']): void {
+  /** Call it before the ask is sent, so that a reload in that time does not lose the question. */
+  begin(ask: Ask, session: Addressee): void {
+    this.underWay.add(ask.id);
+    this.record(ask, INTERRUPTED, session);
+  }
+
+  /** Records how an ask ended, also one that reached no session. */
+  conclude(ask: Ask, result: AskResult, session?: Addressee): AskResult {
+    const target = session ? ` to ${String(session)}` : '';
+    this.log.info(`Ask ${ask.id}${target}: ${result.outcome}. ${result.reason ?? ''}`.trim());
+    try {
+      this.record(ask, result, session);
+      this.trim();
+    } catch (error) {
+      this.log.error(`Ask ${ask.id} is missing from the recent asks. ${messageOf(error)}`);
+    }
+    this.underWay.delete(ask.id);
+    return result;
+  }
+
+  announce(stranded: Stranded): void {
+    this.stranded.fire(stranded);
+  }
+
+  strand(ask: Ask, reason: string): void {
+    this.announce({ ask, result: this.conclude(ask, { outcome: 'failed', reason }) });
+  }
+
+  /** Turns the held asks of a session that is over into failed ones, which the user can send again. */
+  salvage(sessionStorage: string, reason: string): void {
+    const held = new HeldAsks(sessionStorage);
+    for (const ask of held.list()) if (held.take(ask.id)) this.strand(ask, reason);
+  }
+
+  private record(ask: Ask, { outcome, reason }: AskResult, target?: AskRecord['session']): void {
     const session = target && { id: target.id, agentName: target.agentName };
     recordFormat.write(path.join(this.folder, `${ask.id}.json`), {
       ask,
@@ -46,12 +101,12 @@ export class AskHistory {
 
   /**
    * Goes by the time of the record, so that an ask which was held for long is not dropped as it ends. An ask
-   * that is `underWay` counts as the newest: if the window ends now, its record is all that tells of it.
+   * that is under way counts as the newest: if the window ends now, its record is all that tells of it.
    */
-  trim(underWay: ReadonlySet<string> = new Set()): void {
+  trim(): void {
     const records = listFolder(this.folder).map((name) => {
       const file = path.join(this.folder, name);
-      if (underWay.has(path.basename(name, '.json'))) return { file, at: Number.MAX_SAFE_INTEGER };
+      if (this.underWay.has(path.basename(name, '.json'))) return { file, at: Number.MAX_SAFE_INTEGER };
       return { file, at: statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0 };
     });
     records.sort((first, second) => first.at - second.at);

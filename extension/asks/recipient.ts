@@ -41,3 +41,10 @@ export function recipientIn(
     copyPathOf: (id) => attachments.pathOf(id),
   };
 }
+
+/** The real path of a file that an agent in `folder` has named. */
+export function resolveAgentPath(folder: string, given: string): string {
+  if (folder === '' && !path.isAbsolute(given))
+    throw new Error('The editor does not know your working folder. Give an absolute path.');
+  return realPathOf(path.resolve(folder, given));
+}

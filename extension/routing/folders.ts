@@ -1,24 +1,18 @@
 import { readFileSync, realpathSync, statSync, type Stats } from 'node:fs';
 import path from 'node:path';
+import { unlessFailing } from '../../bridge/common/base/errors';
 import { folderKey, type FolderKey, type Place } from './place';
 
 /** A folder on the way may be missing, unreadable or a loop of links; none of that stops an ask. */
-function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
-
 const statusOf = (file: string): Stats | undefined =>
-  attempt(() => statSync(file, { throwIfNoEntry: false }));
-const contentOf = (file: string): string | undefined => attempt(() => readFileSync(file, 'utf8').trim());
+  unlessFailing(() => statSync(file, { throwIfNoEntry: false }));
+const contentOf = (file: string): string | undefined =>
+  unlessFailing(() => readFileSync(file, 'utf8').trim());
 
 /** Resolves links as far as the path exists. */
 export function realPathOf(file: string): string {
   const parent = path.dirname(file);
-  const resolved = attempt(() => realpathSync.native(file));
+  const resolved = unlessFailing(() => realpathSync.native(file));
   return resolved ?? (parent === file ? file : path.join(realPathOf(parent), path.basename(file)));
 }
 

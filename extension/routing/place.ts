@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { pathInside } from '../../bridge/common/base/files';
 
 /** A folder in the one spelling that all its spellings share. It is for comparing, and names no file. */
 export type FolderKey = string;
@@ -32,8 +33,7 @@ export function inDifferentWorktrees(first: Place, second: Place): boolean {
 
 /** How an agent at `from` should be told of `file`, which is at `place`: relative only if that is safe. */
 export function pathForAgent(from: Place, file: string, place: Place): string {
-  const relative = path.relative(from.path, file);
-  const outside = relative.split(path.sep)[0] === '..' || path.isAbsolute(relative);
-  if (outside || inDifferentWorktrees(from, place)) return file;
+  const relative = pathInside(from.path, file);
+  if (relative === undefined || inDifferentWorktrees(from, place)) return file;
   return relative === '' ? '.' : relative;
 }

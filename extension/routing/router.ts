@@ -2,12 +2,9 @@ import { rmSync } from 'node:fs';
 import * as z from 'zod/mini';
 import type { Log } from '../../bridge/common/base/errors';
 import { StoredFormat } from '../../bridge/common/store/formats';
-import { successorOf } from '../features/replace/retired';
-import type { Session } from '../sessions/session';
-import type { Sessions } from '../sessions/sessions';
 import { withChoice, withSuccessor, type Candidate, type Choice } from './choices';
 import { placeOf } from './folders';
-import type { FolderKey } from './place';
+import type { FolderKey, Place } from './place';
 import { rank, rootOf, route, type Situation } from './route';
 
 const MAX_CHOICES = 200;
@@ -22,28 +19,40 @@ const choicesFormat = new StoredFormat<{ choices: readonly Choice[] }>(
   }),
 );
 
-export interface Routing {
+/** What routing needs of a session. */
+export interface Routable {
+  readonly id: string;
+  readonly agent: string;
+  readonly place: Place;
+  readonly seat: { isInFront(): boolean };
+  readonly outbox: { readonly lastAskedAt: number };
+  /** The agent that has replaced it, if one has. */
+  readonly successor?: string;
+  toString(): string;
+}
+
+export interface Routing<S> {
   /** The session that gets the ask, if the rules decide. */
-  readonly session?: Session;
+  readonly session?: S;
   /** Every session, in the picker's order. That takes a look at each one's repository. */
-  readonly ranked: () => readonly Session[];
+  readonly ranked: () => readonly S[];
   /** The folder for which a pick would be remembered. */
   readonly folder?: FolderKey;
 }
 
-export interface RouterOptions {
-  readonly sessions: Sessions;
+export interface RouterOptions<S> {
+  readonly sessions: { all(): S[]; get(id: string): S | undefined; refresh(): Promise<void> };
   readonly choicesFile: string;
   readonly workspaceFolders: () => readonly string[];
   readonly log: Log;
 }
 
 /** Applies the routing rules to the live sessions, the file system and the remembered choices. */
-export class Router {
-  constructor(private readonly options: RouterOptions) {}
+export class Router<S extends Routable> {
+  constructor(private readonly options: RouterOptions<S>) {}
 
   /** Routes an ask from `folder`, and logs why. */
-  async decide(folder: string | undefined): Promise<Routing> {
+  async decide(folder: string | undefined): Promise<Routing<S>> {
     await this.options.sessions.refresh();
     const { routing, why } = this.evaluate(folder);
     const target = routing.session ? `goes to ${String(routing.session)}` : 'is not decided';
@@ -52,18 +61,18 @@ export class Router {
   }
 
   /** The same from the sessions as last seen, and without a word in the log. */
-  preview(folder: string | undefined): Routing {
+  preview(folder: string | undefined): Routing<S> {
     return this.evaluate(folder).routing;
   }
 
-  remember(folder: FolderKey, session: Session): void {
+  remember(folder: FolderKey, session: S): void {
     const choices = withChoice(this.choices(), folder, candidateOf(session), this.candidates());
     choicesFormat.write(this.options.choicesFile, { choices: choices.slice(-MAX_CHOICES) });
     this.options.log.info(`Remembered ${String(session)} for ${folder}.`);
   }
 
   /** What was remembered about one session holds for the other from now on. */
-  transfer(from: Session, to: Session): void {
+  transfer(from: S, to: S): void {
     const choices = withSuccessor(this.choices(), candidateOf(from), candidateOf(to), this.candidates());
     if (choices.length > 0) choicesFormat.write(this.options.choicesFile, { choices });
   }
@@ -84,11 +93,11 @@ export class Router {
   private candidates(): Candidate[] {
     return this.options.sessions
       .all()
-      .filter((session) => successorOf(session) === undefined)
+      .filter(({ successor }) => successor === undefined)
       .map(candidateOf);
   }
 
-  private evaluate(folder: string | undefined): { routing: Routing; why: string } {
+  private evaluate(folder: string | undefined): { routing: Routing<S>; why: string } {
     const { sessions, workspaceFolders } = this.options;
     const roots = workspaceFolders().map(placeOf);
     const place = folder === undefined ? roots[0] : placeOf(folder);
@@ -102,7 +111,7 @@ export class Router {
     const decided = route(situation);
     const chosen = decided.kind === 'session' ? decided.candidate : undefined;
     const favoured = decided.kind === 'pick' ? decided.tied : chosen ? [chosen] : [];
-    const ranked = (): Session[] => rank(situation, favoured).flatMap(({ id }) => sessions.get(id) ?? []);
+    const ranked = (): S[] => rank(situation, favoured).flatMap(({ id }) => sessions.get(id) ?? []);
     const routing = {
       session: chosen && sessions.get(chosen.id),
       ranked: () => [...new Set([...ranked(), ...sessions.all()])],
@@ -112,6 +121,6 @@ export class Router {
   }
 }
 
-function candidateOf({ id, agent, place, seat, lastAskedAt }: Session): Candidate {
-  return { id, agent, place, isActive: seat.isInFront(), lastAskedAt };
+function candidateOf({ id, agent, place, seat, outbox }: Routable): Candidate {
+  return { id, agent, place, isActive: seat.isInFront(), lastAskedAt: outbox.lastAskedAt };
 }

@@ -1,5 +1,3 @@
-import { watch, type FSWatcher } from 'node:fs';
-
 /**
  * Gives the chunks of `TerminalShellExecution.read()`, and lets go of each once it has been taken.
  *
@@ -17,73 +15,58 @@ export async function* consume(stream: AsyncIterable<string>): AsyncIterable<str
   }
 }
 
-/** Writes that are further apart than this are not one run. */
-const RUN_GAP_MS = 200;
-/** Longer than output takes to come back from a remote window. */
-const OVERDUE_MS = 1000;
+/** More than an agent's largest repaint. Under a flood, only this much of each batch is looked at. */
+const MAX_CHARACTERS = 256 * 1024;
 
-/**
- * The editor passes a command's output on only after a pause of 50 ms, so a fast spinner can hide its whole
- * screen for many seconds. This notices from the writes to the terminal's device, where the system reports them.
- */
-export class HiddenOutput {
-  private watcher?: FSWatcher;
-  private run?: { readonly since: number; last: number };
-
-  /** `onHidden` is called for each write, while writes go on and none of them arrives. */
-  constructor(
-    device: string | undefined,
-    private readonly onHidden: () => void,
-  ) {
-    try {
-      if (device !== undefined)
-        this.watcher = watch(device, { persistent: false }, () => this.noteWrite()).on(
-          'error',
-          () => undefined,
-        );
-    } catch {
-      // Such a screen then counts as still.
-    }
-  }
-
-  noteArrival(): void {
-    this.run = undefined;
-  }
-
-  dispose(): void {
-    this.watcher?.close();
-  }
-
-  private noteWrite(): void {
-    const now = performance.now();
-    if (!this.run || now - this.run.last > RUN_GAP_MS) this.run = { since: now, last: now };
-    this.run.last = now;
-    if (now - this.run.since >= OVERDUE_MS) this.onHidden();
-  }
+function endOf(chunks: readonly string[]): string {
+  const text = chunks.join('');
+  if (text.length <= MAX_CHARACTERS) return text;
+  // A slice would keep the whole text in memory, so the end is copied.
+  return Buffer.from(text.slice(-MAX_CHARACTERS), 'utf16le').toString('utf16le');
 }
 
-/** More than an agent's largest repaint. Under a flood, only this much of each batch is looked at. */
-const MAX_PENDING_CHARACTERS = 256 * 1024;
-
-/** The output of one command in a terminal. It keeps the newest part of what nobody has taken yet. */
+/** The newest output of one command in a terminal. It is the only reader of the editor's stream. */
 export class CommandOutput {
   onData?: () => void;
+  hasEnded = false;
+  /** Settles when the command has ended. */
+  readonly ended: Promise<void>;
   private chunks: string[] = [];
   private length = 0;
+  private takenChunks = 0;
+
+  constructor(stream?: AsyncIterable<string>) {
+    this.ended = stream ? this.read(stream) : new Promise(() => undefined);
+  }
 
   write(chunk: string): void {
     this.chunks.push(chunk);
     this.length += chunk.length;
-    if (this.length > 2 * MAX_PENDING_CHARACTERS) this.write(this.take());
-    else this.onData?.();
+    if (this.length > 2 * MAX_CHARACTERS) {
+      const [kept, fresh] = [this.tail(), this.take()];
+      this.chunks = [kept.slice(0, kept.length - fresh.length), fresh];
+      [this.length, this.takenChunks] = [kept.length, 1];
+    }
+    this.onData?.();
   }
 
+  /** What has come since the last call. */
   take(): string {
-    const text = this.chunks.join('');
-    this.chunks = [];
-    this.length = 0;
-    if (text.length <= MAX_PENDING_CHARACTERS) return text;
-    // A slice would keep the whole batch in memory, so the end is copied.
-    return Buffer.from(text.slice(-MAX_PENDING_CHARACTERS), 'utf16le').toString('utf16le');
+    const fresh = this.chunks.slice(this.takenChunks);
+    this.takenChunks = this.chunks.length;
+    return endOf(fresh);
+  }
+
+  /** The end of all the output, taken or not. */
+  tail(): string {
+    return endOf(this.chunks);
+  }
+
+  private async read(stream: AsyncIterable<string>): Promise<void> {
+    try {
+      for await (const chunk of consume(stream)) this.write(chunk);
+    } finally {
+      this.hasEnded = true;
+    }
   }
 }

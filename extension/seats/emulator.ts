@@ -2,24 +2,6 @@ import { Terminal, type IBufferCell, type IBufferLine } from '@xterm/headless';
 import type { ScreenView } from '../../bridge/common/agents/definition';
 import type { TerminalSize } from '../../bridge/common/platform/terminal-mode';
 
-const RESTORING_MS = 5000;
-
-/**
- * A reload makes its terminals active one after another, with no act of the user's. They can come back long after
- * the extension has started, so the time for that counts from the first of them.
- */
-export class TerminalRestoration {
-  private firstActiveAt?: number;
-
-  noteActiveTerminal(now: number): void {
-    this.firstActiveAt ??= now;
-  }
-
-  isOver(now: number): boolean {
-    return this.firstActiveAt !== undefined && now - this.firstActiveAt >= RESTORING_MS;
-  }
-}
-
 /** Any program can set its terminal's size, and each cell costs memory. No real screen is larger. */
 const LARGEST: TerminalSize = { rows: 500, columns: 1000 };
 /** xterm yields only between writes, and a few characters can order a thousand scrolls. */

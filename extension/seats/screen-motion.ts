@@ -1,5 +1,17 @@
-import { STILL_AFTER_MS, type ScreenState } from '../status/signal';
+import { systemClock, Timer } from '../../bridge/common/base/time';
 
+/**
+ * - `changing`: the text began to change after being still.
+ * - `animated`: it has changed at every look for a while, as under a spinner.
+ * - `still`: it has not changed, and nothing has been reported, for STILL_AFTER_MS from `at`.
+ * - `lost`: it cannot be watched any more.
+ * - `silent`: it cannot be watched, and the agent has neither reported nor printed since `at`.
+ */
+export const SCREEN_STATES = ['changing', 'animated', 'still', 'lost', 'silent'] as const;
+export type ScreenState = (typeof SCREEN_STATES)[number];
+
+/** Longer than the longest pause in a working agent's output, which is 1.5 s. */
+export const STILL_AFTER_MS = 3000;
 /** How long the screen must rest after a turn before its text counts as that of the idle agent. */
 export const SETTLE_MS = 400;
 /** A spinner changes the text more often than this, and a dialog's blinking less often. */
@@ -18,17 +30,20 @@ export class ScreenMotion {
   private moving = false;
   private lastChangeAt = 0;
   private run?: { since: number; reported: boolean };
-  private stillTimer?: NodeJS.Timeout;
-  private settleTimer?: NodeJS.Timeout;
+  private readonly stillTimer: Timer;
+  private readonly settleTimer: Timer;
   private disposed = false;
 
   constructor(
     private readonly listener: MotionListener,
     private readonly restlessRow?: RegExp,
-  ) {}
+    private readonly clock = systemClock,
+  ) {
+    [this.stillTimer, this.settleTimer] = [new Timer(clock), new Timer(clock)];
+  }
 
   get isSettling(): boolean {
-    return this.settleTimer !== undefined;
+    return this.settleTimer.isRunning;
   }
 
   /** Whether the text is what it was when the screen settled, apart from the restless row. */
@@ -54,21 +69,21 @@ export class ScreenMotion {
   /** Takes the text as settled once it has rested. */
   settle(): void {
     this.unsettle();
-    this.settleTimer = setTimeout(() => {
-      this.settleTimer = undefined;
+    this.settleTimer.start(SETTLE_MS, () => {
       this.settledText = this.steadyText();
       this.listener.onSettled();
-    }, SETTLE_MS);
+    });
   }
 
   unsettle(): void {
-    clearTimeout(this.settleTimer);
-    this.settleTimer = this.settledText = undefined;
+    this.settleTimer.stop();
+    this.settledText = undefined;
   }
 
   dispose(): void {
     this.disposed = true;
-    clearTimeout(this.stillTimer);
+    this.stillTimer.dispose();
+    this.settleTimer.dispose();
     this.unsettle();
   }
 
@@ -78,7 +93,7 @@ export class ScreenMotion {
 
   private change(text: string | undefined): void {
     if (this.disposed) return;
-    const now = Date.now();
+    const now = this.clock.now();
     this.text = text;
     if (!this.moving) this.listener.onMotion('changing', now);
     this.moving = true;
@@ -93,12 +108,11 @@ export class ScreenMotion {
   }
 
   private awaitStillness(): void {
-    // File times have fractions of a millisecond, which Date.now() lacks.
-    const since = Date.now() + 1;
-    clearTimeout(this.stillTimer);
-    this.stillTimer = setTimeout(() => {
+    // File times have fractions of a millisecond, which the clock lacks.
+    const since = this.clock.now() + 1;
+    this.stillTimer.start(STILL_AFTER_MS, () => {
       this.moving = false;
       this.listener.onMotion('still', since);
-    }, STILL_AFTER_MS);
+    });
   }
 }

@@ -3,6 +3,7 @@ import { messageOf, type Log } from '../../bridge/common/base/errors';
 import { oneLine } from '../../bridge/common/base/text';
 import type { Multiplexer } from '../../bridge/common/platform/processes';
 import { attachCommand, showPane, writeToPane } from '../../bridge/common/platform/tmux';
+import type { CommandOutput } from './command-output';
 import type { Attached } from './tmux-servers';
 
 /** What the logic needs of one of the editor's terminals. */
@@ -12,6 +13,8 @@ export interface EditorTerminal {
   /** When this window got the terminal. */
   readonly since: number;
   readonly isActive: boolean;
+  /** Of the last command that its shell has started, where shell integration reports one. */
+  readonly output?: CommandOutput;
   write(text: string): void;
   focus(): void;
 }
@@ -29,6 +32,8 @@ export interface Seat {
   readonly pane?: { readonly isShown: boolean };
   /** The multiplexer that has the terminal, which is then no agent's own. */
   readonly multiplexer?: Multiplexer;
+  /** What the running command prints, if that can be watched. */
+  readonly output?: CommandOutput;
   /** Whether it is what the window's active terminal shows. */
   isInFront(): boolean;
   /** Only deliver() calls this. */
@@ -44,6 +49,9 @@ export function seatOfTerminal(terminal: EditorTerminal, multiplexer?: Multiplex
     since: terminal.since,
     get name() {
       return terminal.name;
+    },
+    get output() {
+      return terminal.output?.hasEnded ? undefined : terminal.output;
     },
     isInFront: () => terminal.isActive,
     write: (text) => terminal.write(text),

@@ -1,9 +1,26 @@
-import { Emitter } from '../../bridge/common/base/events';
+import { Disposables, Emitter, type Disposable } from '../../bridge/common/base/events';
+import { Timer } from '../../bridge/common/base/time';
 import type { Milestone } from '../status/evidence';
-import { isBusy } from '../status/verdict';
 import type { Session } from './session';
 import type { Sessions } from './sessions';
-import type { StatusBoard } from './status-board';
+
+const RESTORING_MS = 5000;
+
+/**
+ * A reload makes its terminals active one after another, with no act of the user's. They can come back long after
+ * the extension has started, so the time for that counts from the first of them.
+ */
+export class TerminalRestoration {
+  private firstActiveAt?: number;
+
+  noteActiveTerminal(now: number): void {
+    this.firstActiveAt ??= now;
+  }
+
+  isOver(now: number): boolean {
+    return this.firstActiveAt !== undefined && now - this.firstActiveAt >= RESTORING_MS;
+  }
+}
 
 /** A state that is over by then, such as a dialog that a rule answered, needs no word. */
 const CONFIRM_MS = 400;
@@ -12,12 +29,25 @@ const STATE_AT = { needsYou: 'waiting', failed: 'failed', finished: 'idle', went
 export type Notice = { kind: Milestone['kind']; session: Session } | { kind: 'allDone' };
 
 export interface AttentionOptions {
-  readonly sessions: Pick<Sessions, 'all' | 'get' | 'refreshSoon' | 'onRemove'>;
-  readonly board: Pick<StatusBoard, 'of' | 'onMilestone'>;
-  readonly heldCount: (session: Session) => number;
+  readonly sessions: Pick<Sessions, 'all' | 'follow' | 'refreshSoon'>;
   readonly isLookingAt: (session: Session) => boolean;
   readonly isWanted: (kind: Notice['kind']) => boolean;
   readonly longTurnMs: () => number;
+}
+
+/** What has been told of one session, and is about to be. */
+interface Watch {
+  readonly timer: Timer;
+  isPending?: boolean;
+  /** The report behind the last notice of a dialog, so that one dialog gives one. */
+  toldDialog?: number;
+  /** It has worked since all were last done. */
+  hasWorked?: boolean;
+}
+
+/** It waits, is unread, or has held asks and no turn under way whose end could release them. */
+function needsUser({ status: { state, unread }, outbox }: Session): boolean {
+  return state === 'waiting' || unread || (outbox.held.length > 0 && state !== 'working');
 }
 
 /** Decides what is unread, and what is worth a notification. */
@@ -25,92 +55,73 @@ export class Attention {
   private readonly noticed = new Emitter<Notice>();
   readonly onNotice = this.noticed.event;
   private readonly startedAt = Date.now();
-  private readonly pending = new Map<Session, NodeJS.Timeout>();
-  /** The report behind the last notice of a dialog, so that one dialog gives one. */
-  private readonly toldDialog = new WeakMap<Session, number>();
-  /** The sessions that have worked since all were last done. */
-  private readonly worked = new Set<Session>();
+  private readonly watches = new Map<Session, Watch>();
+  private readonly following: Disposable;
 
   constructor(private readonly options: AttentionOptions) {
-    options.board.onMilestone(({ session, ...milestone }) => this.consider(session, milestone));
-    options.sessions.onRemove(({ session }) => {
-      this.cancel(session);
-      this.worked.delete(session);
-      // The last busy agent may have exited instead of finishing.
-      this.announceIfAllDone();
+    this.following = options.sessions.follow((session) => {
+      const watch = { timer: new Timer() };
+      this.watches.set(session, watch);
+      const forget = (): void => {
+        this.watches.delete(session);
+        // The last busy agent may have exited instead of finishing.
+        if (!options.sessions.all().includes(session)) this.announceIfAllDone();
+      };
+      const milestones = session.monitor.onMilestone((milestone) => this.consider(session, watch, milestone));
+      return new Disposables({ dispose: forget }, watch.timer, milestones);
     });
   }
 
   /** The sessions that need the user, most urgent and longest waiting first. */
   needingUser(): Session[] {
-    const { sessions, board } = this.options;
-    const urgency = (session: Session): number => (board.of(session).state === 'waiting' ? 0 : 1);
-    return sessions
+    const urgency = ({ status }: Session): number => (status.state === 'waiting' ? 0 : 1);
+    return this.options.sessions
       .all()
-      .filter(
-        (session) =>
-          board.of(session).state === 'waiting' || board.of(session).unread || this.isStuck(session),
-      )
-      .sort(
-        (first, second) => urgency(first) - urgency(second) || board.of(first).since - board.of(second).since,
-      );
+      .filter(needsUser)
+      .sort((first, second) => urgency(first) - urgency(second) || first.status.since - second.status.since);
   }
 
   dispose(): void {
-    for (const session of this.pending.keys()) this.cancel(session);
+    this.following.dispose();
   }
 
-  /** It has held asks, and no turn under way whose end could release them. */
-  private isStuck(session: Session): boolean {
-    return this.options.heldCount(session) > 0 && this.options.board.of(session).state !== 'working';
-  }
-
-  private cancel(session: Session): void {
-    clearTimeout(this.pending.get(session));
-    this.pending.delete(session);
-  }
-
-  private consider(session: Session, milestone: Milestone): void {
-    const { board, sessions, isLookingAt } = this.options;
-    if (milestone.kind !== 'needsYou' && !isLookingAt(session)) board.of(session).setUnread(true);
+  private consider(session: Session, watch: Watch, milestone: Milestone): void {
+    const { sessions, isLookingAt } = this.options;
+    if (milestone.kind !== 'needsYou' && !isLookingAt(session)) session.status.setUnread(true);
     // What happened before this window was up has been seen, or shows in the view.
     if (milestone.at < this.startedAt) return;
-    if (milestone.kind === 'finished' || milestone.kind === 'failed') this.worked.add(session);
-    this.cancel(session);
+    if (milestone.kind === 'finished' || milestone.kind === 'failed') watch.hasWorked = true;
+    watch.isPending = true;
     // The refresh drops agents that have died, which no signal would say.
-    const confirm = (): void => sessions.refreshSoon(() => this.announce(session, milestone));
-    this.pending.set(session, setTimeout(confirm, CONFIRM_MS));
+    watch.timer.start(CONFIRM_MS, () => sessions.refreshSoon(() => this.announce(session, watch, milestone)));
   }
 
-  private announce(session: Session, { kind, turnMs }: Milestone): void {
-    const { board, sessions, isLookingAt, isWanted, longTurnMs, heldCount } = this.options;
-    this.pending.delete(session);
-    const { state, evidence } = board.of(session);
-    if (sessions.get(session.id) !== session || state !== STATE_AT[kind]) return;
+  private announce(session: Session, watch: Watch, { kind, turnMs }: Milestone): void {
+    const { isLookingAt, isWanted, longTurnMs } = this.options;
+    const { state, evidence } = session.status;
+    watch.isPending = false;
+    if (session.hasLeft || state !== STATE_AT[kind]) return;
     if (kind === 'needsYou' && evidence.hook?.state === 'waiting') {
-      if (this.toldDialog.get(session) === evidence.hook.at) return;
-      this.toldDialog.set(session, evidence.hook.at);
+      if (watch.toldDialog === evidence.hook.at) return;
+      watch.toldDialog = evidence.hook.at;
     }
     if (kind === 'finished' && this.announceIfAllDone()) return;
     const routine =
-      (kind === 'finished' || kind === 'wentQuiet') && turnMs < longTurnMs() && heldCount(session) === 0;
+      (kind === 'finished' || kind === 'wentQuiet') &&
+      turnMs < longTurnMs() &&
+      session.outbox.held.length === 0;
     if (!routine && !isLookingAt(session) && isWanted(kind)) this.noticed.fire({ kind, session });
     if (kind === 'failed') this.announceIfAllDone();
   }
 
   private announceIfAllDone(): boolean {
-    const { board, sessions, heldCount, isWanted } = this.options;
-    const isUnsettled = (session: Session): boolean =>
-      isBusy(board.of(session), () => heldCount(session)) || this.pending.has(session);
-    if (sessions.all().some(isUnsettled)) return false;
-    const finished = [...this.worked];
-    if (finished.length < 2) {
-      // One that the user has already seen is not part of the next round.
-      for (const session of finished) if (!board.of(session).unread) this.worked.delete(session);
-      return false;
-    }
-    this.worked.clear();
-    if (!isWanted('allDone') || !finished.some((session) => board.of(session).unread)) return false;
+    const all = [...this.watches];
+    if (all.some(([session, watch]) => session.isBusy || watch.isPending)) return false;
+    const finished = all.filter(([, watch]) => watch.hasWorked);
+    // A single one that the user has not seen yet is part of the next round.
+    for (const [{ status }, watch] of finished) watch.hasWorked = finished.length < 2 && status.unread;
+    if (finished.length < 2 || !finished.some(([{ status }]) => status.unread)) return false;
+    if (!this.options.isWanted('allDone')) return false;
     this.noticed.fire({ kind: 'allDone' });
     return true;
   }

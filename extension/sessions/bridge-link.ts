@@ -1,4 +1,9 @@
-import { agentAbove, whyNotInteractive, type AgentProcess } from '../../bridge/common/agents/agent-process';
+import {
+  agentAbove,
+  whyNotInteractive,
+  type AgentProcess,
+  type Rejection,
+} from '../../bridge/common/agents/agent-process';
 import { agentOfClientName, agentOfCommandLine, type Catalog } from '../../bridge/common/agents/catalog';
 import type { Log } from '../../bridge/common/base/errors';
 import { oneLine } from '../../bridge/common/base/text';
@@ -8,15 +13,29 @@ import {
   multiplexerNamed,
   type ProcessTable,
 } from '../../bridge/common/platform/processes';
-import { claim, release } from '../../bridge/common/protocol/messages';
+import { claim, release, type Hello } from '../../bridge/common/protocol/messages';
+import type { Peer } from '../../bridge/common/protocol/peer';
 import { whyClosed, type Seat } from '../seats/seat';
 import type { Session } from './session';
-import type { Bridge } from '../window/connections';
 
-export const NOT_UNDER_OWN_TERMINAL = "It runs under none of this window's terminals.";
-const NESTED = 'Its agent was started by another agent.';
+const IN_NO_OWN_TERMINAL: Rejection = {
+  kind: 'inNoOwnTerminal',
+  reason: "It runs under none of this window's terminals.",
+};
+const NESTED: Rejection = { reason: 'Its agent was started by another agent.' };
 
-export type Placement = { seat: Seat; agent: AgentProcess } | { reason: string };
+export interface Bridge {
+  readonly peer: Peer;
+  readonly hello: Hello;
+}
+
+export type Placement = { seat: Seat; agent: AgentProcess } | Rejection;
+
+/** A bridge that is no session of this window. */
+export interface Unlinked extends Rejection {
+  readonly pid: number;
+  readonly agentName: string;
+}
 
 interface Trace {
   readonly seat: Seat;
@@ -28,8 +47,7 @@ interface Trace {
 /** One bridge as this window sees it. Its hello is a hint; the process table decides. */
 export class BridgeLink {
   session?: Session;
-  /** Why the bridge is no session of this window. */
-  reason?: string;
+  rejection?: Rejection;
   private clientName?: string;
   private trace?: Trace;
   private claimedSince?: number;
@@ -62,12 +80,11 @@ export class BridgeLink {
     this.trace = undefined;
     const closed = await this.whyClosedIn(table, seats);
     if (closed !== undefined) return { reason: closed };
-    const traced = seat ? await this.follow(table, catalog, seat) : NOT_UNDER_OWN_TERMINAL;
-    if (typeof traced === 'string') return { reason: traced };
-    return (this.trace = traced);
+    const traced = seat ? await this.follow(table, catalog, seat) : IN_NO_OWN_TERMINAL;
+    return 'reason' in traced ? traced : (this.trace = traced);
   }
 
-  whyNested(agentPids: ReadonlySet<number>): string | undefined {
+  whyNested(agentPids: ReadonlySet<number>): Rejection | undefined {
     return this.trace?.enclosing.some((pid) => agentPids.has(pid)) ? NESTED : undefined;
   }
 
@@ -78,17 +95,20 @@ export class BridgeLink {
     if (this.session === session && this.claimedSince === since) return;
     this.session = session;
     this.claimedSince = since;
-    this.reason = undefined;
-    session.bridges.add(this.bridge);
+    this.rejection = undefined;
+    session.bridges.add(this.bridge.peer);
+    // The bridge may have taken mail while no window was linked to it.
+    session.rereadMail();
     this.bridge.peer.notify(claim, { sessionId: session.id, since });
     this.log.info(`Claimed bridge ${this.pid} for ${String(session)}: its agent is on that terminal.`);
   }
 
-  release(reason: string): void {
-    if (this.reason === reason) return;
-    this.session?.bridges.delete(this.bridge);
+  release(rejection: Rejection): void {
+    const { reason } = rejection;
+    if (this.rejection?.reason === reason) return;
+    this.session?.bridges.delete(this.bridge.peer);
     this.session = undefined;
-    this.reason = reason;
+    this.rejection = rejection;
     this.bridge.peer.notify(release, { reason });
     this.log.info(`Bridge ${this.pid} is not claimed. ${reason}`);
   }
@@ -106,7 +126,7 @@ export class BridgeLink {
     return seat && whyClosed(seat);
   }
 
-  private async follow(table: ProcessTable, catalog: Catalog, seat: Seat): Promise<Trace | string> {
+  private async follow(table: ProcessTable, catalog: Catalog, seat: Seat): Promise<Trace | Rejection> {
     const { hello, peer } = this.bridge;
     if (!(await findAlive(table, hello.bridge)))
       return this.refuse(`Process ${this.pid} cannot be seen from here.`);
@@ -115,23 +135,23 @@ export class BridgeLink {
     const shell = ancestors[depth];
     if (!shell)
       return this.refuse(`Process ${this.pid} does not run under the terminal that its hello names.`);
-    if (!peer.isOpen) return 'It has disconnected.';
+    if (!peer.isOpen) return { reason: 'It has disconnected.' };
 
     const chain = ancestors.slice(0, depth + 1);
     const found = await agentAbove(table, catalog, chain);
-    if (!found) return 'A shell started it, and no agent.';
+    if (!found) return { reason: 'A shell started it, and no agent.' };
     const named = this.clientName === undefined ? undefined : agentOfClientName(catalog, this.clientName);
     const agent = { ...found, definition: named ?? found.definition };
     const obstacle = await whyNotInteractive(table, agent, shell);
-    if (obstacle !== undefined) return obstacle;
+    if (obstacle) return obstacle;
 
     const enclosing = chain.slice(chain.indexOf(agent.root) + 1).map(({ pid }) => pid);
     for (const pid of enclosing) if (agentOfCommandLine(catalog, await table.commandLine(pid))) return NESTED;
     return { seat, agent, enclosing };
   }
 
-  private refuse(reason: string): string {
+  private refuse(reason: string): Rejection {
     this.bridge.peer.refuse(reason);
-    return reason;
+    return { reason };
   }
 }

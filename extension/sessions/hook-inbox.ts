@@ -1,29 +1,30 @@
 import { mkdirSync } from 'node:fs';
 import { parse as parseTolerantly } from 'jsonc-parser';
-import { messageOf, type Log } from '../../bridge/common/base/errors';
+import type { Catalog } from '../../bridge/common/agents/catalog';
+import { messageOf, unlessFailing, type Log } from '../../bridge/common/base/errors';
 import { FolderWatch } from '../../bridge/common/base/files';
-import { parseJson } from '../../bridge/common/store/formats';
+import { every } from '../../bridge/common/base/time';
+import { parseJson } from '../../bridge/common/base/values';
 import { Spool } from '../../bridge/common/store/spool';
 import type { Session } from './session';
-import type { Sessions } from './sessions';
 
 /** Events that no window has taken by then are of an agent outside the editor, or of a nested one. */
 const UNCLAIMED_LIFETIME_MS = 10 * 60 * 1000;
 
-export interface ReceivedHook {
-  readonly agent: string;
-  readonly event: string;
-  readonly payload: unknown;
-  readonly at: number;
+export interface HookInboxOptions {
+  readonly dataFolder: string;
+  readonly catalog: () => Catalog;
+  readonly log: Log;
+}
+
+interface KnownSessions {
+  all(): Session[];
+  refreshFamilies(): Promise<void>;
 }
 
 /** A payload that was cut at the size limit still has its first fields. */
 export function parsePayload(text: string): unknown {
-  try {
-    return parseJson(text) ?? parseTolerantly(text);
-  } catch {
-    return undefined;
-  }
+  return parseJson(text) ?? unlessFailing((): unknown => parseTolerantly(text));
 }
 
 /** Takes the events of this window's sessions out of the spool. */
@@ -34,18 +35,13 @@ export class HookInbox {
   private strangers = new Set<number>();
   private scheduled?: NodeJS.Immediate;
   private disposed = false;
-  private readonly sweeper = setInterval(
-    () => this.guarded(() => this.removeUnclaimed()),
-    UNCLAIMED_LIFETIME_MS,
-  );
+  private readonly sweeper = every(UNCLAIMED_LIFETIME_MS, () => this.guarded(() => this.removeUnclaimed()));
 
   constructor(
-    dataFolder: string,
-    private readonly sessions: Sessions,
-    private readonly receive: (session: Session, hooks: ReceivedHook[]) => void,
-    private readonly log: Log,
+    private readonly sessions: KnownSessions,
+    private readonly options: HookInboxOptions,
   ) {
-    this.spool = new Spool(dataFolder);
+    this.spool = new Spool(options.dataFolder);
     this.collectSoon();
   }
 
@@ -68,14 +64,14 @@ export class HookInbox {
     for (const session of this.sessions.all()) {
       const names = session.family.flatMap(({ pid }) => groups.get(pid) ?? []);
       for (const { pid } of session.family) groups.delete(pid);
-      if (names.length > 0 && this.sessions.owns(session) && !this.take(session, names))
-        unfinished.add(session);
+      if (names.length > 0 && session.isOwned() && !this.take(session, names)) unfinished.add(session);
     }
     // An agent's first hook can come before the agent has been detected.
     if ([...groups.keys()].some((pid) => !this.strangers.has(pid))) {
       this.sessions.refreshFamilies().then(
         () => this.collectSoon(),
-        (error: unknown) => this.log.error(`A hook's process cannot be looked up. ${messageOf(error)}`),
+        (error: unknown) =>
+          this.options.log.error(`A hook's process cannot be looked up. ${messageOf(error)}`),
       );
     }
     this.strangers = new Set(groups.keys());
@@ -85,7 +81,7 @@ export class HookInbox {
   dispose(): void {
     this.disposed = true;
     clearImmediate(this.scheduled);
-    clearInterval(this.sweeper);
+    this.sweeper.dispose();
     this.watch.dispose();
   }
 
@@ -93,11 +89,16 @@ export class HookInbox {
   private take(session: Session, names: readonly string[]): boolean {
     const events = this.spool.read(names);
     const starts = ['0', ...session.family.map(({ startTime }) => startTime)];
-    const hooks = events
-      .filter(({ emitterStartTime }) => starts.includes(emitterStartTime))
-      .map(({ agent, event, payload, at }) => ({ agent, event, at, payload: parsePayload(payload) }));
+    for (const { agent, event, emitterStartTime, payload, at } of events) {
+      if (!starts.includes(emitterStartTime)) continue;
+      // Some agents also run the hooks in another agent's settings.
+      if (session.definition?.signals && session.definition.id !== agent) continue;
+      const signals = this.options.catalog().find(({ id }) => id === agent)?.signals;
+      const report = signals?.readHook(event, parsePayload(payload));
+      if (report?.folder !== undefined) session.observeReportedFolder(report.folder);
+      if (report) session.monitor.hearHook(report, at);
+    }
     // They are removed only once they are in the stored status, so that a crash in between loses none.
-    this.receive(session, hooks);
     this.spool.remove(events.map(({ name }) => name));
     // A hook that was killed leaves a part for good.
     return !names.some((name) => Date.now() - (this.spool.timeOf(name) ?? 0) < 2000);
@@ -114,7 +115,7 @@ export class HookInbox {
     try {
       action();
     } catch (error) {
-      this.log.error(`Hook events cannot be read. ${messageOf(error)}`);
+      this.options.log.error(`Hook events cannot be read. ${messageOf(error)}`);
     }
   }
 }

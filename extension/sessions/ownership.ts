@@ -6,7 +6,7 @@ import { listFolder } from '../../bridge/common/base/files';
 import { findAlive, isPidInUse, type ProcessTable } from '../../bridge/common/platform/processes';
 import { identityOf, sessionsFolder } from '../../bridge/common/store/folders';
 import { StoredFormat } from '../../bridge/common/store/formats';
-import type { Session } from './session';
+import type { Seat } from '../seats/seat';
 
 const FOREIGN_SESSION_LIFETIME_MS = 7 * 24 * 60 * 60 * 1000;
 
@@ -26,16 +26,21 @@ const ownerFile = (storage: string): string => path.join(storage, 'owner.json');
  * with the same terminals. The record is a file, since a detected session has no bridge to ask.
  */
 export class Ownership {
-  private readonly host = os.hostname();
+  private readonly file: string;
+  /** Tells the record that this window last held from any later one. */
+  private heldStamp?: string;
 
-  private readonly held = new WeakMap<Session, { file: string; stamp: string }>();
-
-  constructor(private readonly windowPid: number) {}
+  constructor(
+    storage: string,
+    private readonly windowPid: number,
+  ) {
+    this.file = ownerFile(storage);
+  }
 
   /** Takes or keeps the session, unless a live window got its seat later. */
-  hold({ storage, seat: { since, terminal } }: Session): boolean {
-    const owner = ownerFormat.read(ownerFile(storage));
-    const { host, windowPid } = this;
+  hold({ since, terminal }: Seat): boolean {
+    const { file, windowPid } = this;
+    const owner = ownerFormat.read(file);
     if (owner?.windowPid === windowPid && owner.since === since) return true;
     if (owner && owner.windowPid !== windowPid && isPidInUse(owner.windowPid)) {
       // A lingering extension host sees an attach to tmux at the same time as the window that replaced it.
@@ -46,46 +51,44 @@ export class Ownership {
       ];
       if ((leads.find((lead) => lead !== 0) ?? 0) > 0) return false;
     }
-    ownerFormat.write(ownerFile(storage), { host, windowPid, since, terminalSince: terminal.since });
+    ownerFormat.write(file, { host: os.hostname(), windowPid, since, terminalSince: terminal.since });
     return true;
   }
 
-  /** `hold` for the regular look at all sessions. It reads a record only if that has been written since. */
-  keep(session: Session): boolean {
-    const last = this.held.get(session);
-    const file = last?.file ?? ownerFile(session.storage);
-    const status = statSync(file, { throwIfNoEntry: false });
-    const stamp = [status?.ino, status?.mtimeMs, session.seat.since].join();
-    if (status && last?.stamp === stamp) return true;
-    const holds = this.hold(session);
-    if (holds) this.held.set(session, { file, stamp });
+  /** `hold` for the regular look at all sessions. It reads the record only if that has been written since. */
+  keep(seat: Seat): boolean {
+    const status = statSync(this.file, { throwIfNoEntry: false });
+    const stamp = [status?.ino, status?.mtimeMs, seat.since].join();
+    if (status && this.heldStamp === stamp) return true;
+    const holds = this.hold(seat);
+    if (holds) this.heldStamp = stamp;
     return holds;
   }
 
   /** Lets any window that has the seat take over. */
-  letGo({ storage }: Session): void {
-    const owner = ownerFormat.read(ownerFile(storage));
-    if (owner?.windowPid === this.windowPid) ownerFormat.write(ownerFile(storage), { ...owner, since: 0 });
+  letGo(): void {
+    const owner = ownerFormat.read(this.file);
+    if (owner?.windowPid === this.windowPid) ownerFormat.write(this.file, { ...owner, since: 0 });
   }
+}
 
-  /** Deletes the folders of sessions that ended with no window looking. */
-  async removeEndedSessions(
-    dataFolder: string,
-    table: ProcessTable,
-    salvage: (storage: string) => void,
-  ): Promise<void> {
-    for (const id of listFolder(sessionsFolder(dataFolder))) {
-      const identity = identityOf(id);
-      if (!identity || (await findAlive(table, identity))) continue;
-      const storage = path.join(sessionsFolder(dataFolder), id);
-      const owner = ownerFormat.read(ownerFile(storage));
-      // A home can be shared with other machines, whose processes cannot be seen from here.
-      const foreign = (owner?.host ?? this.host) !== this.host;
-      if (owner && !foreign && owner.since > 0 && isPidInUse(owner.windowPid)) continue;
-      const changedAt = statSync(storage, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-      if (foreign && Date.now() - changedAt < FOREIGN_SESSION_LIFETIME_MS) continue;
-      salvage(storage);
-      rmSync(storage, { recursive: true, force: true });
-    }
+/** Deletes the folders of sessions that ended with no window looking. `salvage` gets each one first. */
+export async function removeEndedSessions(
+  dataFolder: string,
+  table: ProcessTable,
+  salvage: (storage: string) => void,
+): Promise<void> {
+  for (const id of listFolder(sessionsFolder(dataFolder))) {
+    const identity = identityOf(id);
+    if (!identity || (await findAlive(table, identity))) continue;
+    const storage = path.join(sessionsFolder(dataFolder), id);
+    const owner = ownerFormat.read(ownerFile(storage));
+    // A home can be shared with other machines, whose processes cannot be seen from here.
+    const foreign = owner !== undefined && owner.host !== os.hostname();
+    if (owner && !foreign && owner.since > 0 && isPidInUse(owner.windowPid)) continue;
+    const changedAt = statSync(storage, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    if (foreign && Date.now() - changedAt < FOREIGN_SESSION_LIFETIME_MS) continue;
+    salvage(storage);
+    rmSync(storage, { recursive: true, force: true });
   }
 }

@@ -1,48 +1,113 @@
+import { rmSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
 import type { AgentProcess } from '../../bridge/common/agents/agent-process';
 import type { AgentDefinition } from '../../bridge/common/agents/definition';
+import type { SessionState } from '../../bridge/common/base/constants';
+import { Emitter } from '../../bridge/common/base/events';
 import { oneLine } from '../../bridge/common/base/text';
 import { programName, type ProcessInfo } from '../../bridge/common/platform/processes';
+import type { SessionListing } from '../../bridge/common/protocol/messages';
+import type { Peer } from '../../bridge/common/protocol/peer';
 import { sessionFolder, sessionIdOf } from '../../bridge/common/store/folders';
 import { StoredFormat } from '../../bridge/common/store/formats';
-import { ResolvedFolder } from '../routing/folders';
+import { Inbox, type Mail } from '../../bridge/common/store/inbox';
+import type { Addressee } from '../asks/checks';
+import { Outbox, type HeldAsk, type OutboxOptions } from '../asks/outbox';
+import { branchOf, ResolvedFolder } from '../routing/folders';
 import type { Place } from '../routing/place';
 import type { Seat } from '../seats/seat';
-import type { Bridge } from '../window/connections';
+import { SessionMonitor } from '../status/session-monitor';
+import type { SessionStatus } from '../status/session-status';
+import type { Ownership } from './ownership';
 
 /** Longer than any real path. Routing walks up a folder's segments, so a far longer one would break every ask. */
 const MAX_FOLDER_LENGTH = 4096;
 
 const nameFormat = new StoredFormat(1, z.object({ name: z.string() }));
+const retiredFormat = new StoredFormat(1, z.object({ successor: z.string() }));
 
-/** One interactive agent in one of this window's terminals. */
-export class Session {
+/** A session at one moment. Views draw from it, and making one reads no disk. */
+export interface SessionSnapshot {
+  readonly id: string;
+  readonly pid: number;
+  readonly agent: string;
+  readonly agentName: string;
+  readonly name: string;
+  readonly folder: string;
+  readonly branch?: string;
+  readonly isConnected: boolean;
+  readonly pane?: Seat['pane'];
+  readonly state: SessionState;
+  readonly since: number;
+  readonly unread: boolean;
+  readonly summary?: string;
+  readonly backgroundWork: boolean;
+  /** What the user should know before trusting the state. */
+  readonly caveat?: 'inBackground' | 'signalLost' | 'unwatched';
+  readonly held: readonly HeldAsk[];
+  readonly whyHeld?: string;
+  readonly mail: readonly Mail[];
+  readonly successor?: string;
+}
+
+export interface SessionOptions extends OutboxOptions {
+  readonly dataFolder: string;
+  /** Takes in the hook events that have arrived. Gives the sessions whose hook is still writing one. */
+  readonly collectHooks: () => ReadonlySet<Session>;
+}
+
+/** One interactive agent in one of this window's terminals. It owns its status, screen and outbox. */
+export class Session implements Addressee {
+  private readonly changed = new Emitter<void>();
+  private readonly left = new Emitter<void>();
+  readonly onChange = this.changed.event;
+  /** The session is no longer this window's. Its agent may live on. */
+  readonly onLeave = this.left.event;
   readonly id: string;
   /** Private to the user, and shared by whichever windows and bridges serve the session. */
   readonly storage: string;
-  readonly bridges = new Set<Bridge>();
+  readonly monitor: SessionMonitor;
+  readonly outbox: Outbox;
+  readonly bridges = new Set<Peer>();
+  /** The agent's own processes, outermost first. */
+  family: readonly ProcessInfo[];
   definition?: AgentDefinition;
   clientName?: string;
   /** The folder that the agent works in now. */
   folder = '';
-  lastAskedAt = 0;
   inForeground = true;
+  /** The name of the agent that has replaced this one, if one has. */
+  successor?: string;
+  hasLeft = false;
+  private givenName: string;
+  private branch?: string;
+  private mail: readonly Mail[] = [];
   private processFolder?: string;
   private resolvedFolder?: ResolvedFolder;
-  private givenName: string;
+  private appearance = '';
 
   constructor(
     readonly process: AgentProcess,
-    /** The agent's own processes, outermost first. */
-    public family: readonly ProcessInfo[],
     public seat: Seat,
-    dataFolder: string,
+    readonly ownership: Ownership,
+    private readonly options: SessionOptions,
   ) {
     this.id = sessionIdOf(process.root);
-    this.storage = sessionFolder(dataFolder, this.id);
+    this.storage = sessionFolder(options.dataFolder, this.id);
+    this.family = [process.root];
     this.definition = process.definition;
-    this.givenName = nameFormat.read(this.nameFile)?.name ?? '';
+    this.givenName = nameFormat.read(this.fileOf('name'))?.name ?? '';
+    this.successor = retiredFormat.read(this.fileOf('retired'))?.successor;
+    this.monitor = new SessionMonitor(this, options.log);
+    this.outbox = new Outbox(this, options);
+    this.rereadMail();
+    this.monitor.onChange(() => this.changed.fire());
+    this.outbox.onChange(() => this.changed.fire());
+  }
+
+  get status(): SessionStatus {
+    return this.monitor.status;
   }
 
   /** The innermost process, which is the one that changes folder. */
@@ -53,16 +118,6 @@ export class Session {
   /** The name that the user gave it, else its terminal's. */
   get name(): string {
     return this.givenName === '' ? this.seat.name : this.givenName;
-  }
-
-  /** An empty name goes back to the terminal's. */
-  rename(name: string): void {
-    this.givenName = oneLine(name, 80);
-    nameFormat.write(this.nameFile, { name: this.givenName });
-  }
-
-  private get nameFile(): string {
-    return path.join(this.storage, 'name.json');
   }
 
   /** The catalog's id, else what the agent calls itself. */
@@ -79,11 +134,71 @@ export class Session {
     return this.bridges.size > 0;
   }
 
+  /** Whether more is to come before it is done. */
+  get isBusy(): boolean {
+    return this.status.isBusy || this.outbox.held.length > 0;
+  }
+
   get place(): Place {
     // An unknown folder must not pass for the extension host's own.
     if (this.folder === '') return { path: '', key: '' };
     if (this.resolvedFolder?.given !== this.folder) this.resolvedFolder = new ResolvedFolder(this.folder);
     return this.resolvedFolder.place();
+  }
+
+  snapshot(): SessionSnapshot {
+    const { id, agent, agentName, name, folder, branch, isConnected, mail, successor } = this;
+    const { state, since, unread, summary, verdict } = this.status;
+    const { held, whyHeld } = this.outbox;
+    return {
+      ...{ id, pid: this.process.root.pid, agent, agentName, name, folder, branch, isConnected },
+      ...{ state, since, unread, summary, backgroundWork: verdict.backgroundWork, caveat: this.caveat() },
+      ...{ pane: this.seat.pane, held, whyHeld, mail, successor },
+    };
+  }
+
+  /** The session as the socket and the command line give it. */
+  listing(): SessionListing {
+    const { id, agent, seat, name, folder } = this;
+    const { state, summary } = this.status;
+    return {
+      id,
+      agent,
+      shellPid: seat.terminal.shellPid,
+      terminal: name,
+      cwd: folder,
+      status: state,
+      summary,
+    };
+  }
+
+  isOwned(): boolean {
+    return !this.hasLeft && this.ownership.hold(this.seat);
+  }
+
+  async catchUp(): Promise<boolean> {
+    await this.monitor.catchUp();
+    return !this.options.collectHooks().has(this);
+  }
+
+  /** An empty name goes back to the terminal's. */
+  rename(name: string): void {
+    this.givenName = oneLine(name, 80);
+    nameFormat.write(this.fileOf('name'), { name: this.givenName });
+    this.changed.fire();
+  }
+
+  /** The mark is in the session's storage, so it lasts exactly as long as the agent does. */
+  retireFor(successor: string): void {
+    retiredFormat.write(this.fileOf('retired'), { successor });
+    this.successor = successor;
+    this.changed.fire();
+  }
+
+  /** Call it when the inbox may have changed. The bridge takes mail out by itself. */
+  rereadMail(): void {
+    this.mail = new Inbox(this.storage).peek();
+    this.changed.fire();
   }
 
   /** An agent can work in a folder other than its process's, so only a move of the process counts. */
@@ -96,7 +211,44 @@ export class Session {
     if (path.isAbsolute(folder) && folder.length <= MAX_FOLDER_LENGTH) this.folder = folder;
   }
 
+  /** Tells of what changes with no event: the branch, the folder, the bridges and the seat. */
+  review(): void {
+    this.branch = this.folder === '' ? undefined : branchOf(this.folder);
+    const { agent, name, folder, branch, isConnected, inForeground, seat } = this;
+    const appearance = JSON.stringify([agent, name, folder, branch, isConnected, inForeground, seat.pane]);
+    if (appearance === this.appearance) return;
+    this.appearance = appearance;
+    this.changed.fire();
+  }
+
+  /** The agent has ended. Its held asks go back to the user, and its storage goes. */
+  end(): void {
+    this.dispose();
+    this.options.history.salvage(this.storage, `${this.agentName} exited while the ask was held.`);
+    rmSync(this.storage, { recursive: true, force: true });
+  }
+
+  /** Stops watching, and leaves the storage as it is for the window that comes next. */
+  dispose(): void {
+    if (this.hasLeft) return;
+    this.hasLeft = true;
+    this.monitor.dispose();
+    this.left.fire();
+  }
+
   toString(): string {
     return `${this.agent} ${this.id} (shell ${this.seat.terminal.shellPid})`;
+  }
+
+  private caveat(): SessionSnapshot['caveat'] {
+    if (!this.inForeground) return 'inBackground';
+    if (this.monitor.screen) return undefined;
+    const { state, evidence } = this.status;
+    const doubtful = (state === 'waiting' || state === 'unknown') && evidence.hook && !evidence.file?.state;
+    return doubtful ? 'signalLost' : 'unwatched';
+  }
+
+  private fileOf(name: string): string {
+    return path.join(this.storage, `${name}.json`);
   }
 }

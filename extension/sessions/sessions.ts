@@ -1,4 +1,3 @@
-import { rmSync } from 'node:fs';
 import {
   agentInForeground,
   familyOf,
@@ -6,82 +5,100 @@ import {
   type AgentProcess,
 } from '../../bridge/common/agents/agent-process';
 import type { Catalog } from '../../bridge/common/agents/catalog';
-import { messageOf, type Log } from '../../bridge/common/base/errors';
-import { Emitter } from '../../bridge/common/base/events';
-import { coalesced } from '../../bridge/common/base/time';
+import { messageOf } from '../../bridge/common/base/errors';
+import { Disposables, Emitter, type Disposable } from '../../bridge/common/base/events';
+import { coalesced, systemClock } from '../../bridge/common/base/time';
 import {
   findAlive,
   isInForeground,
   isShell,
   type ProcessTable,
 } from '../../bridge/common/platform/processes';
-import { identify, revoke } from '../../bridge/common/protocol/messages';
-import { sessionIdOf } from '../../bridge/common/store/folders';
+import { openProcessTable } from '../../bridge/common/platform/system-table';
+import { identify, reportStatus, revoke } from '../../bridge/common/protocol/messages';
+import { sessionFolder, sessionIdOf } from '../../bridge/common/store/folders';
+import type { CommandOutput } from '../seats/command-output';
 import { whyClosed, type Seat } from '../seats/seat';
-import type { Bridge } from '../window/connections';
-import { BridgeLink, type Placement } from './bridge-link';
-import { Ownership } from './ownership';
-import { Session } from './session';
+import { BridgeLink, type Bridge, type Placement, type Unlinked } from './bridge-link';
+import { HookInbox } from './hook-inbox';
+import { Ownership, removeEndedSessions } from './ownership';
+import { Session, type SessionOptions, type SessionSnapshot } from './session';
 
-const OWNED_ELSEWHERE = 'A newer window has its terminal.';
-const ENDED = 'Its agent has ended.';
+const DEPARTURES = {
+  ended: 'Its agent has ended.',
+  ownedElsewhere: 'A newer window has its terminal.',
+  seatLeft: 'Its terminal has left this window.',
+  bridgeGone: 'Its bridge has gone.',
+};
+/** After a command starts, its launcher takes a moment to become the agent. */
+const DETECTION_DELAYS_MS = [100, 600, 1500];
+/** A closed terminal's agent ends a moment after the window has lost it. */
+const SALVAGE_DELAYS_MS = [1000, 5000, 30_000];
 
-export interface SessionsOptions {
+export interface SessionsOptions extends Omit<SessionOptions, 'collectHooks'> {
   readonly windowPid: number;
-  readonly dataFolder: string;
-  readonly log: Log;
-  readonly catalog: () => Catalog;
-  readonly openTable: () => ProcessTable;
   /** `taken` has the `rootPid` of each seat that an agent was last seen to hold. */
   readonly seats: (table: ProcessTable, taken: ReadonlySet<number>) => Promise<readonly Seat[]>;
-}
-
-export interface Departure {
-  readonly session: Session;
-  /** False when the agent lives on, as when its terminal has moved to another window. */
-  readonly ended: boolean;
 }
 
 /** This window's sessions: the map from shell PIDs to agents and their bridges. */
 export class Sessions {
   private readonly added = new Emitter<Session>();
-  private readonly removed = new Emitter<Departure>();
   private readonly changed = new Emitter<void>();
-  readonly onAdd = this.added.event;
-  /** Fires while the session's storage is still there. */
-  readonly onRemove = this.removed.event;
+  /** A session has come, gone or changed, or the unlinked bridges have. */
   readonly onChange = this.changed.event;
   /** Brings the sessions in line with the terminals, the bridges and the process table. */
   readonly refresh = coalesced(() => this.reconcile());
   private readonly byId = new Map<string, Session>();
   private readonly links = new Map<Bridge, BridgeLink>();
-  private readonly ownership: Ownership;
+  private readonly hooks: HookInbox;
   private seats: ReadonlyMap<number, Seat> = new Map();
-  private appearance = '';
+  private lastUnlinked = '[]';
   private lastFault?: string;
   private disposed = false;
 
   constructor(private readonly options: SessionsOptions) {
-    this.ownership = new Ownership(options.windowPid);
+    this.hooks = new HookInbox(this, options);
   }
 
   all(): Session[] {
     return [...this.byId.values()];
   }
 
+  snapshots(): SessionSnapshot[] {
+    return this.all().map((session) => session.snapshot());
+  }
+
   get(id: string): Session | undefined {
     return this.byId.get(id);
+  }
+
+  /** Calls `start` for each session, now and later. What it gives is disposed of when that session leaves. */
+  follow(start: (session: Session) => Disposable): Disposable {
+    const followed = new Set<Disposable>();
+    const begin = (session: Session): void => {
+      const held = new Disposables(start(session), { dispose: () => followed.delete(held) });
+      held.add(session.onLeave(() => held.dispose()));
+      followed.add(held);
+    };
+    this.all().forEach(begin);
+    return new Disposables(
+      { dispose: () => followed.forEach((held) => held.dispose()) },
+      this.added.event(begin),
+    );
   }
 
   /** The bridge's session. Throws the reason if it has none, so an unclaimed bridge learns nothing more. */
   ofBridge(bridge: Bridge): Session {
     const link = this.links.get(bridge);
     if (link?.session) return link.session;
-    throw new Error(`This window has not claimed the bridge. ${link?.reason ?? ''}`.trim());
+    throw new Error(`This window has not claimed the bridge. ${link?.rejection?.reason ?? ''}`.trim());
   }
 
-  unlinked(): BridgeLink[] {
-    return [...this.links.values()].filter(({ reason }) => reason !== undefined);
+  unlinked(): Unlinked[] {
+    return [...this.links.values()].flatMap(({ pid, agentName, rejection }) =>
+      rejection ? { pid, agentName, ...rejection } : [],
+    );
   }
 
   /** The seat that a process with these ancestors, nearest first, runs in. */
@@ -92,11 +109,6 @@ export class Sessions {
   /** Why an agent that the user can see in one of the window's terminals may be no session. */
   whyOutOfReach(): string | undefined {
     return [...this.seats.values()].map(whyClosed).find((reason) => reason !== undefined);
-  }
-
-  /** Whether this window still serves the session, checked now. */
-  owns(session: Session): boolean {
-    return !this.disposed && this.byId.get(session.id) === session && this.ownership.hold(session);
   }
 
   addBridge(bridge: Bridge): void {
@@ -111,12 +123,25 @@ export class Sessions {
       this.refreshSoon();
     });
     bridge.peer.onNotification(revoke, () => this.refreshSoon());
+    bridge.peer.onRequest(reportStatus, ({ state, summary }) => {
+      this.ofBridge(bridge).monitor.hearModel({ state, activity: summary });
+      return {};
+    });
     void bridge.peer.closed.then(() => {
       this.links.delete(bridge);
-      link.session?.bridges.delete(bridge);
+      link.session?.bridges.delete(bridge.peer);
       this.refreshSoon();
     });
     this.refreshSoon();
+  }
+
+  /** Call it when a terminal's shell starts a command, which may be an agent. */
+  followCommand(output: CommandOutput): void {
+    const looks = DETECTION_DELAYS_MS.map((delay) => systemClock.after(delay, () => this.refreshSoon()));
+    void output.ended.finally(() => {
+      for (const look of looks) look.dispose();
+      this.assignScreens();
+    });
   }
 
   /** For callers that do not wait. A fault goes to the log, once. */
@@ -133,24 +158,29 @@ export class Sessions {
   /** Also looks for workers that agents' launchers have started since they were found. */
   async refreshFamilies(): Promise<void> {
     await this.refresh();
-    const table = this.options.openTable();
+    const table = openProcessTable();
     for (const session of this.all()) await this.updateFamily(table, session);
   }
 
-  /** `salvage` gets each session's storage before it is deleted. */
-  async removeEndedSessions(salvage: (storage: string) => void): Promise<void> {
-    const { dataFolder, openTable } = this.options;
-    if (!this.disposed) await this.ownership.removeEndedSessions(dataFolder, openTable(), salvage);
+  /** Gives the user back the held asks of sessions that ended with no window looking. */
+  async removeEnded(): Promise<void> {
+    const { dataFolder, history } = this.options;
+    if (this.disposed) return;
+    await removeEndedSessions(dataFolder, openProcessTable(), (storage) =>
+      history.salvage(storage, 'Its agent exited while it was held.'),
+    );
   }
 
   /** Leaves the sessions' storage as it is, for the window that comes next. */
   dispose(): void {
     this.disposed = true;
+    this.hooks.dispose();
+    for (const session of this.all()) session.dispose();
   }
 
   private async reconcile(): Promise<void> {
     if (this.disposed) return;
-    const table = this.options.openTable();
+    const table = openProcessTable();
     const catalog = this.options.catalog();
     // A bridge that greets from here on may be younger than the table; its own refresh follows.
     const links = [...this.links.values()];
@@ -165,18 +195,34 @@ export class Sessions {
     for (const link of links) placed.set(link, await link.place(table, catalog, seats));
     const agentPids = new Set([...placed.values()].flatMap((at) => ('agent' in at ? at.agent.root.pid : [])));
     for (const [link, placement] of placed) {
-      const reason = 'reason' in placement ? placement.reason : link.whyNested(agentPids);
-      if (reason !== undefined) link.release(reason);
+      const rejection = 'reason' in placement ? placement : link.whyNested(agentPids);
+      if (rejection) link.release(rejection);
       else if ('agent' in placement) await this.link(table, link, placement);
     }
 
     for (const session of this.byId.values()) {
       // Only its bridge shows that a program outside the catalog is an agent.
       if (session.isConnected || session.definition) continue;
-      const ended = !(await findAlive(table, session.process.root));
-      this.remove(session, ended ? ENDED : 'Its bridge has gone.', ended);
+      this.remove(session, (await findAlive(table, session.process.root)) ? 'bridgeGone' : 'ended');
     }
-    this.announceChanges();
+    this.assignScreens();
+    for (const session of this.byId.values()) {
+      session.monitor.findStatusFile(table);
+      session.review();
+    }
+    const unlinked = JSON.stringify(this.unlinked());
+    if (unlinked !== this.lastUnlinked) this.changed.fire();
+    this.lastUnlinked = unlinked;
+  }
+
+  /** A seat's screen belongs to the latest session in its foreground. */
+  private assignScreens(): void {
+    if (this.disposed) return;
+    const inFront = this.all().filter(({ inForeground }) => inForeground);
+    const holders = [...new Map(inFront.map((session) => [session.seat.rootPid, session])).values()];
+    // A screen has one reader, so a session that has left the foreground lets go of it first.
+    for (const session of this.all()) if (!holders.includes(session)) session.monitor.watch(undefined);
+    for (const session of holders) session.monitor.watch(session.seat.output);
   }
 
   /** Drops the sessions that are over or no longer ours. Gives the seats whose foreground is a session. */
@@ -186,9 +232,9 @@ export class Sessions {
       const agent = await findAlive(table, session.process.root);
       const seat = seats.get(session.seat.rootPid);
       if (seat) session.seat = seat;
-      if (!agent || isShell(agent.name)) this.remove(session, ENDED, true);
-      else if (!seat) this.remove(session, 'Its terminal has left this window.', false);
-      else if (!this.ownership.keep(session)) this.remove(session, OWNED_ELSEWHERE, false);
+      if (!agent || isShell(agent.name)) this.remove(session, 'ended');
+      else if (!seat) this.remove(session, 'seatLeft');
+      else if (!session.ownership.keep(seat)) this.remove(session, 'ownedElsewhere');
       else {
         session.inForeground = !table.knowsForeground || isInForeground(agent);
         if (session.inForeground) occupied.add(seat);
@@ -202,7 +248,7 @@ export class Sessions {
     const shell = await table.get(seat.rootPid);
     const agent = shell && (await agentInForeground(table, catalog, shell));
     if (!agent || this.byId.has(sessionIdOf(agent.root))) return;
-    if ((await whyNotInteractive(table, agent, shell)) !== undefined) return;
+    if (await whyNotInteractive(table, agent, shell)) return;
     await this.adopt(table, agent, seat, 'a known agent is in the foreground');
   }
 
@@ -215,7 +261,7 @@ export class Sessions {
     const alive = known ?? (await findAlive(table, at.agent.root));
     const session = known ?? (alive && (await this.adopt(table, at.agent, at.seat, 'its bridge greeted')));
     if (!session) {
-      link.release(alive ? OWNED_ELSEWHERE : ENDED);
+      link.release({ reason: DEPARTURES[alive ? 'ownedElsewhere' : 'ended'] });
       return;
     }
     if (known && link.session !== session) await this.updateFamily(table, session);
@@ -234,39 +280,39 @@ export class Sessions {
     seat: Seat,
     why: string,
   ): Promise<Session | undefined> {
-    const session = new Session(agent, [agent.root], seat, this.options.dataFolder);
-    if (!this.ownership.hold(session)) return undefined;
-    await this.updateFamily(table, session);
+    const { dataFolder, windowPid, catalog, log } = this.options;
+    const family = await familyOf(table, catalog(), agent);
+    const folder = await table.workingFolder((family.at(-1) ?? agent.root).pid);
+    const ownership = new Ownership(sessionFolder(dataFolder, sessionIdOf(agent.root)), windowPid);
+    if (this.disposed || !ownership.hold(seat)) return undefined;
+    const collectHooks = () => this.hooks.collect();
+    const session = new Session(agent, seat, ownership, { ...this.options, collectHooks });
+    session.family = family;
+    session.observeProcessFolder(folder);
     this.byId.set(session.id, session);
-    this.options.log.info(`Session ${String(session)} added: ${why}.`);
+    log.info(`Session ${String(session)} added: ${why}.`);
+    session.onChange(() => this.changed.fire());
     this.added.fire(session);
+    this.hooks.collectSoon();
     return session;
   }
 
-  private remove(session: Session, reason: string, ended: boolean): void {
+  private remove(session: Session, departure: keyof typeof DEPARTURES): void {
+    const { log } = this.options;
+    const reason = DEPARTURES[departure];
     this.byId.delete(session.id);
-    for (const bridge of session.bridges) this.links.get(bridge)?.release(reason);
-    this.options.log.info(`Session ${String(session)} removed. ${reason}`);
-    this.removed.fire({ session, ended });
-    if (ended) rmSync(session.storage, { recursive: true, force: true });
-    else this.ownership.letGo(session);
-  }
-
-  private announceChanges(): void {
-    const appearance = JSON.stringify([
-      this.all().map((row) => [
-        row.id,
-        row.agent,
-        row.folder,
-        row.isConnected,
-        row.inForeground,
-        row.name,
-        row.seat.pane,
-      ]),
-      this.unlinked().map(({ pid, reason }) => [pid, reason]),
-    ]);
-    if (appearance === this.appearance) return;
-    this.appearance = appearance;
+    for (const link of this.links.values()) if (link.session === session) link.release({ reason });
+    log.info(`Session ${String(session)} removed. ${reason}`);
+    if (departure === 'ended') session.end();
+    else {
+      session.dispose();
+      session.ownership.letGo();
+      const salvage = (): void =>
+        void this.removeEnded().catch((error: unknown) =>
+          log.warn(`An ended session is left. ${messageOf(error)}`),
+        );
+      for (const delay of SALVAGE_DELAYS_MS) setTimeout(salvage, delay).unref();
+    }
     this.changed.fire();
   }
 }

@@ -1,13 +1,17 @@
 import { statSync } from 'node:fs';
 import os from 'node:os';
-import type { AgentSignals } from '../../bridge/common/agents/definition';
+import type { AgentProcess } from '../../bridge/common/agents/agent-process';
+import type { AgentDefinition, AgentReport, AgentSignals } from '../../bridge/common/agents/definition';
+import type { ReportedState } from '../../bridge/common/base/constants';
+import { messageOf, type Log } from '../../bridge/common/base/errors';
+import { Disposables, Emitter } from '../../bridge/common/base/events';
+import { Timer } from '../../bridge/common/base/time';
 import type { ProcessTable } from '../../bridge/common/platform/processes';
-import type { ReportedState } from '../../bridge/common/protocol/messages';
 import type { CommandOutput } from '../seats/command-output';
 import { ScreenWatcher, type ScreenListener } from '../seats/screen-watcher';
-import type { Session } from '../sessions/session';
-import { SessionStatus, type StatusListener } from './session-status';
-import type { Signal } from './signal';
+import type { Milestone } from './evidence';
+import { SessionStatus } from './session-status';
+import { signalOf, type Signal } from './signal';
 import { StatusFile } from './status-file';
 import type { Verdict } from './verdict';
 
@@ -15,34 +19,50 @@ import type { Verdict } from './verdict';
 const SILENT_AFTER_MS = 10_000;
 const SILENCE_CHECK_MS = 1000;
 
-export interface MonitorListener extends StatusListener {
-  onSettled(): void;
+/** What the monitor needs to know of its session. */
+export interface Monitored {
+  readonly storage: string;
+  readonly definition?: AgentDefinition;
+  readonly process: AgentProcess;
+  readonly workerPid: number;
+  toString(): string;
 }
 
-/** Feeds one session's status from its screen and its status file. */
+/** Feeds one session's status from its hooks, its screen, its status file and its model. */
 export class SessionMonitor {
+  private readonly changed = new Emitter<void>();
+  private readonly settled = new Emitter<void>();
+  private readonly prompted = new Emitter<string>();
+  private readonly reached = new Emitter<Milestone>();
+  readonly onChange = this.changed.event;
+  /** The screen has come to rest after a turn. */
+  readonly onSettled = this.settled.event;
+  /** A hook has seen a prompt. */
+  readonly onPrompt = this.prompted.event;
+  readonly onMilestone = this.reached.event;
   readonly status: SessionStatus;
   screen?: ScreenWatcher;
   /** We have typed something that the agent has not been seen to take as a prompt. */
   hasUnsentText = false;
+  private readonly owned = new Disposables({ dispose: () => this.screen?.dispose() });
+  private readonly silenceTimer = this.owned.add(new Timer());
   private hasShownBox = false;
   private statusFile?: StatusFile;
   private lookedForFile = false;
-  private silenceTimer?: NodeJS.Timeout;
   private lastReportAt = Date.now();
-  private disposed = false;
 
   constructor(
-    readonly session: Session,
-    private readonly listener: MonitorListener,
+    private readonly session: Monitored,
+    private readonly log: Log,
   ) {
-    this.status = new SessionStatus(session.storage, {
-      ...listener,
-      onSignal: (signal, before) => {
-        this.follow(signal, before);
-        listener.onSignal(signal, before);
-      },
-    });
+    this.status = this.owned.add(
+      new SessionStatus(session.storage, {
+        onSignal: (signal, before) => this.follow(signal, before),
+        onMilestone: (milestone) => this.reached.fire(milestone),
+        onChange: () => this.changed.fire(),
+        onFault: (error) => this.logFault(error),
+      }),
+    );
     this.checkSilence();
   }
 
@@ -51,18 +71,37 @@ export class SessionMonitor {
   }
 
   /** Starts on the status file, once the agent is known to keep one. */
-  async findStatusFile(table: ProcessTable): Promise<void> {
+  findStatusFile(table: ProcessTable): void {
     const described = this.signals?.statusFile;
     if (!described || this.lookedForFile) return;
     this.lookedForFile = true;
     const { workerPid } = this.session;
-    const environment = (await table.environment(workerPid)) ?? process.env;
-    if (this.disposed) return;
-    this.statusFile = new StatusFile(
-      described.path(workerPid, environment.HOME ?? os.homedir(), environment),
-      (content) => described.read(content),
-      (signal) => this.status.push(signal),
-    );
+    table
+      .environment(workerPid)
+      .then((environment = process.env) => {
+        this.statusFile = this.owned.add(
+          new StatusFile(
+            described.path(workerPid, environment.HOME ?? os.homedir(), environment),
+            (content) => described.read(content),
+            (signal) => this.status.push(signal),
+          ),
+        );
+      })
+      .catch((error: unknown) => this.logFault(error));
+  }
+
+  hearHook(report: AgentReport, at: number): void {
+    if (report.transcript !== undefined) this.status.noteTranscript(report.transcript);
+    const latest = this.status.evidence.hook?.at ?? 0;
+    // The spool has put events of one tick in order, which equal times would lose.
+    this.status.push(signalOf('hook', Math.abs(at - latest) < 0.5 ? latest + 0.01 : at, report));
+    this.status.merge();
+  }
+
+  hearModel(report: AgentReport): void {
+    const at = Math.max(Date.now(), (this.status.evidence.model?.at ?? 0) + 0.01);
+    this.status.push(signalOf('model', at, report));
+    this.status.merge();
   }
 
   /** Watches this output as the agent's screen, or none. */
@@ -74,7 +113,7 @@ export class SessionMonitor {
     // An agent that is idle by its first signal has no turn's end to settle after.
     if (this.status.state === 'idle' && !this.status.evidence.screen) this.screen?.motion.settle();
     this.checkSilence();
-    this.listener.onChange();
+    this.changed.fire();
   }
 
   /**
@@ -96,11 +135,11 @@ export class SessionMonitor {
   }
 
   dispose(): void {
-    this.disposed = true;
-    clearTimeout(this.silenceTimer);
-    this.screen?.dispose();
-    this.statusFile?.dispose();
-    this.status.dispose();
+    this.owned.dispose();
+  }
+
+  private logFault(error: unknown): void {
+    this.log.error(`The status of ${String(this.session)} may be wrong. ${messageOf(error)}`);
   }
 
   private createWatcher(output: CommandOutput): ScreenWatcher {
@@ -136,9 +175,9 @@ export class SessionMonitor {
       },
       onSettled: () => {
         if (!this.hasShownBox) this.inputBox();
-        this.listener.onSettled();
+        this.settled.fire();
       },
-      onFault: (error) => this.listener.onFault(error),
+      onFault: (error) => this.logFault(error),
     };
     const device = this.session.process.root.terminal?.device;
     return new ScreenWatcher(output, device, listener, this.signals?.restlessRow);
@@ -148,24 +187,29 @@ export class SessionMonitor {
     const { state } = this.status;
     if (state !== 'idle') this.screen?.motion.unsettle();
     else if (before.state !== 'idle') this.screen?.motion.settle();
+    if (state !== before.state) {
+      const lag = Math.max(0, Math.round(Date.now() - signal.at));
+      this.log.info(`${String(this.session)} is ${state}, ${lag} ms after a ${signal.source} signal.`);
+    }
     if (signal.source === 'screen') return;
     const tookPrompt = signal.source === 'file' && before.state === 'idle' && state === 'working';
     if (signal.prompt !== undefined || (tookPrompt && !this.status.evidence.hook)) this.hasUnsentText = false;
     this.lastReportAt = Date.now();
     this.screen?.motion.noteReport();
     this.checkSilence();
+    if (signal.prompt !== undefined) this.prompted.fire(signal.prompt);
   }
 
   /** With no screen to watch, an interrupt goes unheard. The terminal's device still shows when output stops. */
   private checkSilence(): void {
-    clearTimeout(this.silenceTimer);
-    if (this.screen || this.disposed) return;
-    this.silenceTimer = setTimeout(() => {
+    this.silenceTimer.stop();
+    if (this.screen) return;
+    this.silenceTimer.start(SILENCE_CHECK_MS, () => {
       if (this.status.state !== 'working') return;
       const lastSign = Math.max(this.lastReportAt, this.lastOutputAt());
       if (Date.now() - lastSign < SILENT_AFTER_MS) this.checkSilence();
       else this.status.push({ source: 'screen', screen: 'silent', at: Date.now() });
-    }, SILENCE_CHECK_MS);
+    });
   }
 
   private lastOutputAt(): number {

@@ -1,39 +1,10 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
-import { MAX_QUEUED_SIGNALS } from '../../bridge/common/base/limits';
-import type { SessionState } from '../../bridge/common/protocol/messages';
+import type { SessionState } from '../../bridge/common/base/constants';
 import { StoredFormat } from '../../bridge/common/store/formats';
 import { advanceTurn, evidenceSchema, withSignal, type Evidence, type Milestone } from './evidence';
 import { compareSignals, type Signal } from './signal';
 import { judge, summaryOf, type Verdict, type WrittenSummary } from './verdict';
-
-/** One session's signals that wait to be merged: in order of time, without duplicates, and bounded. */
-export class SignalQueue {
-  private signals: Signal[] = [];
-  /** The latest summary of each source whose own signal was dropped. */
-  private readonly carried = new Map<Signal['source'], Signal>();
-
-  constructor(private readonly capacity = MAX_QUEUED_SIGNALS) {}
-
-  push(signal: Signal): void {
-    const before = this.signals.findLastIndex((queued) => compareSignals(queued, signal) <= 0);
-    const neighbour = this.signals[before];
-    if (neighbour && compareSignals(neighbour, signal) === 0) return;
-    this.signals.splice(before + 1, 0, signal);
-    const dropped = this.signals.length > this.capacity ? this.signals.shift() : undefined;
-    if (dropped?.summary === undefined) return;
-    const { source, at, summary } = dropped;
-    if (at >= (this.carried.get(source)?.at ?? -Infinity)) this.carried.set(source, { source, at, summary });
-  }
-
-  /** Empties the queue, oldest first. */
-  drain(): Signal[] {
-    const drained = [...[...this.carried.values()].sort(compareSignals), ...this.signals];
-    this.signals = [];
-    this.carried.clear();
-    return drained;
-  }
-}
 
 const PROMPTS_KEPT = 5;
 
@@ -62,7 +33,7 @@ export class SessionStatus {
   /** Counts what the agent has reported. The screen's motion does not count. */
   reportCount = 0;
   private readonly record: z.infer<typeof recordSchema>;
-  private readonly queue = new SignalQueue();
+  private readonly unmerged: Signal[] = [];
   private readonly file: string;
   private scheduled?: NodeJS.Immediate;
   private disposed = false;
@@ -102,6 +73,20 @@ export class SessionStatus {
     return this.record.turn?.reported === true;
   }
 
+  /** Whether more is to come before the agent is done. */
+  get isBusy(): boolean {
+    return (
+      this.state === 'working' || this.state === 'waiting' || this.verdict.backgroundWork || this.isInTurn
+    );
+  }
+
+  /** Whether the agent has done something and has stopped. */
+  get hasFinished(): boolean {
+    const { hook, work, turnEnd } = this.evidence;
+    const hasOnlyStarted = hook !== undefined && !work && !turnEnd;
+    return ['idle', 'failed', 'quiet'].includes(this.state) && !hasOnlyStarted;
+  }
+
   get evidence(): Evidence {
     return this.record.evidence;
   }
@@ -124,18 +109,22 @@ export class SessionStatus {
     this.record.transcript = file;
   }
 
+  /** The signal is merged in the next turn of the event loop, so a listener may push one. */
   push(signal: Signal): void {
     if (this.disposed) return;
-    this.queue.push(signal);
+    this.unmerged.push(signal);
     this.scheduled ??= setImmediate(() => this.merge());
   }
 
-  /** Takes in the queued signals now, without waiting for the next turn of the event loop. */
+  /** Takes in the pushed signals now, without waiting for the next turn of the event loop. */
   merge(): void {
     clearImmediate(this.scheduled);
     this.scheduled = undefined;
     const { state } = this;
-    const news = this.queue.drain().filter((signal) => this.apply(signal));
+    const news = this.unmerged
+      .splice(0)
+      .sort(compareSignals)
+      .filter((signal) => this.apply(signal));
     if (state !== this.state || news.some(({ source }) => source !== 'screen')) this.publish();
   }
 

@@ -1,25 +1,12 @@
 import * as z from 'zod/mini';
 import type { AgentReport } from '../../bridge/common/agents/definition';
+import { OPENING_WORDS, REPORTED_STATES } from '../../bridge/common/base/constants';
 import { redactSecrets } from '../../bridge/common/base/secrets';
 import { oneLine, withBothEnds } from '../../bridge/common/base/text';
-import { REPORTED_STATES } from '../../bridge/common/protocol/messages';
-import { OPENING_WORDS } from '../asks/compose';
+import { SCREEN_STATES } from '../seats/screen-motion';
 
 export const SOURCES = ['hook', 'file', 'title', 'progress', 'model', 'screen'] as const;
 export type Source = (typeof SOURCES)[number];
-
-/**
- * - `changing`: the text began to change after being still.
- * - `animated`: it has changed at every look for a while, as under a spinner.
- * - `still`: it has not changed, and nothing has been reported, for STILL_AFTER_MS from `at`.
- * - `lost`: it cannot be watched any more.
- * - `silent`: it cannot be watched, and the agent has neither reported nor printed since `at`.
- */
-export const SCREEN_STATES = ['changing', 'animated', 'still', 'lost', 'silent'] as const;
-export type ScreenState = (typeof SCREEN_STATES)[number];
-
-/** Longer than the longest pause in a working agent's output, which is 1.5 s. */
-export const STILL_AFTER_MS = 3000;
 
 export const signalSchema = z.object({
   source: z.enum(SOURCES),

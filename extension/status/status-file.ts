@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type { AgentReport } from '../../bridge/common/agents/definition';
 import { FolderWatch } from '../../bridge/common/base/files';
-import { parseJson } from '../../bridge/common/store/formats';
+import { parseJson } from '../../bridge/common/base/values';
 import { signalOf, type Signal } from './signal';
 
 interface Content {

@@ -1,8 +1,7 @@
-import type { SessionState } from '../../bridge/common/protocol/messages';
+import type { SessionState } from '../../bridge/common/base/constants';
+import { STILL_AFTER_MS } from '../seats/screen-motion';
 import { isAfter, type Evidence } from './evidence';
-import type { SessionMonitor } from './session-monitor';
-import type { SessionStatus } from './session-status';
-import { compareSignals, STILL_AFTER_MS, type Signal, type Source } from './signal';
+import { compareSignals, type Signal, type Source } from './signal';
 
 export interface Verdict {
   readonly state: SessionState;
@@ -100,41 +99,4 @@ export function summaryOf(
   if (isAfter(statement, prompt)) return statement?.summary;
   if (written && written.at >= (prompt?.at ?? 0)) return written.text;
   return (activity ?? statement)?.summary;
-}
-
-/** Whether more is to come from a session, with `heldCount` asks held for it, before it is done. */
-export function isBusy({ state, verdict, isInTurn }: SessionStatus, heldCount: () => number): boolean {
-  return state === 'working' || state === 'waiting' || verdict.backgroundWork || isInTurn || heldCount() > 0;
-}
-
-/** In whole minutes, so that a row is not redrawn under the pointer every second. */
-export function durationLabel(milliseconds: number): string {
-  const minutes = Math.floor(milliseconds / 60_000);
-  if (minutes < 1) return '<1m';
-  if (minutes < 60) return `${minutes}m`;
-  const hours = Math.floor(minutes / 60);
-  return hours < 48 ? `${hours}h ${minutes % 60}m` : `${Math.floor(hours / 24)}d`;
-}
-
-export interface Caveat {
-  readonly label: string;
-  readonly explanation: string;
-}
-
-/** What the user should know before trusting the session's state. */
-export function caveatOf({ session, screen, status }: SessionMonitor): Caveat | undefined {
-  if (!session.inForeground) {
-    return { label: 'In the background', explanation: 'It takes no asks until it is brought back with fg.' };
-  }
-  if (screen) return undefined;
-  const { state, evidence } = status;
-  const doubtful = (state === 'waiting' || state === 'unknown') && evidence.hook && !evidence.file?.state;
-  return {
-    label: doubtful ? 'Signal lost: screen not watched' : 'Screen not watched',
-    explanation:
-      (session.seat.pane
-        ? 'A tmux pane cannot be watched. '
-        : 'Only an agent that a shell with shell integration has started since the last reload can be watched. ') +
-      'Enter is left to you, and an interrupt or a denial may go unnoticed.',
-  };
 }

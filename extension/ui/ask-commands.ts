@@ -1,10 +1,17 @@
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
+import { Disposables, type Disposable } from '../../bridge/common/base/events';
+import { inert } from '../../bridge/common/base/text';
 import type { Outcome } from '../asks/ask';
+import type { AskHistory, AskRecord } from '../asks/history';
+import type { Router } from '../routing/router';
+import type { Session } from '../sessions/session';
 import type { AskFlow } from '../window/ask-flow';
-import type { Core } from '../window/window';
+import type { InterviewOptions } from '../window/interview';
+import { copyAsk } from './ask-dialogs';
 import { subjectInEditor } from './document-excerpts';
-import { showRecentAsks } from './recent-asks';
+import { subjectLabel } from './labels';
+import type { QuestionBox } from './question-box';
 
 const askArgument = z.optional(
   z.nullable(z.object({ question: z.optional(z.string()), whenDone: z.optional(z.boolean()) })),
@@ -17,7 +24,64 @@ export function askOptionsIn(argument: unknown): { question?: string; whenDone?:
   throw new Error('The argument must be { question?: string, whenDone?: boolean }, or be left out.');
 }
 
-export function registerAskCommands(core: Core, flow: AskFlow): vscode.Disposable {
+const ICONS: Record<Outcome, string> = {
+  submitted: 'check',
+  typed: 'edit',
+  held: 'watch',
+  cancelled: 'circle-slash',
+  failed: 'error',
+};
+
+function rowOf(record: AskRecord): vscode.QuickPickItem & { record: AskRecord } {
+  const { ask, outcome, reason, session, at } = record;
+  const facts = [subjectLabel(ask.excerpts), session?.agentName, new Date(at).toLocaleString(), reason];
+  return {
+    record,
+    label: `$(${ICONS[outcome]}) ${inert(ask.question, 100) || '(code only)'}`,
+    description: outcome,
+    detail: inert(facts.filter(Boolean).join(' · ')),
+  };
+}
+
+/** Shows how the latest asks ended, and lets the user send one again, send it elsewhere or copy it. */
+async function showRecentAsks(history: AskHistory, flow: AskFlow): Promise<void> {
+  const rows = history.list().map(rowOf);
+  const placeHolder =
+    rows.length > 0 ? 'Choose an ask to send again or copy' : 'Nothing has been asked here yet';
+  const picked = await vscode.window.showQuickPick(rows, {
+    title: 'Recent Asks',
+    placeHolder,
+    matchOnDetail: true,
+  });
+  if (!picked) return;
+  const { ask, session } = picked.record;
+  const again = session ? flow.backTo(session.id) : {};
+  /** A copy that is still held would arrive as well. */
+  async function send(options: InterviewOptions): Promise<void> {
+    const { outcome } = await flow.resend(ask, options);
+    if (outcome !== 'cancelled' && outcome !== 'failed') again.session?.outbox.cancel(ask.id);
+  }
+  const actions = [
+    { label: '$(send) Send Again', run: () => send(again) },
+    { label: '$(arrow-swap) Send Elsewhere…', run: () => send({ choose: true }) },
+    {
+      label: '$(edit) Edit and Send…',
+      run: () => send({ ...again, question: undefined, draft: ask.question }),
+    },
+    { label: '$(copy) Copy', run: () => copyAsk(ask) },
+  ];
+  const action = await vscode.window.showQuickPick(actions, { title: inert(ask.question, 100) });
+  await action?.run();
+}
+
+export interface AskCommandParts {
+  readonly flow: AskFlow;
+  readonly box: QuestionBox;
+  readonly history: AskHistory;
+  readonly router: Router<Session>;
+}
+
+export function registerAskCommands({ flow, box, history, router }: AskCommandParts): Disposable {
   async function ask(argument: unknown, choose: boolean): Promise<Outcome> {
     const options = askOptionsIn(argument);
     const subject = subjectInEditor() ?? { excerpts: [] };
@@ -25,17 +89,17 @@ export function registerAskCommands(core: Core, flow: AskFlow): vscode.Disposabl
   }
 
   const { registerCommand } = vscode.commands;
-  return vscode.Disposable.from(
+  return new Disposables(
     registerCommand('socraticShell.ask', (argument: unknown) => ask(argument, false)),
     registerCommand('socraticShell.askChoosingSession', (argument: unknown) => ask(argument, true)),
-    registerCommand('socraticShell.chooseAnotherSession', () => flow.box.trigger('choose')),
-    registerCommand('socraticShell.sendWhenDone', () => flow.box.trigger('sendWhenDone')),
-    registerCommand('socraticShell.previousQuestion', () => flow.box.step(-1)),
-    registerCommand('socraticShell.nextQuestion', () => flow.box.step(1)),
-    registerCommand('socraticShell.showRecentAsks', () => showRecentAsks(core, flow)),
-    registerCommand('socraticShell.clearRecentAsks', () => core.asks.history.clear()),
+    registerCommand('socraticShell.chooseAnotherSession', () => box.trigger('choose')),
+    registerCommand('socraticShell.sendWhenDone', () => box.trigger('sendWhenDone')),
+    registerCommand('socraticShell.previousQuestion', () => box.step(-1)),
+    registerCommand('socraticShell.nextQuestion', () => box.step(1)),
+    registerCommand('socraticShell.showRecentAsks', () => showRecentAsks(history, flow)),
+    registerCommand('socraticShell.clearRecentAsks', () => history.clear()),
     registerCommand('socraticShell.forgetChoices', () => {
-      const count = core.router.forgetAll();
+      const count = router.forgetAll();
       const choices = count === 1 ? '1 remembered choice' : `${count} remembered choices`;
       void vscode.window.showInformationMessage(`Forgot ${choices} in this workspace.`);
     }),

@@ -2,8 +2,11 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
+import { isInside } from '../../bridge/common/base/files';
 import { gitRevisionIn } from '../asks/ask';
-import { BLOB_SCHEME } from '../features/review/diffs.ui';
+
+/** Of a file as git stores it, in the diffs of a session's changes. */
+export const BLOB_SCHEME = 'socratic-shell-git';
 
 export const CELL_SCHEME = 'vscode-notebook-cell';
 export const uriSchema = z.custom<vscode.Uri>((value) => value instanceof vscode.Uri);
@@ -67,12 +70,7 @@ export function commonFolder(folders: readonly (string | undefined)[]): string |
   return known
     .filter((folder) => rootOf(folder) === root)
     .reduce((common, folder) => {
-      while (!isWithin(common, folder) && common !== path.dirname(common)) common = path.dirname(common);
+      while (!isInside(common, folder) && common !== path.dirname(common)) common = path.dirname(common);
       return common;
     });
-}
-
-export function isWithin(folder: string, file: string): boolean {
-  const relative = path.relative(folder, file);
-  return relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative);
 }

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { Ask } from '../asks/ask';
-import { wholeText } from '../asks/compose';
+import { messageOf } from '../../bridge/common/base/errors';
+import type { Disposable } from '../../bridge/common/base/events';
+import { inert } from '../../bridge/common/base/text';
 
 /** A setting under `socraticShell.`. A value of the wrong type gives the fallback. */
 export function setting(name: string, fallback: boolean): boolean;
@@ -43,6 +44,14 @@ export function openProgramTerminal(
   vscode.window.createTerminal({ name, shellPath, shellArgs }).show();
 }
 
-export async function copyAsk(ask: Ask): Promise<void> {
-  await vscode.env.clipboard.writeText(wholeText(ask));
+/** Registers a command whose failure is a message for the user, and the result `failed`. */
+export function registerReporting(name: string, run: (argument: unknown) => unknown): Disposable {
+  return vscode.commands.registerCommand(`socraticShell.${name}`, async (argument: unknown) => {
+    try {
+      return await run(argument);
+    } catch (error) {
+      void vscode.window.showErrorMessage(inert(messageOf(error), 600));
+      return 'failed';
+    }
+  });
 }

@@ -1,35 +1,51 @@
 import os from 'node:os';
 import path from 'node:path';
 import * as vscode from 'vscode';
+import { pathInside } from '../../bridge/common/base/files';
 import { inert } from '../../bridge/common/base/text';
-import type { Excerpt } from '../asks/ask';
 import { shortLocation } from '../asks/compose';
+import type { HeldAsk } from '../asks/outbox';
 import { realPathOf } from '../routing/folders';
-import type { Session } from '../sessions/session';
+import type { SessionSnapshot } from '../sessions/session';
+
+/** Resolved once each, so that a redraw reads no disk. */
+const realRoots = new Map<string, string>();
 
 /** A folder as short as it can be shown: from its workspace folder, else from the home. */
 export function folderLabel(folder: string): string {
   const roots = (vscode.workspace.workspaceFolders ?? []).map(({ name, uri }) => [name, uri.fsPath] as const);
   for (const [name, root] of [...roots, ['~', os.homedir()] as const]) {
-    const relative = path.relative(realPathOf(root), folder);
-    if (relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative))
-      return inert(path.join(name, relative));
+    const real = realRoots.get(root) ?? realPathOf(root);
+    realRoots.set(root, real);
+    const relative = pathInside(real, folder);
+    if (relative !== undefined) return inert(path.join(name, relative));
   }
   return inert(folder);
 }
 
 /** The session's name, with the agent's PID where that is all that tells two sessions apart. */
-export function sessionLabel(session: Session, all: readonly Session[]): string {
-  const { name, agent, folder } = session;
+export function sessionLabel(
+  { name, agent, folder, pid }: SessionSnapshot,
+  all: readonly SessionSnapshot[],
+): string {
   const twins = all.filter(
     (other) => other.name === name && other.agent === agent && other.folder === folder,
   );
-  return inert(twins.length > 1 ? `${name} (PID ${session.process.root.pid})` : name);
+  return inert(twins.length > 1 ? `${name} (PID ${pid})` : name);
 }
 
-export function subjectLabel(excerpts: readonly Excerpt[]): string {
+export function subjectLabel(excerpts: HeldAsk['excerpts']): string {
   const [first] = excerpts;
   if (!first) return 'no code';
   const more = excerpts.length > 1 ? ` and ${excerpts.length - 1} more` : '';
   return inert(shortLocation(first) + more);
+}
+
+/** In whole minutes, so that a row is not redrawn under the pointer every second. */
+export function durationLabel(milliseconds: number): string {
+  const minutes = Math.floor(milliseconds / 60_000);
+  if (minutes < 1) return '<1m';
+  if (minutes < 60) return `${minutes}m`;
+  const hours = Math.floor(minutes / 60);
+  return hours < 48 ? `${hours}h ${minutes % 60}m` : `${Math.floor(hours / 24)}d`;
 }

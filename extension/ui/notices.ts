@@ -1,11 +1,10 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../bridge/common/base/errors';
+import { Disposables } from '../../bridge/common/base/events';
 import { inert } from '../../bridge/common/base/text';
 import { alertDesktop } from '../../bridge/common/platform/desktop-alert';
-import { TerminalRestoration } from '../seats/emulator';
-import type { Notice } from '../sessions/attention';
-import type { Session } from '../sessions/session';
-import type { Core } from '../window/window';
+import { TerminalRestoration, type Notice } from '../sessions/attention';
+import type { Session, SessionSnapshot } from '../sessions/session';
 import { setting } from './editor';
 import { folderLabel, sessionLabel } from './labels';
 import type { Terminals } from './terminals';
@@ -23,7 +22,7 @@ export class Gaze implements vscode.Disposable {
   constructor(terminals: Terminals) {
     const restoration = new TerminalRestoration();
     if (vscode.window.activeTerminal) restoration.noteActiveTerminal(Date.now());
-    this.subscriptions = vscode.Disposable.from(
+    this.subscriptions = new Disposables(
       this.moved,
       terminals.onFocus(() => this.turnToTerminal()),
       vscode.window.onDidChangeActiveTerminal((terminal) => {
@@ -78,7 +77,7 @@ export function isWanted(kind: Notice['kind']): boolean {
   return setting(`notifications.${kind === 'wentQuiet' ? 'finished' : kind}`, true);
 }
 
-export async function showNotice(core: Core, notice: Notice): Promise<void> {
+export async function showNotice(notice: Notice, all: readonly SessionSnapshot[]): Promise<void> {
   const { showInformationMessage, showWarningMessage } = vscode.window;
   if (notice.kind === 'allDone') {
     alertIfAway('All agents are done.');
@@ -86,9 +85,10 @@ export async function showNotice(core: Core, notice: Notice): Promise<void> {
     if (chosen) await vscode.commands.executeCommand('socraticShell.sessions.focus');
     return;
   }
-  const { kind, session } = notice;
-  const who = `${inert(session.agentName)} in ${folderLabel(session.folder)} (${sessionLabel(session, core.sessions.all())})`;
-  const { summary } = core.board.of(session);
+  const { kind } = notice;
+  const session = notice.session.snapshot();
+  const who = `${inert(session.agentName)} in ${folderLabel(session.folder)} (${sessionLabel(session, all)})`;
+  const { summary } = session;
   // What the agent said stays in the editor: a system notification can show on a locked screen.
   alertIfAway(`${who} ${WORDS[kind]}.`);
   const text = `${who} ${WORDS[kind]}${summary === undefined ? '.' : `: ${inert(summary)}`}`;

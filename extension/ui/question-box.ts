@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { inert } from '../../bridge/common/base/text';
 import { textsIn } from '../../bridge/common/base/values';
+import type { Answer } from '../window/interview';
 
 export interface KnownQuestions {
   readonly saved: readonly string[];
@@ -34,8 +35,8 @@ export async function pickQuestion(title: string, known: KnownQuestions): Promis
 const ASKING_CONTEXT = 'socraticShell.asking';
 const CHOOSE_KEY = process.platform === 'darwin' ? '⌘K Q' : 'Ctrl+K Q';
 
-export interface Answer {
-  readonly action: 'send' | 'sendWhenDone' | 'choose' | 'recall' | 'cancel';
+interface BoxAnswer {
+  readonly action: Answer['action'] | 'recall';
   readonly question: string;
 }
 
@@ -52,7 +53,7 @@ const button = (icon: string, tooltip: string): vscode.QuickInputButton => ({
   tooltip,
 });
 
-const BUTTONS = new Map<vscode.QuickInputButton, Answer['action']>([
+const BUTTONS = new Map<vscode.QuickInputButton, BoxAnswer['action']>([
   [button('history', 'Saved Prompts and Recent Questions (↓, ↑)'), 'recall'],
   [button('watch', `Send When Done (${process.platform === 'darwin' ? '⌥' : 'Alt+'}Enter)`), 'sendWhenDone'],
   [button('arrow-swap', `Choose Another Session (${CHOOSE_KEY})`), 'choose'],
@@ -79,11 +80,11 @@ function stepperFor(box: vscode.InputBox, recall: () => KnownQuestions): (step: 
 
 /** The input box that takes a question. */
 export class QuestionBox {
-  private finish?: (action: Answer['action']) => void;
+  private finish?: (action: BoxAnswer['action']) => void;
   private stepper?: (step: number) => void;
 
   /** Ends the open box, if there is one, as its button or key would. */
-  trigger(action: Answer['action']): void {
+  trigger(action: BoxAnswer['action']): void {
     this.finish?.(action);
   }
 
@@ -92,7 +93,7 @@ export class QuestionBox {
     this.stepper?.(direction);
   }
 
-  show({ title, destination, question, recall }: QuestionOptions): Promise<Answer> {
+  show({ title, destination, question, recall }: QuestionOptions): Promise<BoxAnswer> {
     this.trigger('cancel');
     const box = vscode.window.createInputBox();
     box.title = title;
@@ -103,7 +104,7 @@ export class QuestionBox {
     box.buttons = [...BUTTONS.keys()];
     this.stepper = stepperFor(box, recall);
     return new Promise((resolve) => {
-      const finish = (action: Answer['action']): void => {
+      const finish = (action: BoxAnswer['action']): void => {
         if (this.finish !== finish) return;
         this.finish = this.stepper = undefined;
         void vscode.commands.executeCommand('setContext', ASKING_CONTEXT, false);

@@ -1,14 +1,12 @@
 import * as vscode from 'vscode';
+import type { SessionState } from '../../bridge/common/base/constants';
 import { inert } from '../../bridge/common/base/text';
 import type { Endpoint } from '../../bridge/common/protocol/endpoints';
-import type { SessionListing, SessionState } from '../../bridge/common/protocol/messages';
-import type { Ask } from '../asks/ask';
-import { branchOf } from '../routing/folders';
-import type { BridgeLink } from '../sessions/bridge-link';
-import type { Session } from '../sessions/session';
-import { caveatOf, durationLabel } from '../status/verdict';
-import type { Core } from '../window/window';
-import { folderLabel, sessionLabel, subjectLabel } from './labels';
+import type { SessionListing } from '../../bridge/common/protocol/messages';
+import type { HeldAsk } from '../asks/outbox';
+import type { Unlinked } from '../sessions/bridge-link';
+import type { SessionSnapshot } from '../sessions/session';
+import { durationLabel, folderLabel, sessionLabel, subjectLabel } from './labels';
 
 const LOOKS: Record<SessionState, readonly [icon: string, colour?: string]> = {
   working: ['loading~spin'],
@@ -34,36 +32,50 @@ export interface Row extends Readonly<vscode.TreeItem> {
 
 const { Expanded } = vscode.TreeItemCollapsibleState;
 
-const focusCommand = (session: Session): vscode.Command => ({
+export const focusCommand = (sessionId: string): vscode.Command => ({
   command: 'socraticShell.focusSession',
   title: 'Show Terminal',
-  arguments: [session.id],
+  arguments: [sessionId],
 });
 
-export function sessionRow(core: Core, session: Session, extraRows: readonly Row[]): Row {
-  const monitor = core.board.monitorOf(session);
-  const { state, since, unread, summary, verdict } = monitor.status;
-  const branch = branchOf(session.folder);
+function caveatWords({ caveat, pane }: SessionSnapshot): [label: string, explanation: string] {
+  if (caveat === 'inBackground')
+    return ['In the background', 'It takes no asks until it is brought back with fg.'];
+  const cause = pane
+    ? 'A tmux pane cannot be watched.'
+    : 'Only an agent that a shell with shell integration has started since the last reload can be watched.';
+  return [
+    caveat === 'signalLost' ? 'Signal lost: screen not watched' : 'Screen not watched',
+    `${cause} Enter is left to you, and an interrupt or a denial may go unnoticed.`,
+  ];
+}
+
+export function sessionRow(
+  session: SessionSnapshot,
+  all: readonly SessionSnapshot[],
+  extraRows: readonly Row[],
+): Row {
+  const { state, since, unread, summary, branch } = session;
   const place = `${folderLabel(session.folder)}${branch === undefined ? '' : ` (${inert(branch)})`}`;
   const stateText = `${state} ${durationLabel(Date.now() - since)}${unread ? ', unread' : ''}`;
-  const caveat = caveatOf(monitor);
-  const label = sessionLabel(session, core.sessions.all());
+
+  const label = sessionLabel(session, all);
   const agent = inert(session.agentName);
 
-  const note = (key: string, text: string, icon: string, tooltip = text): Row => ({
+  const note = (key: string, icon: string, text: string, tooltip = text): Row => ({
     id: `${session.id}/${key}`,
     sessionId: session.id,
     label: text,
     tooltip,
     iconPath: new vscode.ThemeIcon(icon),
-    command: focusCommand(session),
+    command: focusCommand(session.id),
   });
   const children = [
-    note('place', place, 'folder', inert(session.folder)),
-    ...(summary === undefined ? [] : [note('summary', inert(summary), 'comment')]),
-    ...(verdict.backgroundWork ? [note('background', 'Background tasks are running', 'server-process')] : []),
-    ...(caveat ? [note('caveat', caveat.label, 'eye-closed', caveat.explanation)] : []),
-    ...core.asks.held(session).map((ask) => heldRow(session, ask, core.asks.whyHeld(session))),
+    note('place', 'folder', place, inert(session.folder)),
+    ...(summary === undefined ? [] : [note('summary', 'comment', inert(summary))]),
+    ...(session.backgroundWork ? [note('background', 'server-process', 'Background tasks are running')] : []),
+    ...(session.caveat ? [note('caveat', 'eye-closed', ...caveatWords(session))] : []),
+    ...session.held.map((ask) => heldRow(session, ask)),
     ...extraRows,
   ];
   const link = session.isConnected ? 'connected' : 'detected; connect it for exact status and attachments';
@@ -72,16 +84,16 @@ export function sessionRow(core: Core, session: Session, extraRows: readonly Row
     sessionId: session.id,
     label,
     description: label === agent ? stateText : `${agent} · ${stateText}`,
-    tooltip: [`${agent}, PID ${session.process.root.pid}, ${link}`, place, state].join('\n'),
+    tooltip: [`${agent}, PID ${session.pid}, ${link}`, place, state].join('\n'),
     iconPath: iconOf(state, unread),
     contextValue: 'session',
     collapsibleState: Expanded,
-    command: focusCommand(session),
+    command: focusCommand(session.id),
     children,
   };
 }
 
-function heldRow(session: Session, ask: Ask, reason: string | undefined): Row {
+function heldRow(session: SessionSnapshot, ask: HeldAsk): Row {
   const question = inert(ask.question) || '(code only)';
   return {
     id: `${session.id}/held/${ask.id}`,
@@ -89,13 +101,13 @@ function heldRow(session: Session, ask: Ask, reason: string | undefined): Row {
     askId: ask.id,
     label: `Held: ${question}`,
     description: subjectLabel(ask.excerpts),
-    tooltip: `${question}\n${inert(reason ?? 'It goes after a turn that ends normally, if it can be submitted.')}`,
+    tooltip: `${question}\n${inert(session.whyHeld ?? 'It goes after a turn that ends normally, if it can be submitted.')}`,
     iconPath: new vscode.ThemeIcon('watch', new vscode.ThemeColor('list.warningForeground')),
     contextValue: 'heldAsk',
   };
 }
 
-export function unlinkedRow({ pid, agentName, reason = '' }: BridgeLink): Row {
+export function unlinkedRow({ pid, agentName, reason }: Unlinked): Row {
   return {
     id: `unlinked/${pid}`,
     label: inert(agentName),
@@ -113,7 +125,7 @@ export function foreignRow(listing: SessionListing, endpoint: Endpoint, agentNam
     description: `${inert(agentName)} · ${listing.status} · ${place}`,
     tooltip: `${place}\n${inert(listing.summary ?? '')}`.trim(),
     iconPath: iconOf(listing.status),
-    command: { command: 'socraticShell.focusSession', title: 'Show Terminal', arguments: [listing.id] },
+    command: focusCommand(listing.id),
   };
 }
 

@@ -1,16 +1,17 @@
 import * as vscode from 'vscode';
+import * as z from 'zod/mini';
 import { inert } from '../../bridge/common/base/text';
-import { branchOf } from '../routing/folders';
-import type { Session } from '../sessions/session';
-import { durationLabel } from '../status/verdict';
-import type { Core } from '../window/window';
-import { folderLabel, sessionLabel } from './labels';
+import type { Router } from '../routing/router';
+import type { Session, SessionSnapshot } from '../sessions/session';
+import type { Sessions } from '../sessions/sessions';
+import { NEW_SESSION, type Target } from '../window/interview';
+import { durationLabel, folderLabel, sessionLabel } from './labels';
 import { iconOf } from './rows';
 
-export const NEW_SESSION = Symbol('new session');
+export const rowArgument = z.object({ sessionId: z.string(), askId: z.optional(z.string()) });
 
-interface Row extends vscode.QuickPickItem {
-  readonly target: Session | typeof NEW_SESSION;
+interface PickerRow extends vscode.QuickPickItem {
+  readonly target: Target;
 }
 
 export interface PickerOptions {
@@ -21,37 +22,54 @@ export interface PickerOptions {
   readonly offerNewSession: boolean;
 }
 
-function rowOf(core: Core, session: Session, all: readonly Session[]): Row {
-  const { state, since, unread, summary } = core.board.of(session);
-  const branch = branchOf(session.folder);
+function lookOf(session: SessionSnapshot, all: readonly SessionSnapshot[]): vscode.QuickPickItem {
+  const { state, since, unread, summary = '', agentName, folder, branch } = session;
+  const facts = [inert(agentName), `${state} ${durationLabel(Date.now() - since)}`, inert(summary)];
   return {
-    target: session,
     label: `$(${iconOf(state, unread).id}) ${sessionLabel(session, all)}`,
-    description: [
-      inert(session.agentName),
-      `${state} ${durationLabel(Date.now() - since)}`,
-      inert(summary ?? ''),
-    ]
-      .filter(Boolean)
-      .join(' · '),
-    detail: `$(folder) ${folderLabel(session.folder)}${branch === undefined ? '' : `  $(git-branch) ${inert(branch)}`}`,
+    description: facts.filter(Boolean).join(' · '),
+    detail: `$(folder) ${folderLabel(folder)}${branch === undefined ? '' : `  $(git-branch) ${inert(branch)}`}`,
   };
 }
 
-/**
- * Lets the user choose a session. Rows stay where they are while it is open: one that moved under the
- * user's Enter would send the ask to another agent. An agent that has exited meanwhile fails at delivery.
- */
-export async function pickSession(core: Core, options: PickerOptions): Promise<Row['target'] | undefined> {
-  const ranked = core.router.preview(options.folder).ranked();
-  const rows = ranked.map((session) => rowOf(core, session, ranked));
-  if (options.offerNewSession) rows.push({ target: NEW_SESSION, label: '$(add) Start a new session…' });
-  const picked = await vscode.window.showQuickPick(rows, {
-    title: options.title,
-    placeHolder: options.placeholder,
-    matchOnDescription: true,
-    matchOnDetail: true,
-    ignoreFocusOut: true,
-  });
-  return picked?.target;
+/** Lets the user choose a session. */
+export class SessionPicker {
+  constructor(
+    private readonly sessions: Sessions,
+    private readonly router: Router<Session>,
+  ) {}
+
+  /**
+   * Rows stay where they are while it is open: one that moved under the user's Enter would send the ask to
+   * another agent. An agent that has exited meanwhile fails at delivery.
+   */
+  async pick({ folder, title, placeholder, offerNewSession }: PickerOptions): Promise<Target | undefined> {
+    const all = this.sessions.snapshots();
+    const ranked = this.router.preview(folder).ranked();
+    const rows = ranked.map((target): PickerRow => ({ target, ...lookOf(target.snapshot(), all) }));
+    if (offerNewSession) rows.push({ target: NEW_SESSION, label: '$(add) Start a new session…' });
+    const picked = await vscode.window.showQuickPick(rows, {
+      title,
+      placeHolder: placeholder,
+      matchOnDescription: true,
+      matchOnDetail: true,
+      ignoreFocusOut: true,
+    });
+    return picked?.target;
+  }
+
+  /** The session that a command is about: a row of the view, a session's id, or else the user's pick. */
+  async sessionFor(argument: unknown, title: string): Promise<Session | undefined> {
+    const id = typeof argument === 'string' ? argument : rowArgument.safeParse(argument).data?.sessionId;
+    await this.sessions.refresh();
+    if (id !== undefined) {
+      const session = this.sessions.get(id);
+      if (!session) void vscode.window.showWarningMessage('That session is no longer in this window.');
+      return session;
+    }
+    const placeholder =
+      this.sessions.all().length > 0 ? 'Which session?' : 'No agent is running in this window';
+    const picked = await this.pick({ title, placeholder, offerNewSession: false });
+    return picked === NEW_SESSION ? undefined : picked;
+  }
 }

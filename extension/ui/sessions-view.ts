@@ -1,33 +1,44 @@
 import * as vscode from 'vscode';
+import type { Catalog } from '../../bridge/common/agents/catalog';
 import { messageOf } from '../../bridge/common/base/errors';
-import { NOT_UNDER_OWN_TERMINAL } from '../sessions/bridge-link';
-import type { Session } from '../sessions/session';
-import type { Survey } from '../window/other-windows';
-import type { Core } from '../window/window';
+import { Emitter, type Disposable } from '../../bridge/common/base/events';
+import { every, Timer } from '../../bridge/common/base/time';
+import type { SessionSnapshot } from '../sessions/session';
+import type { Sessions } from '../sessions/sessions';
+import type { OtherWindows, Survey } from '../window/other-windows';
 import { patchRows } from './row-patch';
 import { foreignRow, groupRow, sessionRow, unlinkedRow, type Row } from './rows';
 
 /** While the view is visible, other windows are asked for their sessions this often. */
 const SURVEY_MS = 3000;
-/** Times in state, branches and changed files move with no event. */
+/** Times in state move with no event. */
 const REVIEW_MS = 15_000;
 const REDRAW_DELAY_MS = 50;
 
-/** Gives further rows to show under a session. */
-export type RowSource = (session: Session) => readonly Row[];
+/** Gives further rows to show under a session, from memory. */
+export type RowSource = (session: SessionSnapshot) => readonly Row[];
+
+export interface ViewParts {
+  readonly sessions: Pick<Sessions, 'snapshots' | 'get' | 'unlinked'>;
+  readonly otherWindows: OtherWindows;
+  readonly catalog: () => Catalog;
+}
 
 export class SessionsView implements vscode.TreeDataProvider<Row>, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<Row[] | undefined>();
   readonly onDidChangeTreeData = this.changed.event;
+  private readonly ticked = new Emitter<void>();
+  /** Fires when the view is shown, and every few seconds while it is visible. */
+  readonly onTick = this.ticked.event;
   private readonly view = vscode.window.createTreeView('socraticShell.sessions', { treeDataProvider: this });
   private readonly rowSources: RowSource[] = [];
   private rows?: Row[];
   private builtAt = 0;
   private survey?: Survey;
-  private ticker?: NodeJS.Timeout;
-  private redrawTimer?: NodeJS.Timeout;
+  private ticker?: Disposable;
+  private readonly redrawTimer = new Timer();
 
-  constructor(private readonly core: Core) {
+  constructor(private readonly parts: ViewParts) {
     this.view.onDidChangeVisibility(() => this.followVisibility());
     this.followVisibility();
   }
@@ -48,13 +59,12 @@ export class SessionsView implements vscode.TreeDataProvider<Row>, vscode.Dispos
   /** Only rows that differ are redrawn: a redraw closes a row's tooltip, and can swallow a click on it. */
   redraw(): void {
     if (!this.view.visible) return;
-    this.redrawTimer ??= setTimeout(() => {
-      this.redrawTimer = undefined;
+    this.redrawTimer.startUnlessRunning(REDRAW_DELAY_MS, () => {
       const wanted = this.buildRows();
       const stale = this.rows && patchRows(this.rows, wanted);
       if (!stale) this.rows = wanted;
       if (stale?.length !== 0) this.changed.fire(stale);
-    }, REDRAW_DELAY_MS);
+    });
   }
 
   getTreeItem(row: Row): Row {
@@ -66,18 +76,19 @@ export class SessionsView implements vscode.TreeDataProvider<Row>, vscode.Dispos
   }
 
   dispose(): void {
-    clearInterval(this.ticker);
-    clearTimeout(this.redrawTimer);
+    this.ticker?.dispose();
+    this.redrawTimer.dispose();
     this.view.dispose();
     this.changed.dispose();
   }
 
   private buildRows(): Row[] {
     this.builtAt = performance.now();
-    const own = this.core.sessions.all().map((session) =>
+    const all = this.parts.sessions.snapshots();
+    const own = all.map((session) =>
       sessionRow(
-        this.core,
         session,
+        all,
         this.rowSources.flatMap((source) => source(session)),
       ),
     );
@@ -85,32 +96,34 @@ export class SessionsView implements vscode.TreeDataProvider<Row>, vscode.Dispos
   }
 
   private surveyedRows(): Row[] {
-    const { core, survey } = this;
-    const unlinked = core.sessions
+    const { survey } = this;
+    const { sessions, catalog } = this.parts;
+    const unlinked = sessions
       .unlinked()
-      .filter(({ pid, reason }) => reason !== NOT_UNDER_OWN_TERMINAL || survey?.isTheirs(pid) === false);
+      .filter(({ pid, kind }) => kind !== 'inNoOwnTerminal' || survey?.isTheirs(pid) === false);
     const foreign = (survey?.sessions ?? [])
-      .filter(({ listing }) => !core.sessions.get(listing.id))
+      .filter(({ listing }) => !sessions.get(listing.id))
       .map(({ listing, endpoint }) => {
-        const agentName = core.catalog().find(({ id }) => id === listing.agent)?.name ?? listing.agent;
+        const agentName = catalog().find(({ id }) => id === listing.agent)?.name ?? listing.agent;
         return foreignRow(listing, endpoint, agentName);
       });
     return [...groupRow('Other windows', foreign), ...groupRow('Unlinked', unlinked.map(unlinkedRow))];
   }
 
   private followVisibility(): void {
-    clearInterval(this.ticker);
+    this.ticker?.dispose();
     if (!this.view.visible) return;
-    this.ticker = setInterval(() => void this.tick(), SURVEY_MS);
+    this.ticker = every(SURVEY_MS, () => void this.tick());
     this.redraw();
     void this.tick();
   }
 
   private async tick(): Promise<void> {
+    this.ticked.fire();
     const before = JSON.stringify(this.surveyedRows());
     let fault: string | undefined;
     try {
-      this.survey = await this.core.otherWindows.survey();
+      this.survey = await this.parts.otherWindows.survey();
     } catch (error) {
       fault = `Other windows cannot be listed. ${messageOf(error)}`;
     }

@@ -1,31 +1,29 @@
 import * as vscode from 'vscode';
+import { OPENING_WORDS } from '../../bridge/common/base/constants';
+import { Disposables, type Disposable } from '../../bridge/common/base/events';
 import { inert } from '../../bridge/common/base/text';
-import { OPENING_WORDS } from '../asks/compose';
-import { consume } from '../seats/command-output';
+import { Timer } from '../../bridge/common/base/time';
+import type { AskHistory, Stranded } from '../asks/history';
 import { Attention } from '../sessions/attention';
+import type { SessionSnapshot } from '../sessions/session';
 import type { AskFlow } from '../window/ask-flow';
-import type { Core } from '../window/window';
 import { setting } from './editor';
 import { Gaze, isWanted, showNotice } from './notices';
-import { registerSessionCommands } from './session-commands';
-import { SessionsView } from './sessions-view';
+import { registerSessionCommands, type SessionCommandParts } from './session-commands';
+import type { SessionsView } from './sessions-view';
 import type { Terminals } from './terminals';
 
-export function createStatusItem(): vscode.StatusBarItem {
-  const item = vscode.window.createStatusBarItem('socraticShell.status', vscode.StatusBarAlignment.Left);
-  item.name = 'Socratic Shell';
-  return item;
-}
-
-export function drawStatusItem(item: vscode.StatusBarItem, core: Core, needingUser: number): void {
-  const sessions = core.sessions.all();
-  const statuses = sessions.map((session) => core.board.of(session));
+function drawStatusItem(
+  item: vscode.StatusBarItem,
+  sessions: readonly SessionSnapshot[],
+  needingUser: number,
+): void {
   const counts = {
-    waiting: statuses.filter(({ state }) => state === 'waiting').length,
-    failed: statuses.filter(({ state }) => state === 'failed').length,
-    unread: statuses.filter(({ state, unread }) => unread && (state === 'idle' || state === 'quiet')).length,
-    working: statuses.filter(({ state }) => state === 'working').length,
-    held: sessions.reduce((sum, session) => sum + core.asks.heldCount(session), 0),
+    waiting: sessions.filter(({ state }) => state === 'waiting').length,
+    failed: sessions.filter(({ state }) => state === 'failed').length,
+    unread: sessions.filter(({ state, unread }) => unread && (state === 'idle' || state === 'quiet')).length,
+    working: sessions.filter(({ state }) => state === 'working').length,
+    held: sessions.reduce((sum, { held }) => sum + held.length, 0),
   };
   const parts = Object.entries(counts).flatMap(([word, count]) => (count > 0 ? `${count} ${word}` : []));
   const all = sessions.length === 1 ? '1 agent' : `${sessions.length} agents`;
@@ -38,78 +36,66 @@ export function drawStatusItem(item: vscode.StatusBarItem, core: Core, needingUs
   else item.hide();
 }
 
-export interface StatusInterface {
-  readonly view: SessionsView;
-  dispose(): void;
+function showStranded({ ask, result: { outcome, reason = '' }, session }: Stranded, flow: AskFlow): void {
+  if (outcome === 'failed' || !session) {
+    void flow.offerRecovery(ask, reason, () => flow.backTo(session?.id));
+    return;
+  }
+  const text = `A held ask was typed into ${inert(session.agentName)}, and may need Enter. ${inert(reason)}`;
+  void vscode.window
+    .showWarningMessage(text, 'Show Terminal')
+    .then((chosen) => chosen && session.seat.focus());
 }
 
-/** The Sessions view, the status bar item and the notifications. */
-export function registerStatus(core: Core, flow: AskFlow, terminals: Terminals): StatusInterface {
-  const { sessions, board, asks } = core;
+export interface StatusParts extends Omit<SessionCommandParts, 'attention'> {
+  readonly history: AskHistory;
+  readonly terminals: Terminals;
+  readonly view: SessionsView;
+}
+
+/** Keeps the Sessions view and the status bar item up to date, and raises the notifications. */
+export function registerStatus(parts: StatusParts): Disposable {
+  const { sessions, history, terminals, view, flow } = parts;
   const gaze = new Gaze(terminals);
-  const view = new SessionsView(core);
-  const item = createStatusItem();
+  const item = vscode.window.createStatusBarItem('socraticShell.status', vscode.StatusBarAlignment.Left);
+  item.name = 'Socratic Shell';
   const attention = new Attention({
     sessions,
-    board,
-    heldCount: (session) => asks.heldCount(session),
     isLookingAt: (session) => gaze.isOn(session),
     isWanted,
     longTurnMs: () => setting('notifications.longTurnSeconds', 30) * 1000,
   });
 
-  let scheduled: NodeJS.Timeout | undefined;
+  const redrawTimer = new Timer();
   function redraw(): void {
     view.redraw();
-    scheduled ??= setTimeout(() => {
-      scheduled = undefined;
+    redrawTimer.startUnlessRunning(50, () => {
       const { length } = attention.needingUser();
       view.setBadge(length);
-      drawStatusItem(item, core, length);
-    }, 50);
+      drawStatusItem(item, sessions.snapshots(), length);
+    });
   }
 
   function markSeen(): void {
-    for (const session of sessions.all()) if (gaze.isOn(session)) board.of(session).setUnread(false);
+    for (const session of sessions.all()) if (gaze.isOn(session)) session.status.setUnread(false);
   }
 
-  const subscriptions = vscode.Disposable.from(
+  return new Disposables(
     gaze,
-    view,
     item,
     attention,
-    { dispose: () => clearTimeout(scheduled) },
-    registerSessionCommands(core, flow, attention),
+    redrawTimer,
+    registerSessionCommands({ ...parts, attention }),
     sessions.onChange(redraw),
-    board.onChange(redraw),
-    asks.onHeldChange(redraw),
-    attention.onNotice((notice) => void showNotice(core, notice)),
+    attention.onNotice((notice) => void showNotice(notice, sessions.snapshots())),
     gaze.onMove(markSeen),
     // A switch of tmux pane moves the gaze with no event in the editor.
     sessions.onChange(markSeen),
-    board.onPrompt(({ session, prompt }) => {
-      if (!prompt.includes(OPENING_WORDS)) gaze.noteTyping(session);
-    }),
-    asks.onStranded(({ ask, result: { outcome, reason = '' }, session }) => {
-      if (outcome === 'failed' || !session) {
-        void flow.offerRecovery(ask, reason, () => flow.backTo(session?.id));
-        return;
-      }
-      const text = `A held ask was typed into ${inert(session.agentName)}, and may need Enter. ${inert(reason)}`;
-      void vscode.window
-        .showWarningMessage(text, 'Show Terminal')
-        .then((chosen) => chosen && session.seat.focus());
-    }),
-    vscode.window.onDidStartTerminalShellExecution(({ terminal, execution }) => {
-      // Output before this call is never given, so it cannot wait for the terminal's PID.
-      const chunks = consume(execution.read());
-      void terminal.processId.then((pid) =>
-        pid === undefined ? undefined : board.followCommand(pid, chunks),
-      );
-    }),
-    vscode.window.onDidCloseTerminal((terminal) => {
-      void terminal.processId.then((pid) => pid !== undefined && board.forgetTerminal(pid));
-    }),
+    sessions.follow((session) =>
+      session.monitor.onPrompt((prompt) => {
+        if (!prompt.includes(OPENING_WORDS)) gaze.noteTyping(session);
+      }),
+    ),
+    history.onStranded((stranded) => showStranded(stranded, flow)),
   );
-  return { view, dispose: () => void subscriptions.dispose() };
 }

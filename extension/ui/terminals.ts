@@ -1,10 +1,17 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
+import { Disposables, Emitter } from '../../bridge/common/base/events';
+import { systemClock, withDeadline } from '../../bridge/common/base/time';
+import { CommandOutput } from '../seats/command-output';
 import type { EditorTerminal } from '../seats/seat';
 
 const PID_RETRY_MS = 250;
 const PID_RETRIES = 20;
 const ATTACHED_TIMEOUT_MS = 5000;
+
+export interface Command {
+  readonly execution: vscode.TerminalShellExecution;
+  readonly output: CommandOutput;
+}
 
 /** This window's terminals whose process is known. */
 export class Terminals implements vscode.Disposable {
@@ -13,18 +20,29 @@ export class Terminals implements vscode.Disposable {
   private readonly focused = new vscode.EventEmitter<void>();
   /** Socratic Shell itself has given a terminal the focus. */
   readonly onFocus = this.focused.event;
+  private readonly started = new Emitter<CommandOutput>();
+  /** A shell has started a command. */
+  readonly onCommand = this.started.event;
+  private readonly lastCommands = new Map<vscode.Terminal, Command>();
   private readonly known = new Map<vscode.Terminal, EditorTerminal>();
-  private readonly subscriptions = vscode.Disposable.from(
+  private readonly subscriptions = new Disposables(
     this.changed,
     this.focused,
     vscode.window.onDidOpenTerminal((terminal) => void this.track(terminal)),
     vscode.window.onDidCloseTerminal((terminal) => {
       this.known.delete(terminal);
+      this.lastCommands.delete(terminal);
       this.changed.fire();
     }),
     // A relaunch gives the terminal a new shell, and has no event of its own.
     vscode.window.onDidChangeTerminalShellIntegration(({ terminal }) => void this.track(terminal)),
     vscode.window.onDidChangeTerminalState((terminal) => void this.track(terminal)),
+    vscode.window.onDidStartTerminalShellExecution(({ terminal, execution }) => {
+      // Output before this call is never given, so it cannot wait for the terminal's PID.
+      const output = new CommandOutput(execution.read());
+      this.lastCommands.set(terminal, { execution, output });
+      this.started.fire(output);
+    }),
     vscode.window.onDidEndTerminalShellExecution(() => this.changed.fire()),
   );
 
@@ -36,8 +54,8 @@ export class Terminals implements vscode.Disposable {
     return [...this.known.values()];
   }
 
-  of(terminal: vscode.Terminal): EditorTerminal | undefined {
-    return this.known.get(terminal);
+  lastCommandIn(terminal: vscode.Terminal): Command | undefined {
+    return this.lastCommands.get(terminal);
   }
 
   /** Whether a window answers. An extension host outlives a dropped remote connection, and its calls hang. */
@@ -45,7 +63,7 @@ export class Terminals implements vscode.Disposable {
     const answered = vscode.commands
       .executeCommand('setContext', 'socraticShell.attached', true)
       .then(() => true);
-    return Promise.race([answered, delay(ATTACHED_TIMEOUT_MS, false, { ref: false })]);
+    return withDeadline(answered, ATTACHED_TIMEOUT_MS, () => false);
   }
 
   dispose(): void {
@@ -56,8 +74,10 @@ export class Terminals implements vscode.Disposable {
     const shellPid = await terminal.processId;
     if (!vscode.window.terminals.includes(terminal)) return;
     // Windows reports 0 until the process has started.
-    if (shellPid === 0 && retries > 0) setTimeout(() => void this.track(terminal, retries - 1), PID_RETRY_MS);
+    if (shellPid === 0 && retries > 0)
+      systemClock.after(PID_RETRY_MS, () => void this.track(terminal, retries - 1));
     if (shellPid === undefined || shellPid <= 0 || this.known.get(terminal)?.shellPid === shellPid) return;
+    const { lastCommands } = this;
     this.known.set(terminal, {
       shellPid,
       since: Date.now(),
@@ -66,6 +86,9 @@ export class Terminals implements vscode.Disposable {
       },
       get isActive() {
         return vscode.window.activeTerminal === terminal;
+      },
+      get output() {
+        return lastCommands.get(terminal)?.output;
       },
       write: (text) => terminal.sendText(text, false),
       focus: () => {

@@ -1,25 +1,19 @@
 import type { Socket } from 'node:net';
 import * as z from 'zod/mini';
+import { GREETING_TIMEOUT_MS, MAX_CONNECTIONS, PRODUCT_VERSION } from '../../bridge/common/base/constants';
 import { messageOf, type Log } from '../../bridge/common/base/errors';
 import { Emitter } from '../../bridge/common/base/events';
-import { GREETING_TIMEOUT_MS, MAX_CONNECTIONS } from '../../bridge/common/base/limits';
 import {
   anyGreeting,
   hello,
   open,
-  PRODUCT_VERSION,
   PROTOCOL_VERSION,
-  type Hello,
   type Request,
   type ResultOf,
 } from '../../bridge/common/protocol/messages';
-import type { Peer } from '../../bridge/common/protocol/peer';
+import { Peer } from '../../bridge/common/protocol/peer';
 import { validate } from '../../bridge/common/protocol/validation';
-
-export interface Bridge {
-  readonly peer: Peer;
-  readonly hello: Hello;
-}
+import type { Bridge } from '../sessions/bridge-link';
 
 /** Takes sockets through their greeting, and hands them on as bridges or as one-off commands. */
 export class Connections {

@@ -1,138 +1,120 @@
-import { inert } from '../../bridge/common/base/text';
 import type { Subject } from '../asks/ask';
-import { NOT_UNDER_OWN_TERMINAL } from '../sessions/bridge-link';
+import type { FolderKey } from '../routing/place';
+import type { Router } from '../routing/router';
 import type { Session } from '../sessions/session';
-import { folderLabel, sessionLabel, subjectLabel } from '../ui/labels';
-import { pickQuestion, savedPrompts, type QuestionBox } from '../ui/question-box';
-import { NEW_SESSION, pickSession } from '../ui/session-picker';
-import type { Core } from './window';
+import type { Sessions } from '../sessions/sessions';
 
 const NO_SESSION =
   'No agent is running in this window. Start Claude Code, Codex, Gemini CLI, opencode or Copilot CLI in a terminal.';
 
+export const NEW_SESSION = Symbol('new session');
 export type Target = Session | typeof NEW_SESSION;
 
-/** Undefined when the user cancelled. */
-type Ending = { target: Target } | { fault: string } | undefined;
+export interface Topic {
+  readonly subject: Subject;
+  /** Names the subject in titles, where its first place does not say enough. */
+  readonly about?: string;
+}
+
+export interface Answer {
+  readonly action: 'send' | 'sendWhenDone' | 'choose' | 'cancel';
+  readonly question: string;
+}
+
+/** What a pick holds for: this one ask, or later asks from a folder too. */
+export type PickScope = 'once' | { readonly folder?: FolderKey };
+
+export interface InterviewDialogs {
+  /** `target` is the session that will get the question, if that is known yet. */
+  askQuestion(topic: Topic, draft: string, target: Target | undefined): Promise<Answer>;
+  /** Offers every session, and a new one. */
+  pickSession(topic: Topic, scope: PickScope): Promise<Target | undefined>;
+}
+
+export interface InterviewParts {
+  readonly sessions: Sessions;
+  readonly router: Router<Session>;
+  readonly dialogs: InterviewDialogs;
+}
 
 export interface InterviewOptions {
   /** With a question, no input box is shown. */
   readonly question?: string;
   /** Text to start the input box with. */
   readonly draft?: string;
-  /** Names the subject in titles, where its first place does not say enough. */
-  readonly about?: string;
+  readonly about?: Topic['about'];
   /** Opens the picker first. What is chosen there holds for this ask alone. */
   readonly choose?: boolean;
   /** Skips routing. */
   readonly session?: Session;
   /** Holds the ask until the agent's turn has ended. */
   readonly whenDone?: boolean;
-  readonly offerNewSession?: boolean;
 }
+
+/** Undefined when the user cancelled. */
+type Ending = { target: Target } | { fault: string } | undefined;
 
 /** Gets the question and the session of one ask from the user, as far as the rules do not give them. */
 export class Interview {
   /** What the user has typed so far, however the interview ends. */
   question: string;
   whenDone: boolean;
-  private readonly title: string;
+  private readonly topic: Topic;
 
   constructor(
-    private readonly core: Core,
-    private readonly box: QuestionBox,
-    private readonly subject: Subject,
+    private readonly parts: InterviewParts,
+    subject: Subject,
     private readonly options: InterviewOptions,
   ) {
     this.question = options.question ?? options.draft ?? '';
     this.whenDone = options.whenDone ?? false;
-    this.title = `Ask about ${options.about === undefined ? subjectLabel(subject.excerpts) : inert(options.about, 100)}`;
+    this.topic = { subject, about: options.about };
   }
 
   async conduct(): Promise<Ending> {
+    const { sessions, router, dialogs } = this.parts;
     let target: Target | undefined = this.options.session;
     if (this.options.choose) {
-      await this.core.sessions.refresh();
-      if (this.hasChoices()) {
-        target = await this.pickOnce();
-        if (!target) return undefined;
-      }
+      target = await this.pickOnce();
+      if (!target) return undefined;
     }
     if (this.options.question === undefined) {
-      target ??= (await this.core.router.decide(this.subject.folder)).session;
+      target ??= (await router.decide(this.topic.subject.folder)).session;
       for (;;) {
-        const destination = this.describe(target);
-        const recall = () => ({ saved: savedPrompts(), recent: this.core.asks.history.questions() });
-        const answer = await this.box.show({
-          title: this.title,
-          destination,
-          question: this.question,
-          recall,
-        });
-        this.question = answer.question;
-        if (answer.action === 'cancel') return undefined;
-        if (answer.action === 'recall') {
-          this.question = (await pickQuestion(this.title, recall())) ?? this.question;
-          continue;
-        }
-        if (answer.action === 'sendWhenDone') this.whenDone = true;
-        if (answer.action !== 'choose') break;
-        await this.core.sessions.refresh();
-        if (this.hasChoices()) target = (await this.pickOnce()) ?? target;
+        const { action, question } = await dialogs.askQuestion(this.topic, this.question, target);
+        this.question = question;
+        if (action === 'cancel') return undefined;
+        if (action === 'sendWhenDone') this.whenDone = true;
+        if (action !== 'choose') break;
+        target = (await this.pickOnce()) ?? target;
       }
       // The box named this session, so the ask goes there or nowhere. Only its folder is brought up to date.
-      if (target) await this.core.sessions.refresh();
+      if (target) await sessions.refresh();
     }
     return target ? { target } : this.route();
   }
 
   private async route(): Promise<Ending> {
-    const { router, sessions } = this.core;
-    const { session, folder } = await router.decide(this.subject.folder);
+    const { router, sessions, dialogs } = this.parts;
+    const { session, folder } = await router.decide(this.topic.subject.folder);
     if (session) return { target: session };
     if (sessions.all().length === 0) return { fault: this.whyNoSession() };
-    const memory = folder === undefined ? '' : ` The choice is remembered for ${folderLabel(folder)}.`;
-    const target = await this.pick(`Which session should get this?${memory}`);
+    const target = await dialogs.pickSession(this.topic, { folder });
     if (!target) return undefined;
-    await this.core.sessions.refresh();
-    const stillThere = target !== NEW_SESSION && this.core.sessions.get(target.id) === target;
-    if (stillThere && folder !== undefined) router.remember(folder, target);
+    await sessions.refresh();
+    if (target !== NEW_SESSION && !target.hasLeft && folder !== undefined) router.remember(folder, target);
     return { target };
   }
 
-  private hasChoices(): boolean {
-    return this.options.offerNewSession === true || this.core.sessions.all().length > 0;
-  }
-
-  private pickOnce(): Promise<Target | undefined> {
-    return this.pick('Which session should get this one ask?');
-  }
-
-  private pick(placeholder: string): Promise<Target | undefined> {
-    const offerNewSession = this.options.offerNewSession === true;
-    return pickSession(this.core, {
-      folder: this.subject.folder,
-      title: this.title,
-      placeholder,
-      offerNewSession,
-    });
-  }
-
-  private describe(target: Target | undefined): string {
-    const all = this.core.sessions.all();
-    if (target === NEW_SESSION) return 'To a new session.';
-    if (!target) return all.length > 0 ? 'You choose the session next.' : 'No agent is running yet.';
-    const { state } = this.core.board.of(target);
-    const busy = state === 'working' || state === 'waiting' ? ` It is ${state}.` : '';
-    return `To ${inert(target.agentName)} in ${folderLabel(target.folder)}, terminal ${sessionLabel(target, all)}.${busy}`;
+  private async pickOnce(): Promise<Target | undefined> {
+    await this.parts.sessions.refresh();
+    return this.parts.dialogs.pickSession(this.topic, 'once');
   }
 
   private whyNoSession(): string {
-    const outOfReach = this.core.sessions.whyOutOfReach();
-    if (outOfReach !== undefined) return outOfReach;
-    const near = this.core.sessions.unlinked().find(({ reason }) => reason !== NOT_UNDER_OWN_TERMINAL);
-    return near
-      ? `${NO_SESSION} The bridge of ${near.agentName} is unlinked: ${near.reason ?? ''}`
-      : NO_SESSION;
+    const { sessions } = this.parts;
+    const near = sessions.unlinked().find(({ kind }) => kind !== 'inNoOwnTerminal');
+    const hint = near ? ` The bridge of ${near.agentName} is unlinked: ${near.reason}` : '';
+    return sessions.whyOutOfReach() ?? NO_SESSION + hint;
   }
 }

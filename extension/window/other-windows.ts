@@ -1,7 +1,15 @@
 import { listEndpoints, type Endpoint } from '../../bridge/common/protocol/endpoints';
-import { diagnose, focusSession, type SessionListing } from '../../bridge/common/protocol/messages';
+import {
+  diagnose,
+  focusSession,
+  listSessions,
+  type SessionListing,
+} from '../../bridge/common/protocol/messages';
+import type { Peer } from '../../bridge/common/protocol/peer';
 import type { SocketLocations } from '../../bridge/common/protocol/socket-folders';
 import { queryWindow, queryWindows } from '../../bridge/common/protocol/window-queries';
+import type { EditorTerminal } from '../seats/seat';
+import type { Sessions } from '../sessions/sessions';
 
 export interface ForeignSession {
   readonly listing: SessionListing;
@@ -42,4 +50,39 @@ export class OtherWindows {
     if (found) await queryWindow(found.endpoint, focusSession, { sessionId });
     return found !== undefined;
   }
+}
+
+export interface Listed {
+  readonly sessions: Sessions;
+  readonly terminals: () => readonly EditorTerminal[];
+  readonly raiseWindow: () => void;
+}
+
+/** Answers the one-off commands about this window's sessions. */
+export function serveListings(peer: Peer, { sessions, terminals, raiseWindow }: Listed): void {
+  peer.onRequest(listSessions, async () => {
+    await sessions.refresh();
+    return { sessions: sessions.all().map((session) => session.listing()) };
+  });
+  peer.onRequest(focusSession, async ({ sessionId }) => {
+    const session = sessions.get(sessionId);
+    if (!session) throw new Error('This window has no such session.');
+    await session.seat.focus();
+    raiseWindow();
+    return {};
+  });
+  peer.onRequest(diagnose, async () => {
+    await sessions.refresh();
+    return {
+      terminals: terminals().map(({ name, shellPid }) => ({ name, shellPid })),
+      sessions: sessions.all().map((session) => ({ ...session.listing(), connected: session.isConnected })),
+      unlinked: sessions.unlinked().map(({ pid, agentName, kind, reason }) => ({
+        bridgePid: pid,
+        agent: agentName,
+        reason,
+        underOwnTerminal: kind !== 'inNoOwnTerminal',
+        offTerminal: kind === 'offTerminal',
+      })),
+    };
+  });
 }

@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import { OPENING_WORDS } from '../../bridge/common/base/constants';
 import { attachmentsMentionedIn } from '../../bridge/common/store/attachments';
 import type { Ask } from '../../extension/asks/ask';
-import { compose, OPENING_WORDS, wholeText, type Recipient } from '../../extension/asks/compose';
+import { compose, wholeText, type Recipient } from '../../extension/asks/compose';
 import { fidelityOf, printable, safeName } from '../../extension/asks/paste-safety';
 
 const RUNS = { seed: 1, numRuns: 1500 };

@@ -10,11 +10,11 @@ const RUNS = { seed: 1, numRuns: 2000 };
 const WORKTREES = ['/a/tree', '/a'];
 const segments = fc.array(fc.constantFrom('a', 'ab', 'tree'), { maxLength: 3 });
 
-const isWithin = (inner: string, outer: string) => !path.posix.relative(outer, inner).startsWith('..');
+const isInside = (inner: string, outer: string) => !path.posix.relative(outer, inner).startsWith('..');
 const keyOf = (folder: string) => folderKey(folder, false);
 
 function placeAt(folder: string): Place {
-  const worktree = WORKTREES.find((root) => isWithin(folder, root));
+  const worktree = WORKTREES.find((root) => isInside(folder, root));
   const checkout = worktree === undefined ? undefined : { worktree: keyOf(worktree), repository: '/a/.git/' };
   return { path: folder, key: keyOf(folder), checkout };
 }
@@ -66,7 +66,7 @@ describe('routing', () => {
     const property = fc.property(place, sessions(2), (place, candidates) => {
       const root = place.checkout?.worktree ?? '/';
       const above = candidates.filter(
-        (row) => isWithin(place.path, row.place.path) && isWithin(row.place.path, root),
+        (row) => isInside(place.path, row.place.path) && isInside(row.place.path, root),
       );
       const depth = Math.max(...above.map((row) => row.place.path.length));
       const nearest = above.filter((row) => row.place.path.length === depth).map(({ id }) => id);
@@ -174,7 +174,7 @@ describe('routing', () => {
       const named = pathForAgent(from, file, place);
       const apart = from.checkout && place.checkout && from.checkout.worktree !== place.checkout.worktree;
       assert.equal(path.resolve(from.path, named), file);
-      assert.equal(path.isAbsolute(named), !isWithin(place.path, from.path) || Boolean(apart));
+      assert.equal(path.isAbsolute(named), !isInside(place.path, from.path) || Boolean(apart));
     });
     fc.assert(property, RUNS);
   });

@@ -90,21 +90,27 @@ export async function familyOf(
   return family.map(({ root }) => root);
 }
 
+/** Why an agent, or its bridge, is no session of a window. */
+export interface Rejection {
+  /** Set where the cause calls for another remedy, or may be no fault at all. */
+  readonly kind?: 'offTerminal' | 'inNoOwnTerminal';
+  readonly reason: string;
+}
+
 /** Why the agent cannot be a session in the terminal of `shell`, or undefined if it can. */
 export async function whyNotInteractive(
   table: ProcessTable,
   { root, commandLine, definition }: AgentProcess,
   shell: ProcessInfo,
-): Promise<string | undefined> {
+): Promise<Rejection | undefined> {
   const device = shell.terminal?.device;
   if (table.knowsForeground && (device === undefined || root.terminal?.device !== device)) {
-    return 'Its agent is not on the terminal: it runs under a daemon or inside another program.';
+    const reason = 'Its agent is not on the terminal: it runs under a daemon or inside another program.';
+    return { kind: 'offTerminal', reason };
   }
   const argument = definition && headlessArgument(definition, commandLine);
-  if (argument !== undefined) return `Its agent runs headless (${argument}).`;
+  if (argument !== undefined) return { reason: `Its agent runs headless (${argument}).` };
   const input = await table.standardInput(root.pid);
-  if (input !== undefined && input !== device && input !== '/dev/tty') {
-    return 'Its agent does not read from the terminal.';
-  }
-  return undefined;
+  const readsTerminal = input === undefined || input === device || input === '/dev/tty';
+  return readsTerminal ? undefined : { reason: 'Its agent does not read from the terminal.' };
 }

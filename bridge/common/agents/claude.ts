@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { parseIfJson, textAt, valueAt } from '../base/values';
+import { parseJson, textAt, valueAt, type Json } from '../base/values';
 import {
   bridgeCommand,
   bridgeEntries,
@@ -8,7 +8,6 @@ import {
   hookGroup,
   PRE_ALLOWED_TOOLS,
   SERVER_NAME,
-  type Json,
 } from './connection';
 import { PROMPT_PLACEHOLDER, type AgentDefinition, type AgentReport } from './definition';
 import {
@@ -151,7 +150,7 @@ export const claude: AgentDefinition = {
   probe: {
     folders: ['.claude/local'],
     async signedIn({ run }) {
-      const loggedIn = valueAt(parseIfJson((await run(['auth', 'status']))?.stdout ?? ''), ['loggedIn']);
+      const loggedIn = valueAt(parseJson((await run(['auth', 'status']))?.stdout ?? ''), ['loggedIn']);
       if (typeof loggedIn !== 'boolean') return 'unknown';
       return loggedIn ? 'yes' : 'no';
     },

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { inlineToml, parseIfJson, textAt, tomlKey, valueAt } from '../base/values';
+import { inlineToml, parseJson, textAt, tomlKey, valueAt, type Json } from '../base/values';
 import {
   bridgeCommand,
   bridgeEntries,
@@ -9,7 +9,6 @@ import {
   PRE_ALLOWED_TOOLS,
   SERVER_NAME,
   type ConfigEntry,
-  type Json,
   type UserPlace,
 } from './connection';
 import { PROMPT_PLACEHOLDER, type AgentDefinition, type ScreenView } from './definition';
@@ -78,7 +77,7 @@ function readTranscript(tail: string): TranscriptMessage[] {
     if (type === 'message' && textAt(payload, 'role') === 'assistant')
       return said('assistant', textsOf(valueAt(payload, ['content'])));
     if (type !== 'function_call' && type !== 'custom_tool_call') return [];
-    const input = parseIfJson(textAt(payload, 'arguments') ?? '') ?? {
+    const input = parseJson(textAt(payload, 'arguments') ?? '') ?? {
       file: patchedFile(textAt(payload, 'input')),
     };
     return called(RECORDED_TOOLS, textAt(payload, 'name'), input);

@@ -1,3 +1,5 @@
+import type { Json } from '../base/values';
+
 /** The terms in which an agent's file says how to connect it. The engines that act on them are in setup/. */
 
 export const SERVER_NAME = 'socratic-shell';
@@ -12,8 +14,6 @@ export const PRE_ALLOWED_TOOLS = [
   'report_status',
   'read_inbox',
 ] as const;
-
-export type Json = string | number | boolean | null | readonly Json[] | { readonly [key: string]: Json };
 
 export interface UserPlace {
   readonly home: string;

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { parseIfJson, textAt, valueAt } from '../base/values';
+import { parseJson, textAt, valueAt, type Json } from '../base/values';
 import {
   bridgeCommand,
   bridgeEntries,
@@ -9,7 +9,6 @@ import {
   PRE_ALLOWED_TOOLS,
   SERVER_NAME,
   shellQuote,
-  type Json,
 } from './connection';
 import { PROMPT_PLACEHOLDER, type AgentDefinition } from './definition';
 import {
@@ -43,9 +42,7 @@ const HOOKS: HookReaders = {
   preToolUse(payload) {
     const text = textAt(payload, 'toolArgs');
     const input =
-      text === undefined
-        ? valueAt(payload, ['toolArgs'])
-        : (parseIfJson(text) ?? { path: patchedFile(text) });
+      text === undefined ? valueAt(payload, ['toolArgs']) : (parseJson(text) ?? { path: patchedFile(text) });
     return {
       state: 'working',
       activity: toolActivity(TOOLS, textAt(payload, 'toolName'), input, textAt(payload, 'cwd')),
@@ -64,7 +61,7 @@ const HOOKS: HookReaders = {
     const message = textAt(payload, 'error', 'message');
     return {
       state: 'failed',
-      activity: activityLine(textAt(parseIfJson(message ?? ''), 'message') ?? message),
+      activity: activityLine(textAt(parseJson(message ?? ''), 'message') ?? message),
     };
   },
 };

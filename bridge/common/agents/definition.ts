@@ -1,4 +1,4 @@
-import type { ReportedState } from '../protocol/messages';
+import type { ReportedState } from '../base/constants';
 import type { AgentConnection, UserPlace } from './connection';
 import type { TranscriptReader } from './transcript';
 

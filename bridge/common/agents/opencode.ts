@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { isRecord, parseIfJson, textAt, valueAt } from '../base/values';
+import { isRecord, parseJson, textAt, valueAt } from '../base/values';
 import { bridgeCommand, bridgeEntries, folderFrom, SERVER_NAME } from './connection';
 import { PROMPT_PLACEHOLDER, type AgentDefinition, type AgentReport, type ScreenView } from './definition';
 import { opencodePlugin } from './opencode-plugin';
@@ -148,7 +148,7 @@ export const opencode: AgentDefinition = {
     },
     launch({ environment, launcher, needs, addFiles }) {
       if (!needs.has('bridge') && !needs.has('hooks')) return { args: [] };
-      const config = parseIfJson(folderFrom(environment.OPENCODE_CONFIG_CONTENT, '{}'));
+      const config = parseJson(folderFrom(environment.OPENCODE_CONFIG_CONTENT, '{}'));
       // The variable may hold the user's own settings, which must not be lost.
       if (!isRecord(config)) return undefined;
       if (needs.has('bridge'))

@@ -1,4 +1,5 @@
-import { isAbsolute, relative, sep } from 'node:path';
+import { isAbsolute } from 'node:path';
+import { pathInside } from '../base/files';
 import { oneLine } from '../base/text';
 import { textAt } from '../base/values';
 import type { AgentReport, ScreenView } from './definition';
@@ -12,8 +13,8 @@ const FILE_VERBS = ['Editing', 'Reading'];
 /** A file's path from `folder`, if it is inside it. */
 function shortPath(file: string, folder: string | undefined): string {
   if (folder === undefined || !isAbsolute(file) || !isAbsolute(folder)) return file;
-  const path = relative(folder, file);
-  return path === '' || path.split(sep)[0] === '..' ? file : path;
+  const inside = pathInside(folder, file) ?? '';
+  return inside === '' ? file : inside;
 }
 
 export function activityLine(text: string | undefined): string | undefined {

@@ -1,4 +1,4 @@
-import { isRecord, parseIfJson, textAt } from '../base/values';
+import { isRecord, parseJson, textAt } from '../base/values';
 import type { ToolPhrases } from './readers';
 
 /** One step of a conversation. Its text is untrusted, and uncut so that any secret in it can be recognised. */
@@ -15,7 +15,7 @@ export type TranscriptReader = (tail: string) => TranscriptMessage[];
 
 /** The records of a JSON Lines file. A line that is cut off, or is still being written, is left out. */
 export function recordsIn(tail: string): unknown[] {
-  return tail.split('\n').map(parseIfJson).filter(isRecord);
+  return tail.split('\n').map(parseJson).filter(isRecord);
 }
 
 export function itemsOf(value: unknown): unknown[] {

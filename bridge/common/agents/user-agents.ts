@@ -1,6 +1,6 @@
 import { isAbsolute, join } from 'node:path';
 import * as z from 'zod/mini';
-import { parseIfJson } from '../base/values';
+import { parseJson } from '../base/values';
 import { isShell } from '../platform/processes';
 import { readText, SetupError, writeAtomically } from '../setup/connect/files';
 import { builtInAgents, type Catalog } from './catalog';
@@ -86,7 +86,7 @@ export async function loadCatalog(dataFolder: string): Promise<UserCatalog> {
   try {
     const text = await readText(path);
     if (text === undefined) return catalogWith([]);
-    const stored = storedAgents.safeParse(parseIfJson(text));
+    const stored = storedAgents.safeParse(parseJson(text));
     if (stored.success) return catalogWith(stored.data.agents);
     throw new SetupError(
       path,

@@ -17,6 +17,15 @@ export function unlessMissing<T>(operation: () => T): T | undefined {
   }
 }
 
+/** For a read whose every failure, such as a process that has ended or a loop of links, means "not known". */
+export function unlessFailing<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
 /** The log explains decisions. It never gets the user's code, a question, or anything an agent said. */
 export interface Log {
   info(message: string): void;

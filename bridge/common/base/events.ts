@@ -4,7 +4,7 @@ export interface Disposable {
 
 export type Event<T> = (listener: (value: T) => unknown) => Disposable;
 
-/** Events in the editor's style. vscode-jsonrpc has the same, and would have to load at activation. */
+/** Events in the editor's style. */
 export class Emitter<T> {
   private readonly subscriptions = new Set<{ listener: (value: T) => unknown }>();
 
@@ -23,5 +23,31 @@ export class Emitter<T> {
         console.error(error);
       }
     }
+  }
+}
+
+/** Owns resources. Disposing twice is harmless, and what is added afterwards is disposed of at once. */
+export class Disposables implements Disposable {
+  private readonly owned: Disposable[];
+  private ended = false;
+
+  constructor(...resources: Disposable[]) {
+    this.owned = resources;
+  }
+
+  get isDisposed(): boolean {
+    return this.ended;
+  }
+
+  add<T extends Disposable>(resource: T): T {
+    if (this.ended) resource.dispose();
+    else this.owned.push(resource);
+    return resource;
+  }
+
+  /** The latest goes first, since it may use the earlier ones. */
+  dispose(): void {
+    this.ended = true;
+    for (const resource of this.owned.splice(0).reverse()) resource.dispose();
   }
 }

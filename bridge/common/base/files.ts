@@ -31,6 +31,14 @@ export function listFolder(folder: string): string[] {
   return (unlessMissing(() => readdirSync(folder)) ?? []).filter((name) => !name.startsWith('.')).sort();
 }
 
+/** The path from `folder` to `file`, which is empty for the folder itself. Undefined if the file is outside. */
+export function pathInside(folder: string, file: string): string | undefined {
+  const relative = path.relative(folder, file);
+  return relative.split(path.sep)[0] === '..' || path.isAbsolute(relative) ? undefined : relative;
+}
+
+export const isInside = (folder: string, file: string): boolean => pathInside(folder, file) !== undefined;
+
 const FALLBACK_INTERVAL_MS = 1000;
 
 /**

@@ -1,4 +1,6 @@
-import type { Json } from '../agents/connection';
+import { unlessFailing } from './errors';
+
+export type Json = string | number | boolean | null | readonly Json[] | { readonly [key: string]: Json };
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -19,12 +21,8 @@ export function textAt(data: unknown, ...path: string[]): string | undefined {
 }
 
 /** Undefined for text that is not JSON. */
-export function parseIfJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+export function parseJson(text: string): unknown {
+  return unlessFailing((): unknown => JSON.parse(text));
 }
 
 export function tomlKey(path: readonly string[]): string {

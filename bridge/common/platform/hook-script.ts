@@ -1,7 +1,7 @@
 import { builtInAgents } from '../agents/catalog';
-import { MAX_PAYLOAD_BYTES, MAX_SPOOLED_EVENTS } from '../base/limits';
+import { DATA_FOLDER_VARIABLE, MAX_PAYLOAD_BYTES, MAX_SPOOLED_EVENTS } from '../base/constants';
 import { MENTION_WORDS } from '../store/attachments';
-import { DATA_FOLDER_VARIABLE, sessionsFolder } from '../store/folders';
+import { sessionsFolder } from '../store/folders';
 import { INBOX_FOLDER_NAME } from '../store/inbox';
 import { END_OF_EVENT, SPOOL_FOLDER_NAME, SPOOLED_VARIABLE } from '../store/spool';
 import { SHELL_NAMES } from './processes';

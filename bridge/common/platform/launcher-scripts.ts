@@ -1,5 +1,5 @@
 import { shellQuote } from '../agents/connection';
-import { DATA_FOLDER_VARIABLE } from '../store/folders';
+import { DATA_FOLDER_VARIABLE } from '../base/constants';
 import { HOOK_SCRIPT } from './hook-script';
 
 export interface LauncherTarget {

@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { unlessFailing } from '../base/errors';
 import type { ProcessInfo, ProcessTable } from './processes';
 
 const PSEUDO_TERMINAL_MAJOR = 136;
@@ -34,17 +35,10 @@ function devicePath(device: number): string {
 }
 
 /** A process can end, or belong to another user, at any read. */
-function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
-
-const readProc = (file: string): string | undefined => attempt(() => readFileSync(`/proc/${file}`, 'utf8'));
-const listProc = (folder: string): string[] => attempt(() => readdirSync(`/proc/${folder}`)) ?? [];
-const followProc = (link: string): string | undefined => attempt(() => readlinkSync(`/proc/${link}`));
+const readProc = (file: string): string | undefined =>
+  unlessFailing(() => readFileSync(`/proc/${file}`, 'utf8'));
+const listProc = (folder: string): string[] => unlessFailing(() => readdirSync(`/proc/${folder}`)) ?? [];
+const followProc = (link: string): string | undefined => unlessFailing(() => readlinkSync(`/proc/${link}`));
 const fileBehind = (link: string): string | undefined => followProc(link)?.replace(/ \(deleted\)$/, '');
 const readProcess = (pid: number | string): ProcessInfo | undefined =>
   parseStat(readProc(`${pid}/stat`) ?? '');

@@ -1,19 +1,10 @@
 import * as z from 'zod/mini';
-import { version } from '../../../package.json';
+import { REPORTED_STATES, SESSION_STATES } from '../base/constants';
 import { MAX_ANCESTORS } from '../platform/processes';
 import { SESSION_ID } from '../store/folders';
 
-export const PRODUCT_VERSION: string = version;
-
 /** Raised only for a change that an older peer would misread. New methods and fields do not raise it. */
 export const PROTOCOL_VERSION = 1;
-
-/** The states that an agent can report. */
-export const REPORTED_STATES = ['working', 'waiting', 'idle', 'failed'] as const;
-export type ReportedState = (typeof REPORTED_STATES)[number];
-
-export const SESSION_STATES = [...REPORTED_STATES, 'quiet', 'unknown'] as const;
-export type SessionState = (typeof SESSION_STATES)[number];
 
 export interface Notification<Params> {
   readonly method: string;
@@ -126,6 +117,8 @@ export const diagnose = request(
         reason: z.string(),
         /** False when the bridge is under none of this window's terminals, and may be another window's. */
         underOwnTerminal: z.boolean(),
+        /** Its agent descends from one of them, and has left that terminal, as a background server does. */
+        offTerminal: z.optional(z.boolean()),
       }),
     ),
   }),

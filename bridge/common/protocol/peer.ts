@@ -10,10 +10,10 @@ import {
   type MessageConnection,
 } from 'vscode-jsonrpc/node';
 import * as z from 'zod/mini';
+import { MAX_BACKLOG, MAX_MESSAGE_BYTES } from '../base/constants';
 import { messageOf } from '../base/errors';
-import { MAX_BACKLOG, MAX_MESSAGE_BYTES } from '../base/limits';
 import { oneLine } from '../base/text';
-import { parseJson } from '../store/formats';
+import { parseJson } from '../base/values';
 import { refused, type Notification, type Request } from './messages';
 import { checkDepth, FrameGuard, InvalidMessage, validate } from './validation';
 

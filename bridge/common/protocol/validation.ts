@@ -1,5 +1,5 @@
 import type * as z from 'zod/mini';
-import { MAX_MESSAGE_BYTES, MAX_MESSAGE_DEPTH } from '../base/limits';
+import { MAX_MESSAGE_BYTES, MAX_MESSAGE_DEPTH } from '../base/constants';
 
 export class InvalidMessage extends Error {}
 

@@ -1,5 +1,5 @@
+import { ANSWER_TIMEOUT_MS } from '../base/constants';
 import { messageOf } from '../base/errors';
-import { ANSWER_TIMEOUT_MS } from '../base/limits';
 import { oneLine } from '../base/text';
 import { dial, isAbandoned, listEndpoints, type Endpoint } from './endpoints';
 import { listSessions, open, PROTOCOL_VERSION, type Request, type SessionListing } from './messages';

@@ -1,11 +1,12 @@
 import { homedir } from 'node:os';
 import type { AgentDefinition } from '../agents/definition';
 import type { UserCatalog } from '../agents/user-agents';
+import { PRODUCT_VERSION } from '../base/constants';
 import { messageOf } from '../base/errors';
 import { oneLine } from '../base/text';
 import { ancestorsOf, type ProcessTable } from '../platform/processes';
 import { listEndpoints } from '../protocol/endpoints';
-import { diagnose, PRODUCT_VERSION, type ResultOf } from '../protocol/messages';
+import { diagnose, type ResultOf } from '../protocol/messages';
 import { faultOfFolder, MISSING_FOLDER, type SocketLocations } from '../protocol/socket-folders';
 import { queryWindows, type WindowAnswers } from '../protocol/window-queries';
 import { exists } from './connect/files';
@@ -166,8 +167,8 @@ export function checkSessions({ answers }: Windows): Finding[] {
     const ofBridge = refusals.filter(({ bridgePid }) => bridgePid === pid);
     const refusal = ofBridge.find(({ underOwnTerminal }) => underOwnTerminal) ?? ofBridge[0];
     if (!refusal || ofBridge.length < answers.length) continue;
-    const { agent, reason, underOwnTerminal } = refusal;
-    const remedy = underOwnTerminal && !reason.includes('daemon') ? NO_SESSION_REMEDY : NO_TERMINAL_REMEDY;
+    const { agent, reason, underOwnTerminal, offTerminal } = refusal;
+    const remedy = underOwnTerminal && !offTerminal ? NO_SESSION_REMEDY : NO_TERMINAL_REMEDY;
     findings.push(note(`No window has claimed bridge ${pid} (${agent}). ${reason}`, remedy));
   }
   return findings.length > 0 ? findings : [note('No window answered.')];

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import type { Json, Purpose } from '../agents/connection';
+import type { Purpose } from '../agents/connection';
 import { PROMPT_PLACEHOLDER, type AgentDefinition } from '../agents/definition';
+import type { Json } from '../base/values';
 import { SetupError, writeAtomically } from './connect/files';
 import { presence, wantedPurposes, type SetupContext } from './context';
 import { pathOverride, type Installation } from './locate';

@@ -1,8 +1,8 @@
 import { readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
+import { MAX_ATTACHMENTS } from '../base/constants';
 import { unlessMissing } from '../base/errors';
 import { listFolder, writePrivateFile } from '../base/files';
-import { MAX_ATTACHMENTS } from '../base/limits';
 
 const ATTACHMENT_ID = /^[0-9a-z]+-\d+$/;
 export const MENTION_WORDS = 'socratic-shell attachment';

@@ -1,9 +1,7 @@
 import os from 'node:os';
 import path from 'node:path';
+import { DATA_FOLDER_VARIABLE } from '../base/constants';
 import type { ProcessIdentity } from '../platform/processes';
-
-/** The launcher sets this itself, so the bridge finds the folder whatever an agent does to HOME. */
-export const DATA_FOLDER_VARIABLE = 'SOCRATIC_SHELL_DATA';
 
 export function dataFolder(): string {
   return process.env[DATA_FOLDER_VARIABLE] ?? path.join(os.homedir(), '.socratic-shell');

@@ -3,6 +3,7 @@ import path from 'node:path';
 import * as z from 'zod/mini';
 import { unlessMissing } from '../base/errors';
 import { writePrivateFile } from '../base/files';
+import { parseJson } from '../base/values';
 
 const versioned = z.object({ version: z.number() });
 
@@ -32,13 +33,5 @@ export class StoredFormat<T extends object> {
 
   write(file: string, content: T): void {
     writePrivateFile(file, JSON.stringify({ version: this.version, ...content }));
-  }
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
   }
 }

@@ -1,8 +1,8 @@
 import { readFileSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { MAX_PAYLOAD_BYTES, MAX_SPOOLED_EVENTS } from '../base/constants';
 import { unlessMissing } from '../base/errors';
 import { listFolder, writePrivateFile } from '../base/files';
-import { MAX_PAYLOAD_BYTES, MAX_SPOOLED_EVENTS } from '../base/limits';
 import type { ProcessIdentity } from '../platform/processes';
 
 /**

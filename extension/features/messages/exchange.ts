@@ -1,4 +1,4 @@
-import { Emitter, type Disposable } from '../../../bridge/common/base/events';
+import { Disposables, type Disposable } from '../../../bridge/common/base/events';
 import {
   agentsUpdated,
   inboxRead,
@@ -9,40 +9,43 @@ import type { ResultOf, SessionListing } from '../../../bridge/common/protocol/m
 import { describeSession, sessionsNamed, whyNotOne } from '../../../bridge/common/protocol/window-queries';
 import { Inbox } from '../../../bridge/common/store/inbox';
 import { newStamp } from '../../asks/ask';
+import type { Bridge } from '../../sessions/bridge-link';
 import type { Session } from '../../sessions/session';
-import { isBusy } from '../../status/verdict';
-import type { Bridge } from '../../window/connections';
-import { listingOf } from '../../window/listing';
-import type { Core } from '../../window/window';
+import type { Sessions } from '../../sessions/sessions';
+import type { Connections } from '../../window/connections';
+
+export interface ExchangeParts {
+  readonly connections: Pick<Connections, 'onBridge'>;
+  readonly sessions: Sessions;
+}
 
 /** Lets a window's agents see each other and leave each other messages. It types nothing. */
 export class Exchange {
-  private readonly inboxChanged = new Emitter<void>();
-  readonly onInboxChange = this.inboxChanged.event;
-  private readonly subscriptions: Disposable[];
+  private readonly sessions: Sessions;
+  private readonly subscriptions: Disposable;
   private wasAllDone = true;
   private hasNews = false;
   private scheduled?: NodeJS.Immediate;
 
-  constructor(private readonly core: Pick<Core, 'connections' | 'sessions' | 'board' | 'asks'>) {
-    const { connections, sessions, board, asks } = core;
-    this.subscriptions = [
+  constructor({ connections, sessions }: ExchangeParts) {
+    this.sessions = sessions;
+    this.subscriptions = new Disposables(
       connections.onBridge((bridge) => this.serve(bridge)),
-      board.onMilestone(({ kind }) => this.review(kind === 'finished' || kind === 'failed')),
+      sessions.follow(({ monitor }) =>
+        monitor.onMilestone(({ kind }) => this.review(kind === 'finished' || kind === 'failed')),
+      ),
       // The last busy session can also exit, be interrupted or have its held ask cancelled.
-      board.onChange(() => this.review()),
       sessions.onChange(() => this.review()),
-      asks.onHeldChange(() => this.review()),
-    ];
+    );
   }
 
   dispose(): void {
     clearImmediate(this.scheduled);
-    for (const subscription of this.subscriptions) subscription.dispose();
+    this.subscriptions.dispose();
   }
 
   private serve(bridge: Bridge): void {
-    const { sessions } = this.core;
+    const { sessions } = this;
     const caller = async (): Promise<Session> => {
       await sessions.refresh();
       return sessions.ofBridge(bridge);
@@ -52,16 +55,19 @@ export class Exchange {
       recipient: this.send(await caller(), to, text),
     }));
     bridge.peer.onRequest(inboxRead, () => {
-      this.inboxChanged.fire();
+      sessions
+        .all()
+        .find(({ bridges }) => bridges.has(bridge.peer))
+        ?.rereadMail();
       return {};
     });
   }
 
   private overviewFor(reader: Session): ResultOf<typeof listAgents> {
-    const sessions = this.core.sessions.all().map((session) => ({
-      ...listingOf(session, this.core.board),
+    const sessions = this.sessions.all().map((session) => ({
+      ...session.listing(),
       self: session === reader,
-      busy: this.isBusy(session),
+      busy: session.isBusy,
       connected: session.isConnected,
       unreadMessages: new Inbox(session.storage).count,
     }));
@@ -69,11 +75,10 @@ export class Exchange {
   }
 
   private send(sender: Session, to: string, text: string): SessionListing {
-    const { sessions, board } = this.core;
     if (to === sender.id) throw new Error('That is your own session.');
-    const others = sessions
+    const others = this.sessions
       .all()
-      .flatMap((session) => (session === sender ? [] : { ...listingOf(session, board), session }));
+      .flatMap((session) => (session === sender ? [] : { ...session.listing(), session }));
     const [match, rival] = sessionsNamed(others, to);
     if (!match || rival) throw new Error(`Nothing was sent. ${whyNotOne(others, to)}`);
     const { session, ...recipient } = match;
@@ -84,23 +89,19 @@ export class Exchange {
     }
     const from = { id: sender.id, agent: sender.agent, terminal: sender.name };
     new Inbox(session.storage).add(newStamp(), { from, sentAt: new Date().toISOString(), text });
-    this.inboxChanged.fire();
+    session.rereadMail();
     this.review(true);
     return recipient;
-  }
-
-  private isBusy(session: Session): boolean {
-    return isBusy(this.core.board.of(session), () => this.core.asks.heldCount(session));
   }
 
   /** What happens in one turn of the event loop gives one update. */
   private review(isNews = false): void {
     this.hasNews ||= isNews;
     this.scheduled ??= setImmediate(() => {
-      const sessions = this.core.sessions.all();
-      const allDone = !sessions.some((session) => this.isBusy(session));
+      const sessions = this.sessions.all();
+      const allDone = !sessions.some((session) => session.isBusy);
       if (this.hasNews || (allDone && !this.wasAllDone)) {
-        for (const { bridges } of sessions) for (const { peer } of bridges) peer.notify(agentsUpdated, {});
+        for (const { bridges } of sessions) for (const peer of bridges) peer.notify(agentsUpdated, {});
       }
       this.wasAllDone = allDone;
       this.hasNews = false;

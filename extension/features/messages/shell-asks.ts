@@ -1,9 +1,16 @@
 import { readFileSync, statSync } from 'node:fs';
+import type { Disposable } from '../../../bridge/common/base/events';
 import { findSecrets, hiddenSecretIn } from '../../../bridge/common/base/secrets';
-import type { AskedFile, askFromShell } from '../../../bridge/common/protocol/agent-messages';
+import { askFromShell, locateAsk, type AskedFile } from '../../../bridge/common/protocol/agent-messages';
 import type { ParamsOf } from '../../../bridge/common/protocol/messages';
 import type { Excerpt, Subject } from '../../asks/ask';
 import { withoutSequences } from '../../asks/paste-safety';
+import { placeOf } from '../../routing/folders';
+import type { Router } from '../../routing/router';
+import type { Session } from '../../sessions/session';
+import type { Sessions } from '../../sessions/sessions';
+import type { AskFlow } from '../../window/ask-flow';
+import type { Connections } from '../../window/connections';
 
 const LARGEST_SEARCHED_BYTES = 8 * 1024 * 1024;
 
@@ -33,4 +40,62 @@ export function subjectFromShell({ files, input, folder }: ParamsOf<typeof askFr
     secret: whyHiddenSecret(file),
   }));
   return { excerpts: input === undefined ? excerpts : [...excerpts, pipedExcerpt(input)], folder };
+}
+
+function nearnessOf(folder: string, around: readonly string[]): number {
+  const { key } = placeOf(folder);
+  const above = around.map((other) => placeOf(other).key).filter((other) => key.startsWith(other));
+  return Math.max(0, ...above.map((other) => other.split('/').length - 1));
+}
+
+export interface ShellAskParts {
+  readonly connections: Pick<Connections, 'onCommand'>;
+  readonly sessions: Sessions;
+  readonly router: Router<Session>;
+  readonly flow: AskFlow;
+  readonly workspaceFolders: () => readonly string[];
+  readonly raiseWindow: () => void;
+  /** Takes the place of the flow for an ask whose pipe has ended long after the user's Enter. */
+  readonly runLate: AskFlow['run'];
+}
+
+/** Answers `socratic-shell ask`. */
+export function serveShellAsks({
+  connections,
+  sessions,
+  router,
+  flow,
+  workspaceFolders,
+  raiseWindow,
+  runLate,
+}: ShellAskParts): Disposable {
+  return connections.onCommand((peer) => {
+    peer.onRequest(locateAsk, async ({ folder, ancestors }) => {
+      await sessions.refresh();
+      const listings = sessions.all().map((session) => session.listing());
+      return {
+        callerSince: sessions.seatAmong(ancestors)?.since,
+        nearness: nearnessOf(folder, [
+          ...workspaceFolders(),
+          ...listings.map(({ cwd }) => cwd).filter(Boolean),
+        ]),
+        sessions: listings,
+        needsPick: listings.length > 0 && !router.preview(folder).session,
+      };
+    });
+    peer.onRequest(askFromShell, async (ask) => {
+      const { question, sessionId, late } = ask;
+      const named = sessionId === undefined ? undefined : sessions.get(sessionId);
+      if (sessionId !== undefined && !named)
+        return { outcome: 'failed' as const, reason: 'The session has gone.' };
+      const subject = subjectFromShell(ask);
+      const options = { origin: 'socket', question, session: named } as const;
+      // The user's next step is in this window: a pick, a confirmation or Enter.
+      if (!late) raiseWindow();
+      const { outcome, reason, session } = await (late
+        ? runLate(subject, options)
+        : flow.run(subject, options));
+      return { outcome, reason, session: session?.listing() };
+    });
+  });
 }

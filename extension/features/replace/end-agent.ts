@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../../../bridge/common/base/errors';
+import { until } from '../../../bridge/common/base/time';
 import {
   findAlive,
   isShell,
@@ -48,11 +48,8 @@ export async function endAgent(
     if (!send(found.pid, signal)) return false;
     // A suspended process handles no signal until it runs again.
     if (found.suspended) send(found.pid, 'SIGCONT');
-    const deadline = Date.now() + patience;
-    while (await stillRunning(openTable(), member)) {
-      if (Date.now() > deadline) return false;
-      await sleep(POLL_MS);
-    }
+    const hasEnded = async (): Promise<boolean> => !(await stillRunning(openTable(), member));
+    if (!(await until(hasEnded, { withinMs: patience, everyMs: POLL_MS }))) return false;
   }
   return true;
 }

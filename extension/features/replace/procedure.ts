@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentDefinition } from '../../../bridge/common/agents/definition';
+import { sleep } from '../../../bridge/common/base/time';
 import type { ProcessTable } from '../../../bridge/common/platform/processes';
 import { howToInstall } from '../../../bridge/common/setup/doctor';
 import type { AgentStatus } from '../../../bridge/common/setup/probe';
@@ -7,14 +7,15 @@ import { Inbox, MAX_UNREAD_MESSAGES } from '../../../bridge/common/store/inbox';
 import { newStamp, type Ask } from '../../asks/ask';
 import { showsMenu } from '../../asks/checks';
 import { wholeText } from '../../asks/compose';
+import type { AskHistory } from '../../asks/history';
+import type { Router } from '../../routing/router';
 import type { Session } from '../../sessions/session';
-import type { Core } from '../../window/window';
+import type { Sessions } from '../../sessions/sessions';
 import type { Changes } from '../review/changes';
 import { takesPrompt } from '../start/launch';
 import { endAgent, stillRunning } from './end-agent';
 import { draftHandOver, handOverAsk } from './hand-over';
 import type { Replacement } from './replacements';
-import { markRetired } from './retired';
 
 /** An agent with a bad key or no quota takes its prompt, and fails within moments. */
 const PROBATION_MS = 2000;
@@ -40,7 +41,11 @@ export interface ReplacementSteps {
   readonly exitPatienceMs?: number;
 }
 
-export type Parts = Pick<Core, 'sessions' | 'board' | 'asks' | 'router'>;
+export interface Parts {
+  readonly sessions: Pick<Sessions, 'refresh' | 'refreshFamilies'>;
+  readonly router: Router<Session>;
+  readonly history: AskHistory;
+}
 
 /** `survived`: the new agent has taken over, and the old one has not ended. */
 export type Ending = 'replaced' | 'survived' | 'cancelled';
@@ -58,6 +63,7 @@ function copyUnreadMail(from: Session, to: Session): void {
   const inbox = new Inbox(to.storage);
   for (const mail of new Inbox(from.storage).peek())
     if (inbox.count < MAX_UNREAD_MESSAGES) inbox.add(newStamp(), mail);
+  to.rereadMail();
 }
 
 /** One replacement from start to end. Until `takeOver`, nothing is done to the old agent. */
@@ -76,7 +82,7 @@ export class Procedure {
   /** Throws a sentence for the user when it fails. */
   async run(): Promise<Ending> {
     // An ask that the old agent got from here on would end with it.
-    const pause = this.parts.asks.pauseReleases(this.old);
+    const pause = this.old.outbox.pause();
     try {
       const successor = await this.prepareSuccessor();
       return successor ? await this.takeOver(successor) : 'cancelled';
@@ -97,7 +103,7 @@ export class Procedure {
     const obstacle = whyUnfit(standing);
     if (obstacle !== undefined) throw new Error(obstacle);
 
-    const { summary } = this.parts.board.of(old);
+    const { summary } = old.status;
     const work = { prompts: this.recentPrompts(), summary, changes: steps.readChanges(old.folder) };
     const draft = await replacement.unlessCancelled(draftHandOver(work));
     if (draft === undefined) return undefined;
@@ -118,9 +124,9 @@ export class Procedure {
 
   /** Without hooks, the asks that went to the agent are all that is known. */
   private recentPrompts(): readonly string[] {
-    const { prompts } = this.parts.board.of(this.old);
+    const { prompts } = this.old.status;
     if (prompts.length > 0) return prompts;
-    return this.parts.asks.history
+    return this.parts.history
       .list()
       .filter(({ session, outcome }) => session?.id === this.old.id && outcome === 'typed')
       .map(({ ask }) => wholeText(ask))
@@ -129,10 +135,9 @@ export class Procedure {
 
   /** Asks once, and only if the old agent may be in the middle of a turn. */
   private async isFreeToGo(agent: AgentDefinition): Promise<boolean> {
-    const { board, sessions } = this.parts;
-    if (!this.mayInterrupt && sessions.owns(this.old)) {
-      await board.catchUp(this.old);
-      const { isInTurn, state } = board.of(this.old);
+    if (!this.mayInterrupt && this.old.isOwned()) {
+      await this.old.catchUp();
+      const { isInTurn, state } = this.old.status;
       const isSure = isInTurn || state === 'working' || state === 'waiting';
       if (isSure || state === 'quiet' || state === 'unknown') {
         if (!(await this.replacement.unlessCancelled(this.steps.mayInterrupt(agent, isSure)))) return false;
@@ -144,7 +149,7 @@ export class Procedure {
 
   /** There is no time limit, since the user may be signing in. False when the user cancels. */
   private async becomesReady({ session, promptSeen }: Newcomer): Promise<boolean> {
-    const { board, sessions } = this.parts;
+    const { sessions } = this.parts;
     const { replacement } = this;
     const probation = this.steps.probationMs ?? PROBATION_MS;
     const hook = { hasSeen: false };
@@ -153,10 +158,10 @@ export class Procedure {
     while (!replacement.isCancelled) {
       this.assertPresent(session);
       if (replacement.isApproved) return true;
-      const { state } = board.of(session);
+      const { state } = session.status;
       const failed = state === 'failed';
       // An agent can run its opening prompt behind its trust screen. A dialog of the turn itself is `waiting`.
-      const monitor = board.monitorOf(session);
+      const { monitor } = session;
       const mayShowMenu = monitor.screen
         ? showsMenu(monitor)
         : session.definition?.promptsBeforeTrust === true;
@@ -172,15 +177,14 @@ export class Procedure {
   }
 
   private assertPresent(successor: Session): void {
-    if (!this.parts.sessions.owns(successor))
-      throw new Error(`${successor.agentName} exited before it had taken over.`);
+    if (!successor.isOwned()) throw new Error(`${successor.agentName} exited before it had taken over.`);
   }
 
   private async takeOver(successor: Session): Promise<Ending> {
     const { old, replacement, steps } = this;
-    const { sessions, router, asks } = this.parts;
+    const { sessions, router } = this.parts;
     await sessions.refreshFamilies();
-    const isHere = sessions.owns(old);
+    const isHere = old.isOwned();
     if (!isHere && (await stillRunning(steps.openTable(), old.process.root)))
       throw new Error(`${old.agentName} has left this window.`);
     if (replacement.isCancelled) return 'cancelled';
@@ -191,8 +195,8 @@ export class Procedure {
     router.transfer(old, successor);
     if (!isHere) return 'replaced';
     copyUnreadMail(old, successor);
-    asks.moveHeld(old, successor, steps.holdsSecret);
-    markRetired(old, successor.agentName);
+    old.outbox.moveTo(successor.outbox, steps.holdsSecret);
+    old.retireFor(successor.agentName);
     const ended = await endAgent(steps.openTable, old.family, 'SIGTERM', steps.exitPatienceMs);
     await sessions.refresh();
     return ended ? 'replaced' : 'survived';

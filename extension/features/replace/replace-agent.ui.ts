@@ -8,17 +8,52 @@ import { inert } from '../../../bridge/common/base/text';
 import { openProcessTable } from '../../../bridge/common/platform/system-table';
 import { newStamp, whyTooLarge, type Ask } from '../../asks/ask';
 import { secretsIn } from '../../asks/secret-asks';
+import type { Router } from '../../routing/router';
 import type { Session } from '../../sessions/session';
 import { secretFiles } from '../../ui/secret-guard';
 import { readChanges } from '../review/changes';
+import { agentNamed, type AgentTools } from '../start/agent-tools';
 import { startsFolder } from '../start/launch';
 import { pickAgent } from '../start/pickers.ui';
 import { prepareOpening, startAgent } from '../start/start-agent.ui';
-import { agentNamed, type AgentTools } from '../start/tools';
 import { endAgent } from './end-agent';
 import { Procedure, type Ending, type Newcomer } from './procedure';
-import { showProgress } from './register.ui';
 import type { Replacement } from './replacements';
+
+function messageFor({ stage, old, newAgentName }: Replacement): string {
+  const name = inert(newAgentName);
+  const link = (text: string, command: string): string =>
+    `[${text}](command:socraticShell.${command}?${encodeURIComponent(JSON.stringify([old.id]))})`;
+  const ready = link('say that it is ready', 'finishReplacement');
+  return {
+    choosing: '',
+    checking: `Checking ${name}…`,
+    editing: `Edit the hand-over, then ${link('start the new agent', 'sendHandOver')}.`,
+    starting: `Starting ${name}…`,
+    waiting: `Waiting for ${name} to take the hand-over. Answer any login or trust screen in its terminal. If it is already at work, ${ready}.`,
+    troubled: `The turn of ${name} ended in an error. Put that right in its terminal, or ${ready}.`,
+    retiring: 'Ending the old agent…',
+  }[stage];
+}
+
+/** One notification for the whole replacement. Unlike a message, it stays up, and goes when it is done. */
+function showProgress(replacement: Replacement): vscode.Disposable {
+  const disposed = new vscode.EventEmitter<void>();
+  const done = new Promise<void>((resolve) => disposed.event(resolve));
+  const firstChange = replacement.onChange(() => {
+    firstChange.dispose();
+    const title = `Replacing ${inert(replacement.old.agentName)}`;
+    const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
+    void vscode.window.withProgress(options, (progress, token) => {
+      const report = (): void => progress.report({ message: messageFor(replacement) });
+      token.onCancellationRequested(() => replacement.cancel());
+      replacement.onChange(report);
+      report();
+      return done;
+    });
+  });
+  return new vscode.Disposable(() => disposed.fire());
+}
 
 function tabsOf(uri: vscode.Uri): vscode.Tab[] {
   return vscode.window.tabGroups.all
@@ -88,10 +123,10 @@ async function start(tools: AgentTools, agent: AgentDefinition, folder: string, 
 }
 
 /** Ends an agent that has had its chance to end by itself, or has no work of its own to lose. */
-export async function endByForce({ core }: AgentTools, session: Session): Promise<void> {
-  await core.sessions.refreshFamilies();
+export async function endByForce({ sessions }: AgentTools, session: Session): Promise<void> {
+  await sessions.refreshFamilies();
   const ended = await endAgent(openProcessTable, session.family, 'SIGKILL');
-  await core.sessions.refresh();
+  await sessions.refresh();
   if (!ended)
     throw new Error(
       `${session.agentName} (PID ${session.process.root.pid}) could not be ended. Close its terminal.`,
@@ -107,18 +142,18 @@ async function offerToEnd(tools: AgentTools, session: Session, message: string):
 
 /** The dialogs around one replacement. Throws a sentence for the user when it fails. */
 export async function replaceAgent(
-  tools: AgentTools,
+  { tools, router }: { tools: AgentTools; router: Router<Session> },
   replacement: Replacement,
   agentId?: string,
 ): Promise<Exclude<Ending, 'survived'>> {
   const { old } = replacement;
-  const { core, log } = tools;
+  const { sessions, history, log } = tools;
   const editor = new HandOverEditor(tools.context.dataFolder);
   const progress = showProgress(replacement);
   let starting: Promise<Newcomer> | undefined;
   let ending: Ending | 'failed' = 'failed';
   try {
-    ending = await new Procedure(core, replacement, {
+    ending = await new Procedure({ sessions, router, history }, replacement, {
       chooseAgent: () => chooseAgent(tools, old, agentId),
       probe: (agent) => tools.prober.probe(agent),
       readChanges,

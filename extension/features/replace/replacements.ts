@@ -1,6 +1,5 @@
 import { Emitter } from '../../../bridge/common/base/events';
 import type { Session } from '../../sessions/session';
-import { successorOf } from './retired';
 
 /** `troubled` is `waiting` for a new agent whose turn has failed. */
 export type Stage = 'choosing' | 'checking' | 'editing' | 'starting' | 'waiting' | 'troubled' | 'retiring';
@@ -65,7 +64,7 @@ export class Replacements {
   /** Claims the session before anything is awaited. Throws a sentence for the user if it cannot. */
   async conduct<T>(old: Session, work: (replacement: Replacement) => Promise<T>): Promise<T> {
     if (this.bySession.has(old.id)) throw new Error(`${old.agentName} is already being replaced.`);
-    const successor = successorOf(old);
+    const { successor } = old;
     if (successor !== undefined)
       throw new Error(`${old.agentName} has been replaced by ${successor}. End it in the Sessions view.`);
     const replacement = new Replacement(old);

@@ -2,9 +2,8 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
 import { inert } from '../../../bridge/common/base/text';
+import { BLOB_SCHEME } from '../../ui/document-origin';
 import { readBlob, readChanges, readCommitFiles, readSideFiles, type ChangedFile } from './changes';
-
-export const BLOB_SCHEME = 'socratic-shell-git';
 
 /** A file as git stores it. With no blob, it is the empty side of an addition or a deletion. An ask names its `revision`. */
 export function blobUri(root: string, file: string, blob = '', revision = ''): vscode.Uri {

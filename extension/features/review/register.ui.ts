@@ -1,15 +1,17 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { messageOf } from '../../../bridge/common/base/errors';
+import { Disposables, type Disposable } from '../../../bridge/common/base/events';
 import { inert } from '../../../bridge/common/base/text';
-import type { Session } from '../../sessions/session';
+import { systemClock } from '../../../bridge/common/base/time';
+import type { Session, SessionSnapshot } from '../../sessions/session';
+import type { Sessions } from '../../sessions/sessions';
 import type { Row } from '../../ui/rows';
-import { sessionFor } from '../../ui/session-commands';
+import type { SessionPicker } from '../../ui/session-picker';
 import type { SessionsView } from '../../ui/sessions-view';
-import type { Core } from '../../window/window';
 import type { ChangedFile, Changes, Commit, FileStatus } from './changes';
 import { diffTarget, openDiffs, registerBlobs, type DiffTarget } from './diffs.ui';
-import { ChangeTracker, hasFinished, type Reading } from './tracker';
+import { ChangeTracker, type Reading } from './tracker';
 
 const FILES_LISTED = 100;
 const { Collapsed } = vscode.TreeItemCollapsibleState;
@@ -37,7 +39,7 @@ function restRow(id: string, count: number): Row[] {
   return count > 0 ? [{ id: `${id}/rest`, label: `and ${count} more` }] : [];
 }
 
-export function changeRows(session: Session, reading: Reading): Row[] {
+function changeRows(session: SessionSnapshot, reading: Reading): Row[] {
   const id = `${session.id}/changes`;
   if ('problem' in reading) {
     const problem = inert(reading.problem);
@@ -108,19 +110,37 @@ function sideRow(id: string, changes: Changes, side: Commit['side'], commits: re
   ];
 }
 
+export interface ReviewParts {
+  readonly sessions: Sessions;
+  readonly picker: SessionPicker;
+  readonly view: SessionsView;
+}
+
 /** What changed: the rows under a finished session, and their diffs. */
-export function registerChanges(core: Core, view: SessionsView): vscode.Disposable {
-  const tracker = new ChangeTracker<Session>(
-    () => view.redraw(),
-    () => vscode.window.state.focused,
-    () => core.sessions.all().length,
-  );
+export function registerReview({ sessions, picker, view }: ReviewParts): Disposable {
+  const trackers = new Map<string, ChangeTracker>();
   view.addRows((session) => {
-    const status = core.board.of(session);
-    if (!view.isVisible || !hasFinished(status)) return [];
-    const reading = tracker.readingOf(session, session.folder, status.since);
+    const reading = trackers.get(session.id)?.readingOf(session);
     return reading ? changeRows(session, reading) : [];
   });
+
+  function track(session: Session): Disposable {
+    const tracker = new ChangeTracker({
+      onReading: () => view.redraw(),
+      isWatched: () => vscode.window.state.focused,
+      sessionCount: () => trackers.size,
+      clock: systemClock,
+    });
+    const review = (): void => {
+      if (view.isVisible && session.status.hasFinished) void tracker.review(session.snapshot());
+    };
+    trackers.set(session.id, tracker);
+    return new Disposables(
+      { dispose: () => trackers.delete(session.id) },
+      session.onChange(review),
+      view.onTick(review),
+    );
+  }
 
   async function open(argument: unknown): Promise<void> {
     try {
@@ -132,11 +152,12 @@ export function registerChanges(core: Core, view: SessionsView): vscode.Disposab
     }
   }
 
-  return vscode.Disposable.from(
+  return new Disposables(
+    sessions.follow(track),
     registerBlobs(),
     vscode.commands.registerCommand('socraticShell.openDiffs', open),
     vscode.commands.registerCommand('socraticShell.showChanges', async (argument: unknown) => {
-      const session = await sessionFor(core, argument, 'Show Changes');
+      const session = await picker.sessionFor(argument, 'Show Changes');
       if (session) await open({ folder: session.folder, title: `Changes of ${session.name}` });
     }),
   );

@@ -1,29 +1,26 @@
 import { messageOf } from '../../../bridge/common/base/errors';
-import type { SessionStatus } from '../../status/session-status';
+import type { Clock } from '../../../bridge/common/base/time';
+import type { SessionSnapshot } from '../../sessions/session';
 import { readChanges, readCommits, type Changes, type Commit } from './changes';
 
 const COMMITS_PER_SIDE = 20;
 /** No event tells of a commit or an edit from outside the editor, so a reading expires. */
 const FRESH_FOR_MS = 10_000;
 /** With many sessions a reading lasts longer, so that git runs about this often for all of them together. */
-const PER_OWNER_MS = 5000;
+const PER_SESSION_MS = 5000;
 /** In a repository where git is slow, it runs for at most one part in this many of the time. */
 const REST_FACTOR = 20;
 
 export type Reading =
   { readonly changes: Changes; readonly commits: readonly Commit[] } | { readonly problem: string };
 
+type FinishedTurn = Pick<SessionSnapshot, 'folder' | 'since'>;
+const occasionOf = ({ since, folder }: FinishedTurn): string => `${since} ${folder}`;
+
 interface Entry {
-  /** Names the folder and the turn that the reading is about. */
   readonly occasion: string;
   reading?: Reading;
   freshUntil: number;
-}
-
-/** Whether the agent has done something and has stopped. */
-export function hasFinished({ state, evidence }: Pick<SessionStatus, 'state' | 'evidence'>): boolean {
-  const hasOnlyStarted = evidence.hook !== undefined && !evidence.work && !evidence.turnEnd;
-  return (state === 'idle' || state === 'failed' || state === 'quiet') && !hasOnlyStarted;
 }
 
 async function read(folder: string): Promise<Reading | undefined> {
@@ -35,37 +32,37 @@ async function read(folder: string): Promise<Reading | undefined> {
   }
 }
 
-/** Keeps what changed for each session. It has no timer: git runs only when a reading is asked for. */
-export class ChangeTracker<Owner extends object> {
-  private readonly entries = new WeakMap<Owner, Entry>();
+export interface TrackerOptions {
+  readonly onReading: () => void;
+  readonly isWatched: () => boolean;
+  readonly sessionCount: () => number;
+  readonly clock: Clock;
+}
 
-  constructor(
-    private readonly onReading: () => void,
-    private readonly isWatched: () => boolean,
-    private readonly ownerCount: () => number,
-  ) {}
+/** Keeps what changed in one session's worktree. It has no timer: git runs only in `review`. */
+export class ChangeTracker {
+  private entry?: Entry;
 
-  /** The latest reading since the turn ended. It starts a new one if there is none, or that one is old. */
-  readingOf(owner: Owner, folder: string, finishedAt: number): Reading | undefined {
-    const occasion = `${finishedAt} ${folder}`;
-    let entry = this.entries.get(owner);
-    if (entry?.occasion !== occasion) {
-      entry = { occasion, freshUntil: Infinity };
-      this.entries.set(owner, entry);
-      void this.renew(entry, folder);
-    } else if (performance.now() >= entry.freshUntil && this.isWatched()) {
-      void this.renew(entry, folder);
-    }
-    return entry.reading;
+  constructor(private readonly options: TrackerOptions) {}
+
+  /** The latest reading since that turn ended, from memory. */
+  readingOf(turn: FinishedTurn): Reading | undefined {
+    return this.entry?.occasion === occasionOf(turn) ? this.entry.reading : undefined;
   }
 
-  private async renew(entry: Entry, folder: string): Promise<void> {
-    const startedAt = performance.now();
+  /** Reads the worktree if that has not been done since the turn ended, or the reading is old. */
+  async review(turn: FinishedTurn): Promise<void> {
+    const { clock, isWatched, sessionCount, onReading } = this.options;
+    const occasion = occasionOf(turn);
+    const startedAt = clock.elapsed();
+    if (this.entry?.occasion !== occasion) this.entry = { occasion, freshUntil: Infinity };
+    else if (startedAt < this.entry.freshUntil || !isWatched()) return;
+    const { entry } = this;
     entry.freshUntil = Infinity;
-    entry.reading = await read(folder);
-    const now = performance.now();
+    entry.reading = await read(turn.folder);
+    const now = clock.elapsed();
     entry.freshUntil =
-      now + Math.max(FRESH_FOR_MS, this.ownerCount() * PER_OWNER_MS, (now - startedAt) * REST_FACTOR);
-    if (entry.reading) this.onReading();
+      now + Math.max(FRESH_FOR_MS, sessionCount() * PER_SESSION_MS, (now - startedAt) * REST_FACTOR);
+    if (entry.reading) onReading();
   }
 }

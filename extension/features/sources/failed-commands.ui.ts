@@ -1,17 +1,17 @@
 import * as vscode from 'vscode';
+import { Disposables } from '../../../bridge/common/base/events';
 import { redactSecrets } from '../../../bridge/common/base/secrets';
 import { inert } from '../../../bridge/common/base/text';
 import type { Subject } from '../../asks/ask';
 import { plainOutput } from '../../asks/paste-safety';
-import { CommandOutput, consume } from '../../seats/command-output';
+import { CommandOutput } from '../../seats/command-output';
+import type { Command, Terminals } from '../../ui/terminals';
 
 /** The exit code after Ctrl+C, which is the user's doing and no failure. */
 const INTERRUPTED = 130;
 
-interface Failure {
-  readonly execution: vscode.TerminalShellExecution;
+interface Failure extends Command {
   readonly exitCode: number;
-  readonly output: CommandOutput;
 }
 
 /** The only way to the text that a terminal shows is through the clipboard, whose own text is put back. */
@@ -29,26 +29,20 @@ async function outputOnScreen(): Promise<string> {
 
 /** Each terminal's last failed command, as shell integration reports it. It is kept in memory only. */
 export class FailedCommands {
-  private readonly outputs = new WeakMap<vscode.TerminalShellExecution, CommandOutput>();
-  private readonly lastStarted = new WeakMap<vscode.Terminal, vscode.TerminalShellExecution>();
   /** The latest comes last. */
   private readonly failures = new Map<vscode.Terminal, Failure>();
-  private readonly subscriptions = vscode.Disposable.from(
-    vscode.window.onDidStartTerminalShellExecution(({ terminal, execution }) => {
-      this.lastStarted.set(terminal, execution);
-      void this.record(execution);
-    }),
+  private readonly subscriptions = new Disposables(
     vscode.window.onDidEndTerminalShellExecution(({ terminal, execution, exitCode }) => {
       if (!exitCode || exitCode === INTERRUPTED || execution.commandLine.value.trim() === '') return;
       this.failures.delete(terminal);
-      this.failures.set(terminal, {
-        execution,
-        exitCode,
-        output: this.outputs.get(execution) ?? new CommandOutput(),
-      });
+      const last = this.terminals.lastCommandIn(terminal);
+      const output = last?.execution === execution ? last.output : new CommandOutput();
+      this.failures.set(terminal, { execution, exitCode, output });
     }),
     vscode.window.onDidCloseTerminal((terminal) => this.failures.delete(terminal)),
   );
+
+  constructor(private readonly terminals: Terminals) {}
 
   /** The active terminal's, else the latest in any terminal: the active one is often the agent's. */
   async last(): Promise<{ subject: Subject; title: string } | undefined> {
@@ -84,19 +78,11 @@ export class FailedCommands {
 
   /** A remote window drops the output of a command that ends within milliseconds, as a mistyped one does. */
   private async outputOf(terminal: vscode.Terminal, { execution, output }: Failure): Promise<string> {
-    let raw = output.take();
     const isOnScreen =
-      terminal === vscode.window.activeTerminal && this.lastStarted.get(terminal) === execution;
+      terminal === vscode.window.activeTerminal &&
+      this.terminals.lastCommandIn(terminal)?.execution === execution;
     // A browser may refuse the clipboard, which must not stop the ask.
-    if (raw === '' && isOnScreen) raw = await outputOnScreen().catch(() => '');
-    // It may be asked about again.
-    output.write(raw);
-    return plainOutput(raw);
-  }
-
-  private async record(execution: vscode.TerminalShellExecution): Promise<void> {
-    const output = new CommandOutput();
-    this.outputs.set(execution, output);
-    for await (const chunk of consume(execution.read())) output.write(chunk);
+    if (output.tail() === '' && isOnScreen) output.write(await outputOnScreen().catch(() => ''));
+    return plainOutput(output.tail());
   }
 }

@@ -1,15 +1,17 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
+import { Disposables } from '../../../bridge/common/base/events';
 import type { Outcome, Subject } from '../../asks/ask';
 import { askOptionsIn } from '../../ui/ask-commands';
-import { subjectInEditor } from '../../ui/document-excerpts';
+import { cellsIn, subjectInEditor, subjectOfCells } from '../../ui/document-excerpts';
 import { secretFiles } from '../../ui/secret-guard';
+import type { Terminals } from '../../ui/terminals';
 import type { AskFlow, AskOptions } from '../../window/ask-flow';
 import { CollectedView } from './collected-view.ui';
 import { Collection, subjectOfCollected } from './collection';
 import { FailedCommands } from './failed-commands.ui';
-import { cellsIn, filesIn, joinSubjects, subjectOfCells, subjectOfFile } from './files.ui';
+import { filesIn, joinSubjects, subjectOfFile } from './files.ui';
 import { ASK_ABOUT_PROBLEM, Problem, registerLightBulb } from './problems.ui';
 
 const row = z.object({ id: z.string() });
@@ -19,9 +21,15 @@ function nothingThere(why: string): Outcome {
   return 'failed';
 }
 
+export interface SourcesParts {
+  readonly flow: AskFlow;
+  readonly terminals: Terminals;
+  readonly workspaceStorage: string;
+}
+
 /** The commands that ask about something other than the editor's selection. */
-export function registerSources(flow: AskFlow, workspaceStorage: string): vscode.Disposable {
-  const failedCommands = new FailedCommands();
+export function registerSources({ flow, terminals, workspaceStorage }: SourcesParts): vscode.Disposable {
+  const failedCommands = new FailedCommands(terminals);
   const collected = new CollectedView(
     new Collection(path.join(workspaceStorage, 'collected.json'), secretFiles),
   );
@@ -72,7 +80,7 @@ export function registerSources(flow: AskFlow, workspaceStorage: string): vscode
   }
 
   const { registerCommand } = vscode.commands;
-  return vscode.Disposable.from(
+  return new Disposables(
     failedCommands,
     collected,
     registerLightBulb(),

@@ -1,11 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { Emitter } from '../../../bridge/common/base/events';
+import { Disposables } from '../../../bridge/common/base/events';
+import { until } from '../../../bridge/common/base/time';
 import { isTableCheap } from '../../../bridge/common/platform/system-table';
 import { isInRawMode } from '../../../bridge/common/platform/terminal-mode';
-import { Confirmations } from '../../asks/confirmations';
+import { Confirmations } from '../../asks/delivery';
 import type { Session } from '../../sessions/session';
 import type { Sessions } from '../../sessions/sessions';
-import type { StatusBoard } from '../../sessions/status-board';
 
 const PATIENCE_MS = 60_000;
 
@@ -32,48 +31,30 @@ export async function awaitArrival(
   { agentName, shellPid, whyGone, onSeen }: Expected,
   patience = PATIENCE_MS,
 ): Promise<Session> {
-  const deadline = Date.now() + patience;
   let seen: Session | undefined;
-  for (;;) {
+  async function look(): Promise<Session | false | undefined> {
     await sessions.refresh();
     const session = sessions.all().find(({ seat }) => seat.terminal.shellPid === shellPid);
     if (session && session !== seen) onSeen?.(session);
     seen = session;
-    const late = Date.now() > deadline;
-    const arrived = session && (late || (await takesInput(session)));
+    const arrived = session && (await takesInput(session)) && session;
     const gone = whyGone();
     if (gone !== undefined) throw new Error(`${agentName} did not start. ${gone}`);
-    if (arrived) return session;
-    if (late)
-      throw new Error(
-        `${agentName} was not seen to start within ${patience / 1000} s. Look at its terminal.`,
-      );
-    await sleep(isTableCheap() ? 100 : 500);
+    return arrived;
   }
-}
-
-export interface Witnesses {
-  readonly sessions: Pick<Sessions, 'onRemove' | 'get'>;
-  readonly board: Pick<StatusBoard, 'onPrompt' | 'of'>;
+  const session = (await until(look, { withinMs: patience, everyMs: isTableCheap() ? 100 : 500 })) ?? seen;
+  if (session) return session;
+  throw new Error(`${agentName} was not seen to start within ${patience / 1000} s. Look at its terminal.`);
 }
 
 /** True once the session's prompt hook has seen its opening prompt, and false if the session goes first. */
-export async function promptSeen(
-  { sessions, board }: Witnesses,
-  session: Session,
-  opening: string,
-): Promise<boolean> {
-  if (sessions.get(session.id) !== session) return false;
-  const prompts = new Emitter<{ session: Session; prompt: string }>();
-  const gone = new Emitter<false>();
-  const seen = new Confirmations({ onPrompt: prompts.event }).expect(session, opening);
+export async function promptSeen(session: Session, opening: string): Promise<boolean> {
+  if (session.hasLeft) return false;
+  const confirmations = new Confirmations();
+  const seen = confirmations.expect(opening).then(() => true);
   // The hook can be quicker than the session's arrival.
-  for (const prompt of board.of(session).prompts) prompts.fire({ session, prompt });
-  const subscriptions = [
-    board.onPrompt((event) => prompts.fire(event)),
-    sessions.onRemove((departure) => departure.session === session && gone.fire(false)),
-  ];
-  const result = await Promise.race([seen.then(() => true), new Promise<boolean>((end) => gone.event(end))]);
-  for (const subscription of subscriptions) subscription.dispose();
-  return result;
+  for (const prompt of session.status.prompts) confirmations.hear(prompt);
+  const listening = new Disposables(session.monitor.onPrompt((prompt) => confirmations.hear(prompt)));
+  const gone = new Promise<boolean>((resolve) => listening.add(session.onLeave(() => resolve(false))));
+  return Promise.race([seen, gone]).finally(() => listening.dispose());
 }

@@ -9,8 +9,8 @@ import {
   type SetupPlan,
 } from '../../../bridge/common/setup/connect/plan';
 import { wantedFiles } from '../../../bridge/common/setup/context';
+import { agentNamed, type AgentTools } from './agent-tools';
 import { pickAgent } from './pickers.ui';
-import { agentNamed, type AgentTools } from './tools';
 
 let opened = 0;
 

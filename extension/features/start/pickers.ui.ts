@@ -6,9 +6,10 @@ import { howToInstall } from '../../../bridge/common/setup/doctor';
 import { locate } from '../../../bridge/common/setup/locate';
 import type { AgentStatus } from '../../../bridge/common/setup/probe';
 import { placeOf, realPathOf } from '../../routing/folders';
+import { defaultAgentId } from '../../ui/catalog-setting';
 import { workspaceFolders } from '../../ui/editor';
 import { folderLabel } from '../../ui/labels';
-import { defaultAgentId, type AgentTools } from './tools';
+import type { AgentTools } from './agent-tools';
 
 const CONNECTION = {
   yes: 'connected',

@@ -1,19 +1,18 @@
 import * as vscode from 'vscode';
-import { messageOf, type Log } from '../../../bridge/common/base/errors';
+import { Disposables, type Disposable } from '../../../bridge/common/base/events';
 import { inert } from '../../../bridge/common/base/text';
 import { openProcessTable } from '../../../bridge/common/platform/system-table';
 import { systemLocations } from '../../../bridge/common/protocol/socket-folders';
 import { examine, formatReport } from '../../../bridge/common/setup/doctor';
 import { AgentProber } from '../../../bridge/common/setup/probe';
-import type { Ask } from '../../asks/ask';
-import type { FlowResult } from '../../window/ask-flow';
-import type { Core } from '../../window/window';
+import { defaultAgentId, setDefaultAgent } from '../../ui/catalog-setting';
+import { registerReporting } from '../../ui/editor';
+import type { AgentTools } from './agent-tools';
 import { connect, disconnect, Documents } from './connect.ui';
 import { pickAgent } from './pickers.ui';
 import { startSession } from './start-session.ui';
-import { defaultAgentId, setDefaultAgent, type AgentTools, type CatalogSetting } from './tools';
 
-export async function showDoctor({ context, catalog, prober }: AgentTools): Promise<void> {
+async function showDoctor({ context, catalog, prober }: AgentTools): Promise<void> {
   prober.forget();
   const progress = { location: vscode.ProgressLocation.Notification, title: 'Checking Socratic Shell…' };
   const report = await vscode.window.withProgress(progress, () =>
@@ -40,7 +39,7 @@ export async function showDoctor({ context, catalog, prober }: AgentTools): Prom
 }
 
 /** The catalog, freshly probed, and what can be done with the agent that the user picks. */
-export async function showAgents(tools: AgentTools): Promise<void> {
+async function showAgents(tools: AgentTools): Promise<void> {
   tools.prober.forget();
   const placeholder = 'Pick an agent to start, connect or disconnect it';
   const agent = await pickAgent(tools, { title: 'Agents', placeholder, agents: tools.catalog.current });
@@ -74,51 +73,13 @@ export async function showAgents(tools: AgentTools): Promise<void> {
   await (await vscode.window.showQuickPick(offered, { title: inert(agent.name) }))?.run();
 }
 
-/** The commands that set agents up and start them. Their code is loaded on first use. */
-export class AgentCommands implements vscode.Disposable {
-  private loading?: Promise<AgentTools>;
-  private readonly subscriptions = vscode.Disposable.from(
-    this.register('showAgents', async (tools) => (await import('./register.ui')).showAgents(tools)),
-    this.register('connect', async (tools, id) => (await import('./connect.ui')).connect(tools, id)),
-    this.register('disconnect', async (tools, id) => (await import('./connect.ui')).disconnect(tools, id)),
-    this.register('startSession', async (tools, id) =>
-      (await import('./start-session.ui')).startSession(tools, id),
+/** The commands that set agents up and start them. */
+export function registerStart(tools: AgentTools): Disposable {
+  const commands = { showAgents, connect, disconnect, startSession, doctor: showDoctor };
+  return new Disposables(
+    ...Object.entries(commands).map(([name, run]) =>
+      // A menu or a view passes an object of its own, which means "no argument".
+      registerReporting(name, (argument) => run(tools, typeof argument === 'string' ? argument : undefined)),
     ),
-    this.register('doctor', async (tools) => (await import('./register.ui')).showDoctor(tools)),
   );
-
-  constructor(
-    private readonly core: Core,
-    private readonly catalog: CatalogSetting,
-    private readonly log: Log,
-  ) {}
-
-  /** Lets the user pick an agent and a folder, and starts it with the ask as its opening prompt. */
-  async startWithAsk(ask: Ask): Promise<FlowResult> {
-    return (await import('./start-session.ui')).startWithAsk(await this.tools(), ask);
-  }
-
-  dispose(): void {
-    this.subscriptions.dispose();
-  }
-
-  tools(): Promise<AgentTools> {
-    const { core, catalog, log } = this;
-    return (this.loading ??= import('./tools').then(({ agentTools }) => agentTools({ core, catalog, log })));
-  }
-
-  private register(
-    name: string,
-    run: (tools: AgentTools, agentId?: string) => Promise<unknown>,
-  ): vscode.Disposable {
-    return vscode.commands.registerCommand(`socraticShell.${name}`, async (argument: unknown) => {
-      try {
-        // A menu or a view passes an object of its own, which means "no argument".
-        return await run(await this.tools(), typeof argument === 'string' ? argument : undefined);
-      } catch (error) {
-        void vscode.window.showErrorMessage(inert(messageOf(error), 600));
-        return 'failed';
-      }
-    });
-  }
 }

@@ -1,15 +1,17 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { AgentDefinition } from '../../../bridge/common/agents/definition';
+import { Disposables } from '../../../bridge/common/base/events';
 import { writePrivateFile } from '../../../bridge/common/base/files';
+import { until } from '../../../bridge/common/base/time';
 import { howToInstall } from '../../../bridge/common/setup/doctor';
 import { planLaunch, writeLaunchFiles } from '../../../bridge/common/setup/launch';
 import { locate, type Installation } from '../../../bridge/common/setup/locate';
 import { Attachments, type Attachment } from '../../../bridge/common/store/attachments';
 import { newStamp, type Ask } from '../../asks/ask';
 import type { Session } from '../../sessions/session';
+import type { AgentTools } from './agent-tools';
 import { awaitArrival, promptSeen } from './arrival';
 import {
   LAUNCH_COMMAND,
@@ -21,7 +23,6 @@ import {
   takesPrompt,
   type Launch,
 } from './launch';
-import type { AgentTools } from './tools';
 
 /** How long a shell has to show a prompt with shell integration, and then to run the launch command. */
 const SHELL_PATIENCE_MS = 8000;
@@ -45,7 +46,7 @@ export class AgentTerminal implements vscode.Disposable {
     const observe = (event: { terminal: vscode.Terminal }, busy = this.busy): void => {
       if (event.terminal === terminal) [this.busy, this.lastActivity] = [busy, Date.now()];
     };
-    this.subscriptions = vscode.Disposable.from(
+    this.subscriptions = new Disposables(
       vscode.window.onDidChangeTerminalShellIntegration((event) => observe(event)),
       vscode.window.onDidStartTerminalShellExecution((event) => observe(event, true)),
       vscode.window.onDidEndTerminalShellExecution((event) => {
@@ -66,9 +67,9 @@ export class AgentTerminal implements vscode.Disposable {
       this.terminal.shellIntegration !== undefined &&
       !this.busy &&
       Date.now() - this.lastActivity > SETTLE_MS;
-    if (await this.until(settled)) {
+    if (await this.comesTrue(settled)) {
       this.execution = this.terminal.shellIntegration?.executeCommand(LAUNCH_COMMAND);
-      await this.until(() => !existsSync(script));
+      await this.comesTrue(() => !existsSync(script));
     }
     // The script goes on only if it is the one to delete its file, so the agent cannot start twice.
     if (!existsSync(script)) return true;
@@ -80,9 +81,11 @@ export class AgentTerminal implements vscode.Disposable {
     this.subscriptions.dispose();
   }
 
-  private async until(condition: () => boolean): Promise<boolean> {
-    const deadline = Date.now() + SHELL_PATIENCE_MS;
-    while (!condition() && this.whyGone === undefined && Date.now() < deadline) await sleep(POLL_MS);
+  private async comesTrue(condition: () => boolean): Promise<boolean> {
+    await until(() => condition() || this.whyGone !== undefined, {
+      withinMs: SHELL_PATIENCE_MS,
+      everyMs: POLL_MS,
+    });
     return condition();
   }
 }
@@ -158,7 +161,7 @@ export async function prepareOpening(
 /** Starts the agent in a new terminal, which takes the focus. */
 export async function startAgent(tools: AgentTools, request: StartRequest): Promise<StartedAgent> {
   const { agent, folder, prompt, attachments = [] } = request;
-  const { context, core, log } = tools;
+  const { context, sessions, log } = tools;
   const installation = await installationOf(tools, agent);
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
     throw new Error(`${folder} is not a folder.`);
@@ -183,7 +186,7 @@ export async function startAgent(tools: AgentTools, request: StartRequest): Prom
     ? 'through shell integration'
     : "as the terminal's own process";
   log.info(`Started ${agent.id} in shell ${shellPid}, ${how}.`);
-  const session = awaitArrival(core.sessions, {
+  const session = awaitArrival(sessions, {
     agentName: agent.name,
     shellPid,
     whyGone: () => opened.whyGone,
@@ -192,7 +195,7 @@ export async function startAgent(tools: AgentTools, request: StartRequest): Prom
   const stopWatching = (): void => opened.dispose();
   session.then(stopWatching, stopWatching);
   const seen = session.then(
-    (arrived) => prompt !== undefined && promptSeen(core, arrived, prompt),
+    (arrived) => prompt !== undefined && promptSeen(arrived, prompt),
     () => false,
   );
   return { shellPid, session, promptSeen: seen, connected: plan.connected, notices: plan.notices };

@@ -1,7 +1,9 @@
 import * as vscode from 'vscode';
 import { inert } from '../../../bridge/common/base/text';
 import type { Ask } from '../../asks/ask';
+import { defaultAgentId } from '../../ui/catalog-setting';
 import type { FlowResult } from '../../window/ask-flow';
+import { agentNamed, type AgentTools } from './agent-tools';
 import { pickAgent, pickFolder } from './pickers.ui';
 import {
   installationOf,
@@ -10,7 +12,6 @@ import {
   type StartedAgent,
   type StartRequest,
 } from './start-agent.ui';
-import { agentNamed, defaultAgentId, type AgentTools } from './tools';
 
 async function choose(tools: AgentTools, id?: string, near?: string) {
   const agents = tools.catalog.current;
@@ -66,7 +67,7 @@ export async function startWithAsk(tools: AgentTools, ask: Ask): Promise<FlowRes
   const session = await started.session;
   void started.promptSeen.then((seen) => {
     // This must follow the caller's record of the outcome below.
-    if (seen) setImmediate(() => tools.core.asks.conclude(ask, { outcome: 'submitted' }, session));
+    if (seen) setImmediate(() => tools.history.conclude(ask, { outcome: 'submitted' }, session));
   });
   const reason = `It is the opening prompt of ${agent.name}, which submits it by itself.`;
   return { outcome: 'typed', reason };

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { codeOf, messageOf } from '../../../bridge/common/base/errors';
-import { parseJson } from '../../../bridge/common/store/formats';
+import { parseJson } from '../../../bridge/common/base/values';
 import { delimited, INSTRUCTIONS, type Message } from './prompt';
 import { Refusal, type Writer } from './writer';
 

@@ -1,4 +1,5 @@
 import { messageOf } from '../../../bridge/common/base/errors';
+import { Timer, type Clock } from '../../../bridge/common/base/time';
 import type { WrittenSummary } from '../../status/verdict';
 import { excerptOf, hashOf, isPlaceholder, lineOf, type Message } from './prompt';
 import { Refusal, writeWithin, type Writer } from './writer';
@@ -30,6 +31,7 @@ export interface LoopOptions {
   readonly writer: Writer;
   readonly timeLimitMs: number;
   readonly isFocused: () => boolean;
+  readonly clock: Clock;
 }
 
 interface Place {
@@ -50,9 +52,13 @@ export class SummaryLoop {
   private requests = 0;
   private current?: { readonly subject: Subject; readonly cancellation: AbortController };
   private refusal?: { readonly problem: string; readonly count: number; readonly until: number };
-  private timer?: NodeJS.Timeout;
+  private readonly timer: Timer;
+  private readonly clock: Clock;
 
-  constructor(private readonly options: LoopOptions) {}
+  constructor(private readonly options: LoopOptions) {
+    this.clock = options.clock;
+    this.timer = new Timer(this.clock);
+  }
 
   /** Visits the subject as soon as its turn comes, and drops what is being written about it. */
   renew(subject: Subject): void {
@@ -67,10 +73,10 @@ export class SummaryLoop {
 
   /** Call it when the focus changes. */
   schedule(): void {
-    clearTimeout(this.timer);
+    this.timer.stop();
     if (this.current || this.places.size === 0) return;
     const dueAt = Math.min(...[...this.places.values()].map((place) => this.dueAt(place)));
-    this.timer = setTimeout(() => void this.visitNext(), Math.max(0, dueAt - performance.now()));
+    this.timer.start(Math.max(0, dueAt - this.clock.elapsed()), () => void this.visitNext());
   }
 
   dispose(): void {
@@ -89,14 +95,14 @@ export class SummaryLoop {
 
   private async visitNext(): Promise<void> {
     const [next] = [...this.places]
-      .filter(([, place]) => this.dueAt(place) <= performance.now())
+      .filter(([, place]) => this.dueAt(place) <= this.clock.elapsed())
       .sort(([, one], [, other]) => one.served - other.served);
     if (next) {
       const [subject, place] = next;
       const cancellation = new AbortController();
       this.current = { subject, cancellation };
       // Whatever comes of the visit, it is not due again at once, so it cannot hold the queue's head.
-      place.visitedAt = performance.now();
+      place.visitedAt = this.clock.elapsed();
       try {
         await this.visit(subject, place, cancellation.signal);
       } catch (error) {
@@ -109,12 +115,12 @@ export class SummaryLoop {
 
   private async visit(subject: Subject, place: Place, signal: AbortSignal): Promise<void> {
     const { writer, timeLimitMs } = this.options;
-    const readAt = Date.now();
+    const readAt = this.clock.now();
     const { messages, promptAt } = await subject.read();
     const excerpt = excerptOf(messages);
     const hash = hashOf(excerpt, promptAt, writer.id);
     if (signal.aborted || excerpt.length === 0 || hash === subject.settledHash) return;
-    if (this.refusal && performance.now() < this.refusal.until) {
+    if (this.refusal && this.clock.elapsed() < this.refusal.until) {
       place.visitedAt = undefined;
       place.notBefore = this.refusal.until;
       subject.fail(this.refusal.problem);
@@ -122,7 +128,7 @@ export class SummaryLoop {
     }
 
     place.served = ++this.requests;
-    const line = lineOf(await writeWithin(timeLimitMs, writer, excerpt, signal));
+    const line = lineOf(await writeWithin(timeLimitMs, writer, excerpt, signal, this.clock));
     signal.throwIfAborted();
     this.refusal = undefined;
     if (line === '') throw new Error('The model’s reply was empty.');
@@ -131,7 +137,7 @@ export class SummaryLoop {
   }
 
   private backOffAfter(error: unknown, subject: Subject, place: Place): void {
-    const now = performance.now();
+    const now = this.clock.elapsed();
     if (error instanceof Refusal) {
       const count = (this.refusal?.count ?? 0) + 1;
       const pause = Math.max(backOff(count), Math.min(error.retryAfterMs, LONGEST_RETRY_AFTER_MS));

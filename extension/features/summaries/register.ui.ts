@@ -1,15 +1,17 @@
 import * as vscode from 'vscode';
-import { messageOf, type Log } from '../../../bridge/common/base/errors';
+import type { Log } from '../../../bridge/common/base/errors';
+import { Disposables, type Disposable } from '../../../bridge/common/base/events';
 import { inert } from '../../../bridge/common/base/text';
-import { coalesced } from '../../../bridge/common/base/time';
-import type { Session } from '../../sessions/session';
+import { systemClock } from '../../../bridge/common/base/time';
+import type { Session, SessionSnapshot } from '../../sessions/session';
+import type { Sessions } from '../../sessions/sessions';
 import type { Row } from '../../ui/rows';
 import type { SessionsView } from '../../ui/sessions-view';
-import type { Core } from '../../window/window';
-import { settledHashOf, storeOutcome, type Summaries } from './summaries';
-import { KEY_SECRET, SECTION, summarySettings, timeLimitMs } from './writers.ui';
+import { setUpSummaries } from './set-up.ui';
+import { settledHashOf, storeOutcome, Summaries } from './summaries';
+import { KEY_SECRET, SECTION, summarySettings, timeLimitMs, writerFor } from './writers.ui';
 
-function problemRow(session: Session, problem: string): Row {
+function problemRow(session: SessionSnapshot, problem: string): Row {
   return {
     id: `${session.id}/summary-problem`,
     label: 'No summary from the model',
@@ -20,60 +22,47 @@ function problemRow(session: Session, problem: string): Row {
   };
 }
 
-/** Runs the summarising model while the settings name one. Until then, none of its code is loaded. */
-export function registerSummaries(
-  context: vscode.ExtensionContext,
-  { sessions, board }: Core,
-  view: SessionsView,
-  log: Log,
-): vscode.Disposable {
+export interface SummariesParts {
+  readonly context: vscode.ExtensionContext;
+  readonly sessions: Sessions;
+  readonly view: SessionsView;
+  readonly log: Log;
+}
+
+/** Runs the summarising model while the settings name one. */
+export function registerSummaries({ context, sessions, view, log }: SummariesParts): Disposable {
   let summaries: Summaries | undefined;
-  let disposed = false;
+  let running: Disposable | undefined;
 
-  function stop(): void {
-    summaries?.dispose();
-    summaries = undefined;
+  function forgetOutcome(session: Session): Disposable {
+    if (settledHashOf(session) !== undefined) storeOutcome(session, {}, log);
+    return new Disposables();
   }
-
-  function forgetIfOff(session: Session): void {
-    if (summarySettings().provider === 'none' && settledHashOf(session) !== undefined)
-      storeOutcome(board.monitorOf(session), {}, log);
-  }
-
-  const start = coalesced(async () => {
-    if (summarySettings().provider === 'none') return;
-    const [{ Summaries }, { writerFor }] = await Promise.all([import('./summaries'), import('./writers.ui')]);
-    const settings = summarySettings();
-    if (disposed || settings.provider === 'none') return;
-    summaries ??= new Summaries({
-      sessions,
-      board,
-      log,
-      writer: writerFor(settings, context, 'background'),
-      timeLimitMs: timeLimitMs(),
-      isFocused: () => vscode.window.state.focused,
-    });
-  });
 
   function restart(): void {
-    stop();
-    sessions.all().forEach(forgetIfOff);
+    running?.dispose();
+    const settings = summarySettings();
+    summaries =
+      settings.provider === 'none'
+        ? undefined
+        : new Summaries({
+            ...{ sessions, log, clock: systemClock },
+            writer: writerFor(settings, context, 'background'),
+            timeLimitMs: timeLimitMs(),
+            isFocused: () => vscode.window.state.focused,
+          });
+    running = summaries ?? sessions.follow(forgetOutcome);
     view.redraw();
-    start().catch((error: unknown) => log.error(`Summaries stay local. ${messageOf(error)}`));
   }
 
   view.addRows((session) => {
-    const problem = summaries?.problemOf(session);
+    const problem = summaries?.problemOf(session.id);
     return problem === undefined ? [] : [problemRow(session, problem)];
   });
   restart();
 
-  return vscode.Disposable.from(
-    new vscode.Disposable(() => {
-      disposed = true;
-      stop();
-    }),
-    sessions.onAdd(forgetIfOff),
+  return new Disposables(
+    { dispose: () => running?.dispose() },
     vscode.window.onDidChangeWindowState(() => summaries?.noteFocus()),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration(SECTION)) restart();
@@ -81,8 +70,6 @@ export function registerSummaries(
     context.secrets.onDidChange(({ key }) => {
       if (key === KEY_SECRET) restart();
     }),
-    vscode.commands.registerCommand('socraticShell.setUpSummaries', async () =>
-      (await import('./set-up.ui')).setUpSummaries(context),
-    ),
+    vscode.commands.registerCommand('socraticShell.setUpSummaries', () => setUpSummaries(context)),
   );
 }

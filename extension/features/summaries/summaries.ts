@@ -1,12 +1,10 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
 import { messageOf, type Log } from '../../../bridge/common/base/errors';
-import type { Disposable } from '../../../bridge/common/base/events';
+import { Disposables, type Disposable } from '../../../bridge/common/base/events';
 import { StoredFormat } from '../../../bridge/common/store/formats';
 import type { Session } from '../../sessions/session';
 import type { Sessions } from '../../sessions/sessions';
-import type { StatusBoard } from '../../sessions/status-board';
-import type { SessionMonitor } from '../../status/session-monitor';
 import type { WrittenSummary } from '../../status/verdict';
 import { ConversationReader } from './conversation';
 import { SummaryLoop, type Conversation, type LoopOptions, type Subject } from './loop';
@@ -25,12 +23,8 @@ export function settledHashOf(session: Session): string | undefined {
 }
 
 /** With no summary, the local one shows again. */
-export function storeOutcome(
-  { session, status }: SessionMonitor,
-  { hash, summary }: Outcome,
-  log: Log,
-): void {
-  status.setWrittenSummary(summary);
+export function storeOutcome(session: Session, { hash, summary }: Outcome, log: Log): void {
+  session.status.setWrittenSummary(summary);
   try {
     hashFormat.write(hashFile(session), { hash });
   } catch (error) {
@@ -40,7 +34,7 @@ export function storeOutcome(
 
 export interface SummariesOptions extends LoopOptions {
   readonly sessions: Sessions;
-  readonly board: StatusBoard;
+
   readonly log: Log;
 }
 
@@ -50,15 +44,15 @@ class SessionSubject implements Subject {
   problem?: string;
 
   constructor(
-    private readonly monitor: SessionMonitor,
+    private readonly session: Session,
     private readonly log: Log,
   ) {
-    this.conversation = new ConversationReader(monitor);
-    this.settledHash = settledHashOf(monitor.session);
+    this.conversation = new ConversationReader(session.monitor);
+    this.settledHash = settledHashOf(session);
   }
 
   async read(): Promise<Conversation> {
-    await this.monitor.catchUp();
+    await this.session.monitor.catchUp();
     return this.conversation.read();
   }
 
@@ -69,47 +63,41 @@ class SessionSubject implements Subject {
 
   fail(problem: string): void {
     if (problem !== this.problem)
-      this.log.warn(`${String(this.monitor.session)} keeps its local summary. ${problem}`);
+      this.log.warn(`${String(this.session)} keeps its local summary. ${problem}`);
     this.problem = problem;
     this.show(undefined, undefined);
   }
 
   private show(hash: string | undefined, summary: WrittenSummary | undefined): void {
     this.settledHash = hash;
-    storeOutcome(this.monitor, { hash, summary }, this.log);
+    storeOutcome(this.session, { hash, summary }, this.log);
   }
 }
 
 /** Keeps one model writing a line for each of the window's sessions, until it is disposed of. */
 export class Summaries {
   private readonly loop: SummaryLoop;
-  private readonly subjects = new Map<Session, SessionSubject>();
-  private readonly subscriptions: Disposable[];
+  private readonly subjects = new Map<string, SessionSubject>();
+  private readonly following: Disposable;
 
   constructor(options: SummariesOptions) {
-    const { sessions, board, log } = options;
-    this.loop = new SummaryLoop(options);
-    const renew = (session: Session): void => {
-      const subject = this.subjects.get(session) ?? new SessionSubject(board.monitorOf(session), log);
-      this.subjects.set(session, subject);
-      this.loop.renew(subject);
-    };
-    this.subscriptions = [
-      sessions.onAdd(renew),
-      sessions.onRemove(({ session }) => {
-        const subject = this.subjects.get(session);
-        if (subject) this.loop.remove(subject);
-        this.subjects.delete(session);
-      }),
-      board.onPrompt(({ session }) => renew(session)),
-      board.onChange((session) => this.subjects.get(session)?.conversation.listen()),
-    ];
-    sessions.all().forEach(renew);
+    const loop = (this.loop = new SummaryLoop(options));
+    this.following = options.sessions.follow((session) => {
+      const subject = new SessionSubject(session, options.log);
+      this.subjects.set(session.id, subject);
+      loop.renew(subject);
+      return new Disposables(
+        { dispose: () => this.subjects.delete(session.id) },
+        { dispose: () => loop.remove(subject) },
+        session.monitor.onPrompt(() => loop.renew(subject)),
+        session.monitor.onChange(() => subject.conversation.listen()),
+      );
+    });
   }
 
   /** Why the session has no line from the model, if its last request failed. */
-  problemOf(session: Session): string | undefined {
-    return this.subjects.get(session)?.problem;
+  problemOf(sessionId: string): string | undefined {
+    return this.subjects.get(sessionId)?.problem;
   }
 
   noteFocus(): void {
@@ -117,7 +105,7 @@ export class Summaries {
   }
 
   dispose(): void {
-    for (const subscription of this.subscriptions) subscription.dispose();
+    this.following.dispose();
     this.loop.dispose();
   }
 }

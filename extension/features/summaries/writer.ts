@@ -1,3 +1,4 @@
+import { systemClock, withDeadline } from '../../../bridge/common/base/time';
 import type { Message } from './prompt';
 
 /** A model that writes summaries. */
@@ -24,22 +25,17 @@ export async function writeWithin(
   writer: Writer,
   messages: readonly Message[],
   signal: AbortSignal,
+  clock = systemClock,
 ): Promise<string> {
   signal.throwIfAborted();
-  const request = new AbortController();
-  const cancel = (): void => request.abort(new Error('The request was cancelled.'));
-  const timer = setTimeout(
-    () => request.abort(new Error(`The model did not answer within ${limitMs / 1000} s.`)),
-    limitMs,
-  );
-  signal.addEventListener('abort', cancel);
-  try {
-    return await new Promise((resolve, reject) => {
-      request.signal.addEventListener('abort', () => reject(request.signal.reason as Error));
-      writer.write(messages, request.signal).then(resolve, reject);
-    });
-  } finally {
-    clearTimeout(timer);
-    signal.removeEventListener('abort', cancel);
-  }
+  const late = new AbortController();
+  const written = new Promise<string>((resolve, reject) => {
+    signal.addEventListener('abort', () => reject(new Error('The request was cancelled.')));
+    writer.write(messages, AbortSignal.any([signal, late.signal])).then(resolve, reject);
+  });
+  const giveUp = (): never => {
+    late.abort();
+    throw new Error(`The model did not answer within ${limitMs / 1000} s.`);
+  };
+  return withDeadline(written, limitMs, giveUp, clock);
 }

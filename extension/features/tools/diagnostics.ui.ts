@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
+import { isInside } from '../../../bridge/common/base/files';
 import { redactSecrets } from '../../../bridge/common/base/secrets';
 import {
   DEFAULT_DIAGNOSTICS,
@@ -8,14 +9,13 @@ import {
   type getDiagnostics,
 } from '../../../bridge/common/protocol/editor-messages';
 import type { ParamsOf, ResultOf } from '../../../bridge/common/protocol/messages';
-import { namerFor } from '../../asks/recipient';
+import { namerFor, resolveAgentPath } from '../../asks/recipient';
 import type { SecretFiles } from '../../asks/secret-asks';
 import { realPathOf } from '../../routing/folders';
 import { linesOf } from '../../ui/document-excerpts';
-import { isWithin, originOf, type Origin } from '../../ui/document-origin';
+import { originOf, type Origin } from '../../ui/document-origin';
 import { secretFiles, secretsAround } from '../../ui/secret-guard';
 import { codeOf, severityOf } from '../sources/problems.ui';
-import { resolveAgentPath } from './agent-path.ui';
 
 type Answer = ResultOf<typeof getDiagnostics>;
 
@@ -38,7 +38,7 @@ function find(within: string | undefined, mildest: number): Found[] {
     // The problems of an old revision would pass for the file's own.
     if (origin.revision !== undefined) return [];
     const inScope =
-      within === undefined || (path.isAbsolute(origin.source) && isWithin(within, realPathOf(origin.source)));
+      within === undefined || (path.isAbsolute(origin.source) && isInside(within, realPathOf(origin.source)));
     return inScope ? diagnostics.map((diagnostic) => ({ uri, origin, diagnostic })) : [];
   });
 }

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { Disposables } from '../../../bridge/common/base/events';
 import type { getSelection } from '../../../bridge/common/protocol/editor-messages';
 import type { ResultOf } from '../../../bridge/common/protocol/messages';
 import { whyTooLarge } from '../../asks/ask';
@@ -55,7 +56,7 @@ function selectionsOf(
 export class LastSelection {
   private last?: Selected;
   private lastEditor?: vscode.TextEditor;
-  private readonly subscriptions = vscode.Disposable.from(
+  private readonly subscriptions = new Disposables(
     vscode.window.onDidChangeActiveTextEditor((editor) => this.observe(editor)),
     vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => {
       // An edit moves the selections of editors in the background too.

@@ -2,17 +2,18 @@ import { statSync } from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { unlessMissing } from '../../../bridge/common/base/errors';
+import { Disposables } from '../../../bridge/common/base/events';
+import { isInside } from '../../../bridge/common/base/files';
 import { inert } from '../../../bridge/common/base/text';
 import { getDiagnostics, getSelection, showCode } from '../../../bridge/common/protocol/editor-messages';
 import type { ParamsOf, ResultOf } from '../../../bridge/common/protocol/messages';
 import { rangeSuffix } from '../../asks/compose';
-import { nameForAgent } from '../../asks/recipient';
+import { nameForAgent, resolveAgentPath } from '../../asks/recipient';
 import { realPathOf } from '../../routing/folders';
 import type { Session } from '../../sessions/session';
-import { isWithin } from '../../ui/document-origin';
+import type { Sessions } from '../../sessions/sessions';
 import { workspaceFolders } from '../../ui/editor';
-import type { Core } from '../../window/window';
-import { resolveAgentPath } from './agent-path.ui';
+import type { Connections } from '../../window/connections';
 import { diagnosticsFor } from './diagnostics.ui';
 import { LastSelection } from './last-selection.ui';
 
@@ -22,7 +23,7 @@ function uriOf(file: string): vscode.Uri {
     ({ uri }) => uri.scheme === 'file' && realPathOf(uri.fsPath) === file,
   );
   if (open) return open.uri;
-  const root = workspaceFolders().find((folder) => isWithin(realPathOf(folder), file));
+  const root = workspaceFolders().find((folder) => isInside(realPathOf(folder), file));
   return vscode.Uri.file(root === undefined ? file : path.join(root, path.relative(realPathOf(root), file)));
 }
 
@@ -83,7 +84,7 @@ export class Highlighter {
     editor.setDecorations(type, [range]);
     editor.revealRange(range, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
     const { Keyboard, Mouse } = vscode.TextEditorSelectionChangeKind;
-    this.decoration = vscode.Disposable.from(
+    this.decoration = new Disposables(
       type,
       vscode.window.onDidChangeTextEditorSelection(({ textEditor, kind }) => {
         if (textEditor === editor && (kind === Keyboard || kind === Mouse)) this.dispose();
@@ -93,10 +94,16 @@ export class Highlighter {
 }
 
 /** Answers the bridges' editor tools. */
-export function serveEditorTools({ connections, sessions }: Core): vscode.Disposable {
+export function registerTools({
+  connections,
+  sessions,
+}: {
+  connections: Connections;
+  sessions: Sessions;
+}): vscode.Disposable {
   const selection = new LastSelection();
   const highlighter = new Highlighter();
-  return vscode.Disposable.from(
+  return new Disposables(
     selection,
     highlighter,
     connections.onBridge((bridge) => {

@@ -5,7 +5,7 @@ import path from 'node:path';
 import fc from 'fast-check';
 import * as z from 'zod/mini';
 import { builtInAgents } from '../../../bridge/common/agents/catalog';
-import { MAX_PAYLOAD_BYTES } from '../../../bridge/common/base/limits';
+import { MAX_PAYLOAD_BYTES } from '../../../bridge/common/base/constants';
 import { parseEvent, Spool } from '../../../bridge/common/store/spool';
 import { parsePayload } from '../../../extension/sessions/hook-inbox';
 import { signalOf, signalSchema, SUMMARY_LENGTH } from '../../../extension/status/signal';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { chmodSync, mkdirSync, symlinkSync } from 'node:fs';
 import { catalogWith } from '../../../bridge/common/agents/user-agents';
+import { PRODUCT_VERSION } from '../../../bridge/common/base/constants';
 import { openProcessTable } from '../../../bridge/common/platform/system-table';
-import { PRODUCT_VERSION } from '../../../bridge/common/protocol/messages';
 import {
   checkAgent,
   checkLauncher,

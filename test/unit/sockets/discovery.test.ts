@@ -10,7 +10,8 @@ import { claim, listSessions, release, revoke, type Hello } from '../../../bridg
 import { faultOfFolder, type SocketLocations } from '../../../bridge/common/protocol/socket-folders';
 import { queryWindow, queryWindows } from '../../../bridge/common/protocol/window-queries';
 import { WindowLinks } from '../../../bridge/link/window-links';
-import { Connections, type Bridge } from '../../../extension/window/connections';
+import type { Bridge } from '../../../extension/sessions/bridge-link';
+import { Connections } from '../../../extension/window/connections';
 import { Listener } from '../../../extension/window/listener';
 import { frame, RawClient } from '../../support/raw-client';
 import { useTemporaryFolder } from '../../support/temporary-folder';

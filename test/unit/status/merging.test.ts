@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { REPORTED_STATES } from '../../../bridge/common/protocol/messages';
+import { REPORTED_STATES } from '../../../bridge/common/base/constants';
+import { SCREEN_STATES } from '../../../extension/seats/screen-motion';
 import { withSignal } from '../../../extension/status/evidence';
 import { SignalQueue } from '../../../extension/status/session-status';
-import { compareSignals, SCREEN_STATES, type Signal } from '../../../extension/status/signal';
+import { compareSignals, type Signal } from '../../../extension/status/signal';
 import { judge, summaryOf } from '../../../extension/status/verdict';
 
 const RUNS = { seed: 41, numRuns: 1000 };

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { install } from '@sinonjs/fake-timers';
-import { ScreenMotion, SETTLE_MS } from '../../../extension/seats/screen-motion';
-import { STILL_AFTER_MS } from '../../../extension/status/signal';
+import { ScreenMotion, SETTLE_MS, STILL_AFTER_MS } from '../../../extension/seats/screen-motion';
 
 describe("a screen's motion", () => {
   let clock: ReturnType<typeof install>;

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { TerminalRestoration } from '../../../extension/seats/emulator';
+import { TerminalRestoration } from '../../../extension/sessions/attention';
 
 describe('the return of terminals after a reload', () => {
   it('lasts 5 s from the first active terminal, however late that comes', () => {

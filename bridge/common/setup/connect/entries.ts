@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { SERVER_NAME, type ConfigEntry, type Json } from '../../agents/connection';
-import { isRecord, valueAt } from '../../base/values';
+import { SERVER_NAME, type ConfigEntry } from '../../agents/connection';
+import { isRecord, valueAt, type Json } from '../../base/values';
 
 export type KeyPath = readonly string[];
 

@@ -6,7 +6,7 @@ import {
   type Node,
   type ParseError,
 } from 'jsonc-parser';
-import type { Json } from '../../agents/connection';
+import type { Json } from '../../base/values';
 import { lineEnding, splice, SyntaxFault, type KeyPath, type Syntax } from './entries';
 
 // jsonc-parser's own `modify` reformats neighbouring lines and drops comments on removal, so it only reads here.

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { parseIfJson } from '../../base/values';
+import { parseJson } from '../../base/values';
 import type { AddedEntry } from './entries';
 import { readText, SetupError } from './files';
 
@@ -38,7 +38,7 @@ export async function readReceipt(dataFolder: string, agentId: string): Promise<
   const path = join(dataFolder, 'connections', `${agentId}.json`);
   const text = await readText(path);
   if (text === undefined) return { path, text, files: [] };
-  const parsed = receipt.safeParse(parseIfJson(text));
+  const parsed = receipt.safeParse(parseJson(text));
   if (parsed.success) return { path, text, files: parsed.data.files };
   throw new SetupError(path, `${path} is damaged or from a newer version. Delete it, then try again.`);
 }

@@ -1,6 +1,5 @@
 import { getStaticTOMLValue, ParseError, parseTOML, type AST } from 'toml-eslint-parser';
-import type { Json } from '../../agents/connection';
-import { inlineToml, tomlKey, valueAt } from '../../base/values';
+import { inlineToml, tomlKey, valueAt, type Json } from '../../base/values';
 import { lineEnding, splice, SyntaxFault, type KeyPath, type Syntax } from './entries';
 
 type Table = AST.TOMLTopLevelTable | AST.TOMLTable | AST.TOMLInlineTable;

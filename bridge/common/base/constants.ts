@@ -1,3 +1,20 @@
+import { version } from '../../../package.json';
+
+export const PRODUCT_VERSION: string = version;
+
+/** A leading "!" or "/" would make an agent run a command, so a message never starts with the user's text. */
+export const OPENING_WORDS = 'From the editor';
+
+/** The launcher sets this itself, so the bridge finds the folder whatever an agent does to HOME. */
+export const DATA_FOLDER_VARIABLE = 'SOCRATIC_SHELL_DATA';
+
+/** The states that an agent can report. */
+export const REPORTED_STATES = ['working', 'waiting', 'idle', 'failed'] as const;
+export type ReportedState = (typeof REPORTED_STATES)[number];
+
+export const SESSION_STATES = [...REPORTED_STATES, 'quiet', 'unknown'] as const;
+export type SessionState = (typeof SESSION_STATES)[number];
+
 const MEBIBYTE = 1024 * 1024;
 
 export const MAX_SELECTION_BYTES = MEBIBYTE;
@@ -11,7 +28,6 @@ export const MAX_ATTACHMENTS = 128;
 export const ANSWER_TIMEOUT_MS = 500;
 /** How long a connection may stay open without greeting. */
 export const GREETING_TIMEOUT_MS = 3000;
-export const MAX_QUEUED_SIGNALS = 512;
 export const MAX_HELD_ASKS = 32;
 /** Hook events that the spool keeps while no window reads it. */
 export const MAX_SPOOLED_EVENTS = 512;

@@ -1,14 +1,11 @@
 import * as vscode from 'vscode';
-import type { Catalog } from '../../../bridge/common/agents/catalog';
-import type { AgentDefinition } from '../../../bridge/common/agents/definition';
-import { catalogWith, saveUserAgents, type UserCatalog } from '../../../bridge/common/agents/user-agents';
-import { messageOf, type Log } from '../../../bridge/common/base/errors';
-import { inert } from '../../../bridge/common/base/text';
-import { coalesced } from '../../../bridge/common/base/time';
-import { userContext } from '../../../bridge/common/setup/context';
-import { AgentProber } from '../../../bridge/common/setup/probe';
-import { dataFolder } from '../../../bridge/common/store/folders';
-import type { Core } from '../../window/window';
+import type { Catalog } from '../../bridge/common/agents/catalog';
+import { catalogWith, saveUserAgents, type UserCatalog } from '../../bridge/common/agents/user-agents';
+import { messageOf, type Log } from '../../bridge/common/base/errors';
+import { Disposables } from '../../bridge/common/base/events';
+import { inert } from '../../bridge/common/base/text';
+import { coalesced } from '../../bridge/common/base/time';
+import { dataFolder } from '../../bridge/common/store/folders';
 
 const configuration = (): vscode.WorkspaceConfiguration => vscode.workspace.getConfiguration('socraticShell');
 /** The setting names programs to run, so only the user's own value counts. */
@@ -29,7 +26,7 @@ export class CatalogSetting implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onChange = this.changed.event;
   private readonly mirror = coalesced(() => saveUserAgents(dataFolder(), userAgents()));
-  private readonly subscriptions = vscode.Disposable.from(
+  private readonly subscriptions = new Disposables(
     this.changed,
     vscode.workspace.onDidChangeConfiguration((event) => {
       if (!event.affectsConfiguration('socraticShell.agents')) return;
@@ -65,24 +62,4 @@ export class CatalogSetting implements vscode.Disposable {
     if (await vscode.window.showWarningMessage(inert(problem, 600), 'Open Settings'))
       await vscode.commands.executeCommand('workbench.action.openSettings', 'socraticShell.agents');
   }
-}
-
-/** What the agent commands share. */
-export interface AgentTools {
-  readonly core: Core;
-  readonly catalog: CatalogSetting;
-  readonly log: Log;
-  readonly context: ReturnType<typeof userContext>;
-  readonly prober: AgentProber;
-}
-
-export function agentTools(parts: Pick<AgentTools, 'core' | 'catalog' | 'log'>): AgentTools {
-  const context = userContext();
-  return { ...parts, context, prober: new AgentProber(context) };
-}
-
-export function agentNamed(among: readonly AgentDefinition[], id: string): AgentDefinition {
-  const agent = among.find((each) => each.id === id);
-  if (agent) return agent;
-  throw new Error(`${JSON.stringify(id)} is not one of ${among.map((each) => each.id).join(', ')}.`);
 }
