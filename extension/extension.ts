@@ -98,7 +98,7 @@ async function startServing(
 
   await listener.ensure().catch((error: unknown) => warnOnce(`Agents cannot connect. ${messageOf(error)}`));
   try {
-    installLauncher({
+    await installLauncher({
       bundleFolder: context.asAbsolutePath('dist'),
       dataFolder: dataFolder(),
       runtime: process.execPath,

@@ -3,7 +3,7 @@ import { MAX_SELECTION_BYTES } from '../common/base/constants';
 import { messageOf } from '../common/base/errors';
 import { oneLine } from '../common/base/text';
 import { ancestorsOf } from '../common/platform/processes';
-import { openProcessTable } from '../common/platform/system-table';
+import { openProcessTable } from '../common/platform/system';
 import { askFromShell, locateAsk, MAX_ASKED_FILES } from '../common/protocol/agent-messages';
 import { listEndpoints, type Endpoint } from '../common/protocol/endpoints';
 import type { ParamsOf, ResultOf } from '../common/protocol/messages';
@@ -70,6 +70,8 @@ type ShellAsk = ParamsOf<typeof askFromShell>;
 type Answer = ResultOf<typeof askFromShell>;
 
 const SECOND_CHANCE_MS = 5000;
+/** The answer to an ask can wait for the user, who may have a session to pick or a secret to confirm. */
+const USER_PATIENCE_MS = 60 * 60_000;
 /** After this long, the user may have turned to something else. */
 const ATTENTION_MS = 5000;
 const OPTIONS = {
@@ -127,7 +129,7 @@ async function send(ask: ShellAsk, to: string | undefined): Promise<Answer> {
 
   const { endpoint, result, sessionId } = chooseTarget(answers, to);
   if (sessionId === undefined && result.needsPick) console.error('Choose the session in the editor.');
-  const answer = await queryWindow(endpoint, askFromShell, { ...ask, sessionId }, Infinity);
+  const answer = await queryWindow(endpoint, askFromShell, { ...ask, sessionId }, USER_PATIENCE_MS);
   if (answer.outcome === 'failed' && result.sessions.length === 0) {
     throw new CommandError(oneLine(answer.reason ?? ''), EXIT.noSession);
   }

@@ -2,7 +2,7 @@ import { buffer } from 'node:stream/consumers';
 import { agentAbove } from '../common/agents/agent-process';
 import { builtInAgents } from '../common/agents/catalog';
 import { ancestorsOf } from '../common/platform/processes';
-import { openProcessTable } from '../common/platform/system-table';
+import { openProcessTable } from '../common/platform/system';
 import { Attachments, attachmentsMentionedIn, mentionAttachment } from '../common/store/attachments';
 import { dataFolder, sessionFolder, sessionIdOf } from '../common/store/folders';
 import { Inbox, unreadLabel } from '../common/store/inbox';

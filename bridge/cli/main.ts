@@ -1,7 +1,6 @@
 import { PRODUCT_VERSION } from '../common/base/constants';
 import { codeOf, messageOf } from '../common/base/errors';
 import { formatTable } from '../common/base/text';
-import { mcp } from './mcp';
 import { CommandError, EXIT, UsageError, type Subcommand } from './subcommand';
 
 interface Entry {
@@ -41,8 +40,7 @@ export const subcommands: Readonly<Record<string, Entry>> = {
   },
   mcp: {
     summary: 'Serve MCP on stdin and stdout; agents start this',
-    // Every agent's start waits for this one, so it comes with the entry file.
-    load: () => Promise.resolve(mcp),
+    load: async () => (await import('./mcp')).mcp,
   },
 };
 

@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
 import { findAlive } from '../common/platform/processes';
-import { openProcessTable } from '../common/platform/system-table';
+import { openProcessTable } from '../common/platform/system';
 import { systemLocations } from '../common/protocol/socket-folders';
 import { describeOrigin } from '../link/origin';
 import { WindowLinks } from '../link/window-links';

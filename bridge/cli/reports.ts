@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util';
 import { loadCatalog } from '../common/agents/user-agents';
 import { formatTable } from '../common/base/text';
-import { openProcessTable } from '../common/platform/system-table';
+import { openProcessTable } from '../common/platform/system';
 import { systemLocations } from '../common/protocol/socket-folders';
 import { listAllSessions } from '../common/protocol/window-queries';
 import { userContext } from '../common/setup/context';

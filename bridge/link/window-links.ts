@@ -1,5 +1,7 @@
 import { messageOf } from '../common/base/errors';
+import { Emitter } from '../common/base/events';
 import { FolderWatch } from '../common/base/files';
+import { withDeadline } from '../common/base/time';
 import { agentsUpdated } from '../common/protocol/agent-messages';
 import { dial, isAbandoned, listEndpoints, type Endpoint } from '../common/protocol/endpoints';
 import {
@@ -43,8 +45,11 @@ export class WindowLinks {
   private readonly links = new Map<string, Link>();
   private readonly watch = new FolderWatch(() => void this.scan());
   private secondLook?: NodeJS.Timeout;
-  private readonly releaseListeners: (() => void)[] = [];
-  private readonly updateListeners: (() => void)[] = [];
+  private readonly released = new Emitter<void>();
+  private readonly agentsChanged = new Emitter<void>();
+  /** A window that had the session has let it go. */
+  readonly onRelease = this.released.event;
+  readonly onAgentsUpdate = this.agentsChanged.event;
   private agentName?: string;
   private folderFault?: string;
   private disposed = false;
@@ -56,21 +61,12 @@ export class WindowLinks {
 
   /** Resolves once the editor's own windows have the hello, or have had their head start. */
   async start(): Promise<void> {
-    const headStart = new Promise((resolve) => setTimeout(resolve, GREETING_HEAD_START_MS));
-    await Promise.race([this.scan(), headStart]);
+    await withDeadline(this.scan(), GREETING_HEAD_START_MS, () => undefined);
   }
 
   identify(agentName: string): void {
     this.agentName = agentName.slice(0, 200);
     for (const { peer } of this.links.values()) peer?.notify(identify, { agentName: this.agentName });
-  }
-
-  onRelease(listener: () => void): void {
-    this.releaseListeners.push(listener);
-  }
-
-  onAgentsUpdate(listener: () => void): void {
-    this.updateListeners.push(listener);
   }
 
   /** Asks the window that has the session. Rejects with whyNoEditor() when there is none. */
@@ -171,11 +167,9 @@ export class WindowLinks {
       const hadClaim = link.claim !== undefined;
       link.claim = undefined;
       link.reason = reason;
-      if (hadClaim) for (const listener of this.releaseListeners) listener();
+      if (hadClaim) this.released.fire();
     });
-    peer.onNotification(agentsUpdated, () => {
-      for (const listener of this.updateListeners) listener();
-    });
+    peer.onNotification(agentsUpdated, () => this.agentsChanged.fire());
     void peer.closed.then((refusal) => {
       link.peer = link.claim = undefined;
       // A window can welcome a bridge and refuse it a moment later, so only a friendly end resets the count.

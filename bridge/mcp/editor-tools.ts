@@ -1,4 +1,4 @@
-import type { CallToolResult, McpServer, StandardSchemaWithJSON } from '@modelcontextprotocol/server';
+import type { McpServer, StandardSchemaWithJSON } from '@modelcontextprotocol/server';
 import * as z from 'zod/mini';
 import {
   codeToShow,
@@ -14,25 +14,11 @@ import { nothing } from '../common/protocol/messages';
 import type { WindowLinks } from '../link/window-links';
 import { READ_ONLY, structuredResult } from './results';
 
-const PATIENCE_SECONDS = 15;
-
 /** The protocol's schemas are zod/mini, which does not describe itself in JSON Schema as the SDK needs. */
 function toolSchema<T>(schema: z.ZodMiniType<T>): StandardSchemaWithJSON<unknown, T> {
   const described = (io: 'input' | 'output') => () => ({ ...z.toJSONSchema(schema, { io }) });
   const jsonSchema = { input: described('input'), output: described('output') };
   return { '~standard': { ...schema['~standard'], jsonSchema } };
-}
-
-/** A window that is frozen, or has lost its remote connection, would hold up the agent's turn for good. */
-function resultOf(answer: Promise<Record<string, unknown>>): Promise<CallToolResult> {
-  return new Promise((resolve, reject) => {
-    const silence = `The editor window has not answered in ${PATIENCE_SECONDS} s. It may be busy or disconnected.`;
-    const timer = setTimeout(() => reject(new Error(silence)), PATIENCE_SECONDS * 1000);
-    answer
-      .then(structuredResult)
-      .finally(() => clearTimeout(timer))
-      .then(resolve, reject);
-  });
 }
 
 /** The tools that look at, and point into, the window that has the session. */
@@ -49,7 +35,7 @@ export function registerEditorTools(server: McpServer, links: WindowLinks): void
       outputSchema: toolSchema(selectionAnswer),
       annotations: READ_ONLY,
     },
-    () => resultOf(links.request(getSelection, {})),
+    async () => structuredResult(await links.request(getSelection, {})),
   );
   server.registerTool(
     'get_diagnostics',
@@ -63,7 +49,7 @@ export function registerEditorTools(server: McpServer, links: WindowLinks): void
       outputSchema: toolSchema(diagnosticsAnswer),
       annotations: READ_ONLY,
     },
-    (query) => resultOf(links.request(getDiagnostics, query)),
+    async (query) => structuredResult(await links.request(getDiagnostics, query)),
   );
   server.registerTool(
     'show_code',
@@ -82,6 +68,6 @@ export function registerEditorTools(server: McpServer, links: WindowLinks): void
         openWorldHint: false,
       },
     },
-    (place) => resultOf(links.request(showCode, place)),
+    async (place) => structuredResult(await links.request(showCode, place)),
   );
 }

@@ -7,8 +7,7 @@ import {
   isInForeground,
   isShell,
 } from '../../bridge/common/platform/processes';
-import { openProcessTable } from '../../bridge/common/platform/system-table';
-import { isInRawMode } from '../../bridge/common/platform/terminal-mode';
+import { isInRawMode, openProcessTable } from '../../bridge/common/platform/system';
 import type { Seat } from '../seats/seat';
 import type { SessionMonitor } from '../status/session-monitor';
 import type { Ask } from './ask';

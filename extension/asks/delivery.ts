@@ -1,7 +1,7 @@
 import type { Catalog } from '../../bridge/common/agents/catalog';
 import { messageOf } from '../../bridge/common/base/errors';
 import { sleep, until } from '../../bridge/common/base/time';
-import { openProcessTable } from '../../bridge/common/platform/system-table';
+import { openProcessTable } from '../../bridge/common/platform/system';
 import { Attachments } from '../../bridge/common/store/attachments';
 import { SETTLE_MS } from '../seats/screen-motion';
 import { newStamp, type Ask } from './ask';

@@ -2,13 +2,11 @@ import { statSync } from 'node:fs';
 import path from 'node:path';
 import type { PasteBehaviour } from '../../bridge/common/agents/definition';
 import { unlessMissing } from '../../bridge/common/base/errors';
+import { platform } from '../../bridge/common/platform/system';
 import type { Attachments } from '../../bridge/common/store/attachments';
 import { placeOf, realPathOf } from '../routing/folders';
 import { pathForAgent } from '../routing/place';
 import type { Recipient } from './compose';
-
-/** Terminals on macOS are reported to corrupt multi-line input past about 1 KB. */
-const MAX_PASTE_BYTES = process.platform === 'darwin' ? 900 : 8000;
 
 /** How an agent that works in `folder` should be told of a source. */
 export function nameForAgent(folder: string, source: string): string {
@@ -36,7 +34,7 @@ export function recipientIn(
 ): Recipient {
   return {
     ...agent,
-    maxPasteBytes: MAX_PASTE_BYTES,
+    maxPasteBytes: platform.maxPasteBytes,
     nameOf: namerFor(folder),
     copyPathOf: (id) => attachments.pathOf(id),
   };

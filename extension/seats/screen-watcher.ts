@@ -1,7 +1,7 @@
 import { watch, type FSWatcher } from 'node:fs';
 import type { ScreenView } from '../../bridge/common/agents/definition';
 import { coalesced, sleep } from '../../bridge/common/base/time';
-import { sizeOfTerminal, type TerminalSize } from '../../bridge/common/platform/terminal-mode';
+import { sizeOfTerminal, type TerminalSize } from '../../bridge/common/platform/system';
 import type { CommandOutput } from './command-output';
 import { Emulator, type SequenceListener } from './emulator';
 import { ScreenMotion, type MotionListener } from './screen-motion';

@@ -14,7 +14,7 @@ import {
   isShell,
   type ProcessTable,
 } from '../../bridge/common/platform/processes';
-import { openProcessTable } from '../../bridge/common/platform/system-table';
+import { openProcessTable } from '../../bridge/common/platform/system';
 import { identify, reportStatus, revoke } from '../../bridge/common/protocol/messages';
 import { sessionFolder, sessionIdOf } from '../../bridge/common/store/folders';
 import type { CommandOutput } from '../seats/command-output';

@@ -4,7 +4,6 @@ import { catalogWith, saveUserAgents, type UserCatalog } from '../../bridge/comm
 import { messageOf, type Log } from '../../bridge/common/base/errors';
 import { Disposables } from '../../bridge/common/base/events';
 import { inert } from '../../bridge/common/base/text';
-import { coalesced } from '../../bridge/common/base/time';
 import { dataFolder } from '../../bridge/common/store/folders';
 
 const configuration = (): vscode.WorkspaceConfiguration => vscode.workspace.getConfiguration('socraticShell');
@@ -25,7 +24,7 @@ export async function setDefaultAgent(id: string): Promise<void> {
 export class CatalogSetting implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onChange = this.changed.event;
-  private readonly mirror = coalesced(() => saveUserAgents(dataFolder(), userAgents()));
+
   private readonly subscriptions = new Disposables(
     this.changed,
     vscode.workspace.onDidChangeConfiguration((event) => {
@@ -51,9 +50,13 @@ export class CatalogSetting implements vscode.Disposable {
   private load(): UserCatalog {
     const loaded = catalogWith(userAgents());
     if (loaded.problems.length > 0) void this.warn(`Left out: ${loaded.problems.join(' ')}`);
-    this.mirror().catch((error: unknown) =>
-      this.warn(`The command line will not know the agents in socraticShell.agents. ${messageOf(error)}`),
-    );
+    try {
+      saveUserAgents(dataFolder(), userAgents());
+    } catch (error) {
+      void this.warn(
+        `The command line will not know the agents in socraticShell.agents. ${messageOf(error)}`,
+      );
+    }
     return loaded;
   }
 

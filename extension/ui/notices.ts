@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { messageOf } from '../../bridge/common/base/errors';
 import { Disposables } from '../../bridge/common/base/events';
 import { inert } from '../../bridge/common/base/text';
-import { alertDesktop } from '../../bridge/common/platform/desktop-alert';
+import { alertDesktop } from '../../bridge/common/platform/system';
 import { TerminalRestoration, type Notice } from '../sessions/attention';
 import type { Session, SessionSnapshot } from '../sessions/session';
 import { setting } from './editor';

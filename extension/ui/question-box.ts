@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { inert } from '../../bridge/common/base/text';
 import { textsIn } from '../../bridge/common/base/values';
+import { platform } from '../../bridge/common/platform/system';
 import type { Answer } from '../window/interview';
 
 export interface KnownQuestions {
@@ -33,7 +34,6 @@ export async function pickQuestion(title: string, known: KnownQuestions): Promis
 }
 
 const ASKING_CONTEXT = 'socraticShell.asking';
-const CHOOSE_KEY = process.platform === 'darwin' ? '⌘K Q' : 'Ctrl+K Q';
 
 interface BoxAnswer {
   readonly action: Answer['action'] | 'recall';
@@ -55,8 +55,8 @@ const button = (icon: string, tooltip: string): vscode.QuickInputButton => ({
 
 const BUTTONS = new Map<vscode.QuickInputButton, BoxAnswer['action']>([
   [button('history', 'Saved Prompts and Recent Questions (↓, ↑)'), 'recall'],
-  [button('watch', `Send When Done (${process.platform === 'darwin' ? '⌥' : 'Alt+'}Enter)`), 'sendWhenDone'],
-  [button('arrow-swap', `Choose Another Session (${CHOOSE_KEY})`), 'choose'],
+  [button('watch', `Send When Done (${platform.keyNames.alt}Enter)`), 'sendWhenDone'],
+  [button('arrow-swap', `Choose Another Session (${platform.keyNames.primary}K Q)`), 'choose'],
 ]);
 
 /** Steps up through the recent questions and down through the saved prompts. What was typed lies between. */

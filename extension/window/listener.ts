@@ -2,8 +2,8 @@ import { chmodSync, lstatSync, rmSync } from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { messageOf, unlessMissing, type Log } from '../../bridge/common/base/errors';
-import { FolderWatch, writePrivateFile } from '../../bridge/common/base/files';
-import { coalesced } from '../../bridge/common/base/time';
+import { FolderWatch, writeAtomically } from '../../bridge/common/base/files';
+import { coalesced, Timer } from '../../bridge/common/base/time';
 import {
   addressOf,
   dial,
@@ -38,16 +38,13 @@ export class Listener {
   /** Listens, unless the socket is as it should be. Rejects with the cause if no folder can be used. */
   readonly ensure = coalesced(() => this.listenIfNeeded());
   private listening?: Listening;
-  private timer?: NodeJS.Timeout;
+  private readonly timer = new Timer();
   private lastFault?: string;
   private disposed = false;
-  private readonly watch = new FolderWatch(() => {
-    this.timer ??= setTimeout(() => {
-      this.timer = undefined;
-      // The fault is in the log, and the watch keeps trying.
-      this.ensure().catch(() => undefined);
-    }, RELISTEN_DELAY_MS);
-  });
+  private readonly watch = new FolderWatch(() =>
+    // The fault is in the log, and the watch keeps trying.
+    this.timer.startUnlessRunning(RELISTEN_DELAY_MS, () => void this.ensure().catch(() => undefined)),
+  );
 
   constructor(private readonly options: ListenerOptions) {}
 
@@ -59,7 +56,7 @@ export class Listener {
 
   dispose(): void {
     this.disposed = true;
-    clearTimeout(this.timer);
+    this.timer.dispose();
     this.watch.dispose();
     this.stopListening();
   }
@@ -107,7 +104,7 @@ export class Listener {
     const { file, pipePrefix } = endpoint;
     // Whatever bears our PID was left by a dead process.
     rmSync(file, { force: true });
-    if (pipePrefix !== undefined) writePrivateFile(file, `${crypto.randomUUID()} ${crypto.randomUUID()}`);
+    if (pipePrefix !== undefined) writeAtomically(file, `${crypto.randomUUID()} ${crypto.randomUUID()}`);
     const address = addressOf(endpoint);
     const server = net.createServer((socket) => this.options.onConnection(socket, address.secret));
     const close = (): void => {

@@ -3,7 +3,7 @@ import type { Catalog } from '../../bridge/common/agents/catalog';
 import type { Log } from '../../bridge/common/base/errors';
 import { Disposables } from '../../bridge/common/base/events';
 import { every } from '../../bridge/common/base/time';
-import { isTableCheap } from '../../bridge/common/platform/system-table';
+import { platform } from '../../bridge/common/platform/system';
 import type { SocketLocations } from '../../bridge/common/protocol/socket-folders';
 import { AskHistory } from '../asks/history';
 import { Router } from '../routing/router';
@@ -57,7 +57,7 @@ export function assembleWindow(surroundings: Surroundings) {
 
   connections.onBridge((bridge) => sessions.addBridge(bridge));
   connections.onCommand((peer) => serveListings(peer, { sessions, terminals, raiseWindow }));
-  const detection = every(DETECTION_INTERVAL_MS[isTableCheap() ? 'cheap' : 'costly'], () => {
+  const detection = every(DETECTION_INTERVAL_MS[platform.isTableCheap() ? 'cheap' : 'costly'], () => {
     if (finder.hasSeats) sessions.refreshSoon();
   });
   const owned = new Disposables(connections, listener, sessions, detection);

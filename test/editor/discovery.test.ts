@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { existsSync, rmSync } from 'node:fs';
-import { openProcessTable } from '../../bridge/common/platform/system-table';
+import { openProcessTable } from '../../bridge/common/platform/system';
 import { askAndReceive, assertIncludes, attachmentOf } from '../support/assertions';
 import { useEditor } from '../support/editor';
 import type { EditorWindow } from '../support/editor-window';

@@ -1,8 +1,7 @@
 // Prints what /proc, ps-list and find-process each say of the given processes.
-import { openListedTable } from '../../bridge/common/platform/listed-table';
-import { openProcTable } from '../../bridge/common/platform/proc-table';
+import { openProcTable } from '../../bridge/common/platform/linux';
+import { librarySources, openListedTable } from '../../bridge/common/platform/listed-table';
 import { ancestorsOf } from '../../bridge/common/platform/processes';
-import { librarySources } from '../../bridge/common/platform/system-table';
 
 const pids = process.argv.slice(2).map(Number);
 const describe = (table) =>

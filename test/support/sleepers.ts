@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { openProcessTable } from '../../bridge/common/platform/system-table';
+import { openProcessTable } from '../../bridge/common/platform/system';
 
 /** Starts processes that only wait for a signal, and ends them after each test. A deaf one ignores SIGTERM. */
 export function useSleepers() {

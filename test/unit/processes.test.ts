@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { agentInForeground } from '../../bridge/common/agents/agent-process';
 import { builtInAgents } from '../../bridge/common/agents/catalog';
+import { openProcTable } from '../../bridge/common/platform/linux';
 import { openListedTable, type ListedProcess } from '../../bridge/common/platform/listed-table';
 import { ancestorsOf } from '../../bridge/common/platform/processes';
 import { parseRawMode, parseSize } from '../../bridge/common/platform/terminal-mode';

@@ -6,7 +6,7 @@ import * as z from 'zod/mini';
 import { loadCatalog } from '../../bridge/common/agents/user-agents';
 import { listFolder } from '../../bridge/common/base/files';
 import { versionOfLauncher } from '../../bridge/common/platform/launcher-scripts';
-import { openProcTable } from '../../bridge/common/platform/proc-table';
+import { openProcTable } from '../../bridge/common/platform/linux';
 import { addressOf } from '../../bridge/common/protocol/endpoints';
 import { readReceipt } from '../../bridge/common/setup/connect/receipt';
 import { Attachments } from '../../bridge/common/store/attachments';

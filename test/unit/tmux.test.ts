@@ -4,7 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import type { Log } from '../../bridge/common/base/errors';
 import { multiplexerInForeground, multiplexerNamed } from '../../bridge/common/platform/processes';
-import { openProcessTable } from '../../bridge/common/platform/system-table';
+import { openProcessTable } from '../../bridge/common/platform/system';
 import { listServer, socketOf, writeToPane } from '../../bridge/common/platform/tmux';
 import type { EditorTerminal } from '../../extension/seats/seat';
 import { SeatFinder } from '../../extension/seats/seat-finder';

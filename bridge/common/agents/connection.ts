@@ -1,4 +1,6 @@
+import { shellQuote } from '../base/text';
 import type { Json } from '../base/values';
+import { platform } from '../platform/system';
 
 /** The terms in which an agent's file says how to connect it. The engines that act on them are in setup/. */
 
@@ -76,19 +78,9 @@ export function folderFrom(variable: string | undefined, fallback: string): stri
   return variable === undefined || variable === '' ? fallback : variable;
 }
 
-export function isWindowsLauncher(launcher: string): boolean {
-  return /\.cmd$/i.test(launcher);
-}
-
 export function bridgeCommand(launcher: string): { command: string; args: string[] } {
-  return isWindowsLauncher(launcher)
-    ? { command: 'cmd', args: ['/c', launcher, 'mcp'] }
-    : { command: launcher, args: ['mcp'] };
-}
-
-/** Quotes for sh and fish alike. `$` is set apart because some agents expand variables before the shell does. */
-export function shellQuote(word: string): string {
-  return /^[\w./-]+$/.test(word) ? word : `'${word.replace(/['\\$]/g, (sign) => `'\\${sign}'`)}'`;
+  const [command, ...args] = platform.launcher.commandLine(launcher, 'mcp');
+  return { command, args };
 }
 
 /** Always succeeds, even once the launcher is deleted: a failing hook can block the agent's turn. */

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { shellQuote } from '../base/text';
 import { parseJson, textAt, valueAt, type Json } from '../base/values';
 import {
   bridgeCommand,
@@ -8,7 +9,6 @@ import {
   OWN_FILE_MARK,
   PRE_ALLOWED_TOOLS,
   SERVER_NAME,
-  shellQuote,
 } from './connection';
 import { PROMPT_PLACEHOLDER, type AgentDefinition } from './definition';
 import {

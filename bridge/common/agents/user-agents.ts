@@ -1,8 +1,9 @@
+import { readFile } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import * as z from 'zod/mini';
-import { parseJson } from '../base/values';
+import { codeOf, messageOf } from '../base/errors';
 import { isShell } from '../platform/processes';
-import { readText, SetupError, writeAtomically } from '../setup/connect/files';
+import { StoredFormat } from '../store/formats';
 import { builtInAgents, type Catalog } from './catalog';
 import { PROMPT_PLACEHOLDER, type AgentDefinition } from './definition';
 
@@ -38,7 +39,7 @@ const userAgent = fields({
   headless: z.optional(fields({ flags: z.optional(words), subcommands: z.optional(words) })),
 });
 
-const storedAgents = z.object({ version: z.literal(1), agents: z.unknown() });
+const agentsFormat = new StoredFormat(1, z.object({ agents: z.unknown() }));
 
 export interface UserCatalog {
   /** The built-in agents, then the user's valid ones. */
@@ -47,11 +48,12 @@ export interface UserCatalog {
   readonly problems: readonly string[];
 }
 
+const withoutOwn = (problem: string): UserCatalog => ({ catalog: builtInAgents, problems: [problem] });
+
 /** Builds the catalog from the value of the setting. A bad item costs only itself. */
 export function catalogWith(setting: unknown): UserCatalog {
   const items: unknown = setting ?? [];
-  if (!Array.isArray(items))
-    return { catalog: builtInAgents, problems: ['socraticShell.agents must be a list.'] };
+  if (!Array.isArray(items)) return withoutOwn('socraticShell.agents must be a list.');
   const catalog: AgentDefinition[] = [...builtInAgents];
   const problems: string[] = [];
   for (const [index, item] of items.entries()) {
@@ -75,25 +77,20 @@ export function catalogWith(setting: unknown): UserCatalog {
 const storePath = (dataFolder: string): string => join(dataFolder, 'agents.json');
 
 /** Mirrors the setting to where the command line and the bridge read it. */
-export async function saveUserAgents(dataFolder: string, setting: unknown): Promise<void> {
-  const text = `${JSON.stringify({ version: 1, agents: setting ?? [] }, null, 2)}\n`;
-  await writeAtomically(storePath(dataFolder), text);
+export function saveUserAgents(dataFolder: string, setting: unknown): void {
+  agentsFormat.write(storePath(dataFolder), { agents: setting ?? [] });
 }
 
 /** The catalog as last mirrored. A damaged file is one of the problems, and leaves the built-in agents. */
 export async function loadCatalog(dataFolder: string): Promise<UserCatalog> {
   const path = storePath(dataFolder);
   try {
-    const text = await readText(path);
-    if (text === undefined) return catalogWith([]);
-    const stored = storedAgents.safeParse(parseJson(text));
-    if (stored.success) return catalogWith(stored.data.agents);
-    throw new SetupError(
-      path,
-      `${path} is damaged or from a newer version. Reload the editor to write it again.`,
-    );
+    const stored = agentsFormat.parse(await readFile(path, 'utf8'));
+    if (stored) return catalogWith(stored.agents);
+    return withoutOwn(`${path} is damaged or from a newer version. Reload the editor to write it again.`);
   } catch (error) {
-    if (error instanceof SetupError) return { catalog: builtInAgents, problems: [error.message] };
-    throw error;
+    return codeOf(error) === 'ENOENT'
+      ? catalogWith([])
+      : withoutOwn(`${path} cannot be read. ${messageOf(error)}`);
   }
 }

@@ -1,13 +1,40 @@
-import { mkdirSync, readdirSync, renameSync, rmSync, watch, writeFileSync, type FSWatcher } from 'node:fs';
+import {
+  chmodSync,
+  chownSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  watch,
+  writeFileSync,
+  type FSWatcher,
+} from 'node:fs';
 import path from 'node:path';
 import { unlessMissing } from './errors';
 
-/** Writes a file that only this user can read. A reader sees the old content or the new, never a part. */
-export function writePrivateFile(file: string, content: string | Uint8Array, mode = 0o600): void {
+export interface WriteOptions {
+  /** Without it, only this user can read the file. */
+  readonly mode?: number;
+  readonly owner?: { readonly uid: number; readonly gid: number };
+  /** Waits for the disk, so that a power cut cannot leave the file empty. */
+  readonly flush?: boolean;
+}
+
+/** A reader sees the old content or the new, never a part. Missing folders are made private. */
+export function writeAtomically(
+  file: string,
+  content: string | Uint8Array,
+  { mode, owner, flush }: WriteOptions = {},
+): void {
   mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-  const draft = path.join(path.dirname(file), `.${path.basename(file)}.${process.pid}.tmp`);
+  const draft = path.join(
+    path.dirname(file),
+    `.${path.basename(file)}.${Math.random().toString(36).slice(2)}.tmp`,
+  );
   try {
-    writeFileSync(draft, content, { mode });
+    writeFileSync(draft, content, { mode: 0o600, flag: 'wx', flush });
+    if (owner) chownSync(draft, owner.uid, owner.gid);
+    if (mode !== undefined) chmodSync(draft, mode);
     renameSync(draft, file);
   } catch (error) {
     rmSync(draft, { force: true });

@@ -1,22 +1,84 @@
-export type RunTool = (file: string, args: readonly string[]) => Promise<string>;
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import path from 'node:path';
+import type { Readable } from 'node:stream';
+import { codeOf, unlessFailing } from './errors';
+import { oneLine } from './text';
+import { withDeadline } from './time';
 
-const SYSTEM_FOLDERS = '/usr/bin:/bin:/usr/sbin:/sbin';
+const OUTPUT_LIMIT_MIB = 64;
 
-/** Agents may start the bridge with no PATH, and ps-list and find-process look `ps` up in it. */
-export function ensureSystemPath(): void {
-  if (process.platform === 'win32' || process.env.PATH?.split(':').includes('/bin')) return;
-  process.env.PATH = [process.env.PATH, SYSTEM_FOLDERS].filter(Boolean).join(':');
+export interface RunOptions {
+  readonly timeoutMs: number;
+  readonly environment?: NodeJS.ProcessEnv;
+  readonly folder?: string;
+  readonly input?: string;
+  /** Gives it a process group and no terminal, so that its children end with it and none can prompt. */
+  readonly ownGroup?: boolean;
+  /** The arguments must then be plain words. */
+  readonly throughShell?: boolean;
 }
 
-/** Runs one of the system's own tools, and gives its output. */
-export const runTool: RunTool = async (file, args) => {
-  // A bridge on Linux runs no tool, and need not load this.
-  const { execFile } = await import('node:child_process');
-  return new Promise((resolve, reject) => {
-    const env = { PATH: `${SYSTEM_FOLDERS}:${process.env.PATH ?? ''}`, LC_CTYPE: 'C.UTF-8' };
-    execFile(file, args, { env, timeout: 5000, maxBuffer: 64 << 20 }, (error, stdout) => {
-      if (error) reject(new Error(`${file} failed: ${error.message}`, { cause: error }));
-      else resolve(stdout);
-    });
+export interface Ended {
+  readonly exitCode: number;
+  readonly stdout: Buffer;
+  readonly stderr: Buffer;
+}
+
+/** Runs a program to its end, whatever its exit code. Rejects, with the cause in plain words, if there is none. */
+export async function runProgram(
+  program: string,
+  args: readonly string[],
+  options: RunOptions,
+): Promise<Ended> {
+  const { timeoutMs, environment, folder, input, ownGroup, throughShell } = options;
+  const name = path.basename(program);
+  const child = spawn(throughShell ? `"${program}"` : program, args, {
+    ...{ cwd: folder, env: environment, detached: ownGroup, shell: throughShell, windowsHide: true },
+    stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
   });
-};
+  // A program that fails leaves its input unread, and says why on stderr.
+  child.stdin?.on('error', () => undefined).end(input);
+
+  async function gather(stream: Readable | null): Promise<Buffer> {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of (stream ?? []) as AsyncIterable<Buffer>) {
+      size += chunk.length;
+      if (size > OUTPUT_LIMIT_MIB << 20)
+        throw new Error(`${name} printed more than ${OUTPUT_LIMIT_MIB} MiB.`);
+      chunks.push(chunk);
+    }
+    return Buffer.concat(chunks);
+  }
+
+  try {
+    const ending = Promise.all([gather(child.stdout), gather(child.stderr), once(child, 'close')]);
+    const [stdout, stderr] = await withDeadline(ending, timeoutMs, () => {
+      throw new Error(`${name} did not answer within ${timeoutMs / 1000} s.`);
+    });
+    if (child.exitCode === null) throw new Error(`${name} was ended by ${String(child.signalCode)}.`);
+    return { exitCode: child.exitCode, stdout, stderr };
+  } catch (error) {
+    const { pid } = child;
+    if (ownGroup && pid !== undefined) unlessFailing(() => process.kill(-pid, 'SIGKILL'));
+    else child.kill('SIGKILL');
+    // Its children may still hold the pipes open.
+    for (const stream of child.stdio) stream?.destroy();
+    if (codeOf(error) !== 'ENOENT') throw error;
+    throw new Error(`${name} is not installed, or is not on the PATH.`, { cause: error });
+  }
+}
+
+/** What the program prints. Also rejects if it fails, with its own complaint. */
+export async function outputOf(
+  program: string,
+  args: readonly string[],
+  options: RunOptions,
+): Promise<Buffer> {
+  const { exitCode, stdout, stderr } = await runProgram(program, args, options);
+  if (exitCode === 0) return stdout;
+  throw new Error(
+    `${path.basename(program)} failed: ${oneLine(stderr.toString(), 300) || `exit code ${exitCode}`}`,
+  );
+}

@@ -34,3 +34,8 @@ export function formatTable(rows: readonly (readonly string[])[]): string {
   const lines = cells.map((row) => row.map((cell, column) => cell.padEnd(widthOf(column))).join('  '));
   return lines.map((line) => line.trimEnd()).join('\n');
 }
+
+/** Quotes for sh and fish alike. `$` is set apart because some agents expand variables before the shell does. */
+export function shellQuote(word: string): string {
+  return /^[\w./-]+$/.test(word) ? word : `'${word.replace(/['\\$]/g, (sign) => `'\\${sign}'`)}'`;
+}

@@ -1,4 +1,3 @@
-import type { RunTool } from '../base/run';
 import type { ProcessInfo, ProcessTable } from './processes';
 
 export interface ListedProcess {
@@ -10,11 +9,22 @@ export interface ListedProcess {
 }
 
 export interface ProcessSources {
-  readonly platform: NodeJS.Platform;
-  list(): Promise<ListedProcess[]>;
-  commandLine(pid: number): Promise<string | undefined>;
-  readonly run: RunTool;
+  readonly list: () => Promise<ListedProcess[]>;
+  readonly commandLine: (pid: number) => Promise<string | undefined>;
+  /** Splits a command line, which the system gives as one string. */
+  readonly split: (line: string) => string[];
+  /** Runs `ps` or `lsof`. Without them, nothing is known of terminals, folders or input. */
+  readonly run?: (tool: string, args: readonly string[]) => Promise<string>;
 }
+
+export async function findProcesses(by: 'pid' | 'name', value: string | number): Promise<ListedProcess[]> {
+  return (await import('find-process')).default(by, value);
+}
+
+export const librarySources: Pick<ProcessSources, 'list' | 'commandLine'> = {
+  list: async () => (await import('ps-list')).default(),
+  commandLine: async (pid) => (await findProcesses('pid', pid))[0]?.cmd,
+};
 
 type JobState = Pick<ProcessInfo, 'terminal' | 'suspended'> & { readonly zombie: boolean };
 
@@ -42,21 +52,15 @@ export function parseOpenFile(output: string): string | undefined {
     ?.replace(/(?:\\x[0-9a-f]{2})+/g, (bytes) => Buffer.from(bytes.replaceAll('\\x', ''), 'hex').toString());
 }
 
-/** Splits a command line that the system gives as one string. Only Windows keeps its quotes. */
-export function splitCommandLine(line: string, platform: NodeJS.Platform): string[] {
-  if (platform !== 'win32') return line.match(/\S+/g) ?? [];
-  return (line.match(/(?:"[^"]*"|[^\s"])+/g) ?? []).map((word) => word.replaceAll('"', ''));
-}
-
 /** A table from one listing of every process, for systems without /proc. */
 export function openListedTable(sources: ProcessSources): ProcessTable {
-  const knowsForeground = sources.platform !== 'win32';
+  const { run } = sources;
   let listing: Promise<Map<number, { info: ProcessInfo; command?: string }>> | undefined;
 
   async function readListing(): NonNullable<typeof listing> {
     const [processes, jobs] = await Promise.all([
       sources.list(),
-      knowsForeground ? sources.run('ps', ['-A', '-o', 'pid=,pgid=,tpgid=,tty=,stat=']) : '',
+      run?.('ps', ['-A', '-o', 'pid=,pgid=,tpgid=,tty=,stat=']) ?? '',
     ]);
     const states = parseJobStates(jobs);
     return new Map(
@@ -72,14 +76,14 @@ export function openListedTable(sources: ProcessSources): ProcessTable {
   const rows = (): NonNullable<typeof listing> => (listing ??= readListing());
 
   async function openFile(pid: number, descriptor: string): Promise<string | undefined> {
-    if (!knowsForeground) return undefined;
+    if (!run) return undefined;
     const args = ['-a', '-p', String(pid), '-d', descriptor, '-Fn'];
     // lsof exits with 1 when the process has gone.
-    return parseOpenFile(await sources.run('lsof', args).catch(() => ''));
+    return parseOpenFile(await run('lsof', args).catch(() => ''));
   }
 
   return {
-    knowsForeground,
+    knowsForeground: run !== undefined,
     get: async (pid) => (await rows()).get(pid)?.info,
     children: async (pid) =>
       [...(await rows()).values()]
@@ -89,7 +93,7 @@ export function openListedTable(sources: ProcessSources): ProcessTable {
       const row = (await rows()).get(pid);
       if (!row) return [];
       row.command ??= await sources.commandLine(pid);
-      return splitCommandLine(row.command ?? '', sources.platform);
+      return sources.split(row.command ?? '');
     },
     executable: (pid) => openFile(pid, 'txt'),
     workingFolder: (pid) => openFile(pid, 'cwd'),

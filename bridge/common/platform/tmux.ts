@@ -1,7 +1,7 @@
-import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../base/errors';
+import { outputOf } from '../base/run';
 import type { ProcessTable } from './processes';
 
 const TIMEOUT_MS = 3000;
@@ -112,22 +112,14 @@ export async function serverOfClient(table: ProcessTable, pid: number): Promise<
 }
 
 /** Runs a sequence of commands. tmux parses their words, so only `input` may hold a user's text. */
-function run(
+async function run(
   { program, socket }: TmuxServer,
   commands: readonly string[][],
   input?: string,
 ): Promise<string> {
   const args = ['-u', '-S', socket, ...commands.flatMap((command) => [';', ...command]).slice(1)];
-  const options = { env: { LC_CTYPE: 'C.UTF-8' }, timeout: TIMEOUT_MS, killSignal: 'SIGKILL' } as const;
-  return new Promise((resolve, reject) => {
-    const child = execFile(program, args, options, (error, stdout, stderr) => {
-      if (!error) resolve(stdout);
-      else if (error.killed) reject(new Error(`tmux did not answer within ${TIMEOUT_MS} ms.`));
-      else reject(new Error(`tmux failed: ${stderr.trim() || error.message}`, { cause: error }));
-    });
-    // A client that fails leaves its input unread, and says why on stderr.
-    child.stdin?.on('error', () => undefined).end(input);
-  });
+  const options = { environment: { LC_CTYPE: 'C.UTF-8' }, timeoutMs: TIMEOUT_MS, input };
+  return (await outputOf(program, args, options)).toString();
 }
 
 export async function listServer(server: TmuxServer): Promise<TmuxListing> {

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { codeOf } from '../base/errors';
 import { listFolder } from '../base/files';
 import { isPidInUse } from '../platform/processes';
+import { platform } from '../platform/system';
 import { trustedFolders, type SocketLocations } from './socket-folders';
 
 const MAX_SOCKET_PATH_BYTES = 102;
@@ -47,13 +48,16 @@ export function addressOf({ file, pipePrefix }: Endpoint): Address {
     return { path: `${pipePrefix}${name}-${path.basename(file)}`, secret, release };
   }
   if (Buffer.byteLength(file) <= MAX_SOCKET_PATH_BYTES) return { path: file, release };
-  if (process.platform !== 'linux') {
+  if (!platform.pathOfDescriptor) {
     throw new Error(
       `${file} is longer than the ${MAX_SOCKET_PATH_BYTES} bytes that a socket's path may have.`,
     );
   }
   const folder = openSync(path.dirname(file), 'r');
-  return { path: `/proc/self/fd/${folder}/${path.basename(file)}`, release: () => closeSync(folder) };
+  return {
+    path: `${platform.pathOfDescriptor(folder)}/${path.basename(file)}`,
+    release: () => closeSync(folder),
+  };
 }
 
 /** Connects to a window. If nobody listens, the stale file is removed and the promise rejects. */

@@ -13,11 +13,14 @@ import * as z from 'zod/mini';
 import { MAX_BACKLOG, MAX_MESSAGE_BYTES } from '../base/constants';
 import { messageOf } from '../base/errors';
 import { oneLine } from '../base/text';
+import { withDeadline } from '../base/time';
 import { parseJson } from '../base/values';
 import { refused, type Notification, type Request } from './messages';
 import { checkDepth, FrameGuard, InvalidMessage, validate } from './validation';
 
 const LAST_WORDS_TIMEOUT_MS = 1000;
+/** A window that is frozen, or has lost its remote connection, would hold up an agent's turn for good. */
+const REQUEST_TIMEOUT_MS = 15_000;
 const MAX_REASON_LENGTH = 500;
 
 const envelope = z
@@ -90,9 +93,21 @@ export class Peer {
     return !this.socket.destroyed && this.refusal === undefined;
   }
 
-  async request<Params, Result>(type: Request<Params, Result>, params: Params): Promise<Result> {
+  async request<Params, Result>(
+    type: Request<Params, Result>,
+    params: Params,
+    timeoutMs = REQUEST_TIMEOUT_MS,
+  ): Promise<Result> {
     try {
-      const result: unknown = await this.connection.sendRequest(type.method, params);
+      const result = await withDeadline<unknown>(
+        this.connection.sendRequest(type.method, params),
+        timeoutMs,
+        () => {
+          throw new Error(
+            `The editor window has not answered in ${timeoutMs / 1000} s. It may be busy or disconnected.`,
+          );
+        },
+      );
       return validate(type.result, result, `answer to ${type.method}`);
     } catch (error) {
       if (!this.isOpen) throw new Error(this.refusal ?? 'The connection closed.', { cause: error });

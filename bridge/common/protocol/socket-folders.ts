@@ -1,6 +1,7 @@
 import { lstatSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { codeOf, messageOf } from '../base/errors';
+import { platform } from '../platform/system';
 import { dataFolder } from '../store/folders';
 
 /** Where windows listen. Tests pass their own; the product uses systemLocations(). */
@@ -12,28 +13,31 @@ export interface SocketLocations {
 }
 
 export function systemLocations(): SocketLocations {
-  const underHome = path.join(dataFolder(), 'run');
-  const uid = process.getuid?.();
-  return uid === undefined
-    ? { folders: [underHome], pipePrefix: '\\\\.\\pipe\\socratic-shell-' }
-    : { folders: [`/tmp/socratic-shell-${uid}`, underHome] };
+  return {
+    folders: [...platform.sharedSocketFolders, path.join(dataFolder(), 'run')],
+    pipePrefix: platform.pipePrefix,
+  };
 }
 
-export const MISSING_FOLDER = 'does not exist';
+export interface FolderFault {
+  /** Words that follow the folder's name. */
+  readonly problem: string;
+  readonly isMissing?: true;
+}
 
 /** Why sockets in this folder cannot be trusted, or undefined if they can. */
-export function faultOfFolder(folder: string, uid = process.getuid?.()): string | undefined {
+export function faultOfFolder(folder: string, uid = platform.userId): FolderFault | undefined {
   try {
     const status = lstatSync(folder, { throwIfNoEntry: false });
-    if (!status) return MISSING_FOLDER;
-    if (status.isSymbolicLink()) return 'is a link';
-    if (!status.isDirectory()) return 'is not a folder';
+    if (!status) return { problem: 'does not exist', isMissing: true };
+    if (status.isSymbolicLink()) return { problem: 'is a link' };
+    if (!status.isDirectory()) return { problem: 'is not a folder' };
     if (uid === undefined) return undefined;
-    if (status.uid !== uid) return `belongs to user ${status.uid}`;
+    if (status.uid !== uid) return { problem: `belongs to user ${status.uid}` };
     const mode = status.mode & 0o777;
-    return mode === 0o700 ? undefined : `has mode 0${mode.toString(8)}, not 0700`;
+    return mode === 0o700 ? undefined : { problem: `has mode 0${mode.toString(8)}, not 0700` };
   } catch (error) {
-    return `cannot be read (${messageOf(error)})`;
+    return { problem: `cannot be read (${messageOf(error)})` };
   }
 }
 
@@ -45,7 +49,7 @@ export function trustedFolders({ folders }: SocketLocations): string[] {
 export function prepareSocketFolder({ folders }: SocketLocations): { folder: string; passedOver: string[] } {
   const passedOver: string[] = [];
   for (const folder of folders) {
-    const fault = create(folder) ?? faultOfFolder(folder);
+    const fault = create(folder) ?? faultOfFolder(folder)?.problem;
     if (fault === undefined) return { folder, passedOver };
     passedOver.push(`${folder} ${fault}`);
   }
@@ -55,7 +59,7 @@ export function prepareSocketFolder({ folders }: SocketLocations): { folder: str
 }
 
 function create(folder: string): string | undefined {
-  if (faultOfFolder(folder) !== MISSING_FOLDER) return undefined;
+  if (!faultOfFolder(folder)?.isMissing) return undefined;
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     return undefined;

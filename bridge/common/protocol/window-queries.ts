@@ -1,6 +1,7 @@
 import { ANSWER_TIMEOUT_MS } from '../base/constants';
 import { messageOf } from '../base/errors';
 import { oneLine } from '../base/text';
+import { withDeadline } from '../base/time';
 import { dial, isAbandoned, listEndpoints, type Endpoint } from './endpoints';
 import { listSessions, open, PROTOCOL_VERSION, type Request, type SessionListing } from './messages';
 import type { SocketLocations } from './socket-folders';
@@ -22,16 +23,16 @@ export async function queryWindow<Params, Result>(
   const { Peer } = await import('./peer');
   const { socket, secret } = await dial(endpoint);
   const peer = new Peer(socket);
-  let timer: NodeJS.Timeout | undefined;
-  const timeout = new Promise<never>((_, reject) => {
-    if (timeoutMs === Infinity) return;
-    timer = setTimeout(() => reject(new Error(`It did not answer within ${timeoutMs} ms.`)), timeoutMs);
-  });
   try {
     const greeted = peer.request(open, { protocol: PROTOCOL_VERSION, secret });
-    return await Promise.race([timeout, greeted.then(() => peer.request(type, params))]);
+    return await withDeadline(
+      greeted.then(() => peer.request(type, params, timeoutMs)),
+      timeoutMs,
+      () => {
+        throw new Error(`It did not answer within ${timeoutMs} ms.`);
+      },
+    );
   } finally {
-    clearTimeout(timer);
     peer.close();
   }
 }

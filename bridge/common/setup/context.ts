@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
-import { isWindowsLauncher, type ConnectionContext, type Purpose } from '../agents/connection';
+import type { ConnectionContext, Purpose } from '../agents/connection';
 import type { AgentDefinition } from '../agents/definition';
+import { platform } from '../platform/system';
 import { dataFolder, launcherPath } from '../store/folders';
 import { survey, type ConfigFile } from './connect/config-file';
 import { exists, readText } from './connect/files';
@@ -11,10 +12,10 @@ export interface SetupContext extends ConnectionContext {
   readonly dataFolder: string;
 }
 
-/** The parts of a connection. Hooks are POSIX shell commands, so Windows gets none. */
-export function wantedPurposes({ launcher }: ConnectionContext, allowTools: boolean): Set<Purpose> {
+/** The parts of a connection that this system can have. */
+export function wantedPurposes(allowTools: boolean): Set<Purpose> {
   const purposes = new Set<Purpose>(['bridge', 'daemon']);
-  if (!isWindowsLauncher(launcher)) purposes.add('hooks');
+  if (platform.hasPosixShell) purposes.add('hooks');
   if (allowTools) purposes.add('tools');
   return purposes;
 }

@@ -7,7 +7,7 @@ import { oneLine } from '../base/text';
 import { ancestorsOf, type ProcessTable } from '../platform/processes';
 import { listEndpoints } from '../protocol/endpoints';
 import { diagnose, type ResultOf } from '../protocol/messages';
-import { faultOfFolder, MISSING_FOLDER, type SocketLocations } from '../protocol/socket-folders';
+import { faultOfFolder, type SocketLocations } from '../protocol/socket-folders';
 import { queryWindows, type WindowAnswers } from '../protocol/window-queries';
 import { exists } from './connect/files';
 import { runProbe, type AgentProber, type AgentStatus } from './probe';
@@ -54,7 +54,7 @@ export async function checkLauncher(launcher: string): Promise<Finding[]> {
   const remedy = `${RELOAD} That writes the launcher anew.`;
   if (!(await exists(launcher))) return [fault(`${launcher} is missing.`, remedy)];
   // Agents strip their servers' environment, so the launcher has to work with none.
-  const options = { folder: homedir(), environment: {}, timeout: LAUNCHER_TIMEOUT_MS };
+  const options = { folder: homedir(), environment: {}, timeoutMs: LAUNCHER_TIMEOUT_MS };
   const output = await runProbe(launcher, ['--version'], options);
   if (output?.exitCode !== 0) return [fault(`${launcher} does not run. ${output?.stderr ?? ''}`, remedy)];
   const version = output.stdout.trim();
@@ -122,11 +122,14 @@ export async function checkProcesses(
 
 export function checkSockets({ folders }: SocketLocations, { answers, faults }: Windows): Finding[] {
   const findings = folders.map((folder) => {
-    const problem = faultOfFolder(folder);
-    if (problem === undefined) return ok(`${folder} is private.`);
-    return problem === MISSING_FOLDER
+    const unfit = faultOfFolder(folder);
+    if (!unfit) return ok(`${folder} is private.`);
+    return unfit.isMissing
       ? ok(`${folder} is not in use.`)
-      : fault(`${folder} ${problem}, so it is not used.`, `Remove it, or have its owner do so. ${RELOAD}`);
+      : fault(
+          `${folder} ${unfit.problem}, so it is not used.`,
+          `Remove it, or have its owner do so. ${RELOAD}`,
+        );
   });
   for (const { endpoint } of answers) findings.push(ok(`${endpoint.file} answers.`));
   for (const silent of faults)

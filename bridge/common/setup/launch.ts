@@ -2,8 +2,9 @@ import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import type { Purpose } from '../agents/connection';
 import { PROMPT_PLACEHOLDER, type AgentDefinition } from '../agents/definition';
+import { writeAtomically } from '../base/files';
 import type { Json } from '../base/values';
-import { SetupError, writeAtomically } from './connect/files';
+import { SetupError } from './connect/files';
 import { presence, wantedPurposes, type SetupContext } from './context';
 import { pathOverride, type Installation } from './locate';
 
@@ -42,7 +43,7 @@ function promptArguments({ name, promptArgs }: AgentDefinition, prompt: string):
 async function missingParts(agent: AgentDefinition, context: SetupContext, allowTools: boolean) {
   const needs = new Set<Purpose>();
   const notices = new Set<string>();
-  for (const purpose of wantedPurposes(context, false)) {
+  for (const purpose of wantedPurposes(false)) {
     try {
       // Hooks that are partly there would fire twice if the launch brought its own.
       const found = await presence(agent, context, new Set([purpose]));
@@ -91,6 +92,6 @@ export async function planLaunch(
   };
 }
 
-export async function writeLaunchFiles({ files }: LaunchPlan): Promise<void> {
-  await Promise.all(files.map(({ path, text }) => writeAtomically(path, text)));
+export function writeLaunchFiles({ files }: LaunchPlan): void {
+  for (const { path, text } of files) writeAtomically(path, text);
 }

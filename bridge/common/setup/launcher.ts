@@ -1,10 +1,11 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { unlessMissing } from '../base/errors';
-import { listFolder, writePrivateFile } from '../base/files';
-import { posixLauncher, versionOfLauncher, windowsLauncher } from '../platform/launcher-scripts';
+import { listFolder, writeAtomically } from '../base/files';
+import { platform } from '../platform/system';
 import { launcherPath } from '../store/folders';
+import { HOOK_SCRIPT } from './hook-script';
+import { runProbe } from './probe';
 
 const COPIES_KEPT = 3;
 
@@ -20,10 +21,16 @@ export interface Installation {
  * Puts the launcher in place, with a copy of the bridge beside it. The copy outlives updates and removal of
  * the extension, so an entry in an agent's settings keeps working.
  */
-export function installLauncher({ bundleFolder, dataFolder, runtime, version }: Installation): void {
+export async function installLauncher({
+  bundleFolder,
+  dataFolder,
+  runtime,
+  version,
+}: Installation): Promise<void> {
   const launcher = launcherPath(dataFolder);
   const current = unlessMissing(() => readFileSync(launcher, 'utf8'));
-  if (current !== undefined && isLater(versionOfLauncher(current), version) && works(launcher)) return;
+  if (current !== undefined && isLater(versionOfLauncher(current), version) && (await works(launcher)))
+    return;
 
   const { size, mtimeMs } = statSync(path.join(bundleFolder, 'bridge.js'));
   const copies = path.join(dataFolder, 'lib');
@@ -33,15 +40,9 @@ export function installLauncher({ bundleFolder, dataFolder, runtime, version }: 
     copyBridge(bundleFolder, copy);
     removeOldCopies(copies);
   }
-  const script = (process.platform === 'win32' ? windowsLauncher : posixLauncher)({
-    version,
-    runtime,
-    bridge,
-    dataFolder,
-  });
-  const runnable =
-    process.platform === 'win32' || ((unlessMissing(() => statSync(launcher))?.mode ?? 0) & 0o100) !== 0;
-  if (script !== current || !runnable) writePrivateFile(launcher, script, 0o700);
+  const script = platform.launcher.script({ version, runtime, bridge, dataFolder, hookScript: HOOK_SCRIPT });
+  const runnable = platform.launcher.isRunnable(unlessMissing(() => statSync(launcher))?.mode ?? 0);
+  if (script !== current || !runnable) writeAtomically(launcher, script, { mode: 0o700 });
 }
 
 /** A window that still runs an older release must not take the launcher back from a newer one. */
@@ -51,19 +52,23 @@ function isLater(installed: string | undefined, own: string): boolean {
   );
 }
 
-function works(launcher: string): boolean {
-  const shell = process.platform === 'win32';
-  return spawnSync(shell ? `"${launcher}"` : launcher, ['--version'], { shell, timeout: 5000 }).status === 0;
+function versionOfLauncher(script: string): string | undefined {
+  return /Socratic Shell (\d+\.\d+\.\d+) wrote/.exec(script)?.[1];
+}
+
+async function works(launcher: string): Promise<boolean> {
+  return (await runProbe(launcher, ['--version'], { timeoutMs: 5000 }))?.exitCode === 0;
 }
 
 function copyBridge(bundleFolder: string, copy: string): void {
-  const helpers = process.platform === 'win32' ? listFolder(path.join(bundleFolder, 'vendor')) : [];
-  const parts = listFolder(bundleFolder).filter((name) => /^bridge-.+\.js$/.test(name));
+  const helpers = platform.launcher.helperFolders.flatMap((folder) =>
+    listFolder(path.join(bundleFolder, folder)).map((name) => path.join(folder, name)),
+  );
   // A package.json in the user's home could otherwise make Node read the bundle as a module.
-  writePrivateFile(path.join(copy, 'package.json'), '{ "type": "commonjs" }');
+  writeAtomically(path.join(copy, 'package.json'), '{ "type": "commonjs" }');
   // The entry file goes last: its presence says that the copy is whole.
-  for (const name of [...helpers.map((helper) => path.join('vendor', helper)), ...parts, 'bridge.js']) {
-    writePrivateFile(path.join(copy, name), readFileSync(path.join(bundleFolder, name)));
+  for (const name of [...helpers, 'bridge.js']) {
+    writeAtomically(path.join(copy, name), readFileSync(path.join(bundleFolder, name)));
   }
 }
 

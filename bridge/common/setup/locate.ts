@@ -2,6 +2,7 @@ import { access, constants, open, readdir, stat } from 'node:fs/promises';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { folderFrom, type UserPlace } from '../agents/connection';
 import type { AgentDefinition } from '../agents/definition';
+import { platform } from '../platform/system';
 
 export interface SearchPlace extends UserPlace {
   /** The folders outside the home that are searched after PATH. */
@@ -71,8 +72,7 @@ async function isProgram(file: string): Promise<boolean> {
 }
 
 async function firstProgram(files: readonly string[]): Promise<string | undefined> {
-  const candidates =
-    process.platform === 'win32' ? files.flatMap((file) => [`${file}.exe`, `${file}.cmd`, file]) : files;
+  const candidates = files.flatMap((file) => platform.programFiles(file));
   return candidates[(await Promise.all(candidates.map(isProgram))).indexOf(true)];
 }
 

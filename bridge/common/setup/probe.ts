@@ -1,61 +1,24 @@
-import { spawn } from 'node:child_process';
 import { readFile, stat } from 'node:fs/promises';
 import type { ConnectionContext } from '../agents/connection';
 import type { AgentDefinition, Answer, ProbeOutput, ProbeTools } from '../agents/definition';
+import type { RunOptions } from '../base/run';
+import { platform } from '../platform/system';
 import { SetupError } from './connect/files';
 import { presence, wantedPurposes } from './context';
 import { locate, pathOverride, type Installation, type SearchPlace } from './locate';
 
-const OUTPUT_LIMIT = 64 * 1024;
 /** A shell's codes for "cannot execute" and "not found": the agent itself never ran. */
 const NEVER_RAN = [126, 127];
 
-interface RunOptions {
-  readonly folder: string;
-  readonly environment: NodeJS.ProcessEnv;
-  readonly timeout: number;
-}
-
 /** Undefined if the program cannot start, is killed or outlasts the time-out. `args` must be plain words. */
-export function runProbe(
+export async function runProbe(
   program: string,
   args: readonly string[],
-  { folder, environment, timeout }: RunOptions,
+  options: RunOptions,
 ): Promise<ProbeOutput | undefined> {
-  const shell = /\.cmd$/i.test(program);
-  const grouped = process.platform !== 'win32';
-  return new Promise((resolve) => {
-    const child = spawn(shell ? `"${program}"` : program, args, {
-      cwd: folder,
-      env: environment,
-      stdio: ['ignore', 'pipe', 'pipe'],
-      // Its own group and no terminal, so that a launcher's children end with it and none can prompt.
-      detached: grouped,
-      shell,
-      windowsHide: true,
-    });
-    const output = { stdout: '', stderr: '' };
-    for (const stream of ['stdout', 'stderr'] as const) {
-      child[stream].setEncoding('utf8').on('data', (text: string) => {
-        output[stream] = (output[stream] + text).slice(0, OUTPUT_LIMIT);
-      });
-    }
-    const finish = (exitCode: number | null): void => {
-      clearTimeout(timer);
-      resolve(exitCode === null || NEVER_RAN.includes(exitCode) ? undefined : { exitCode, ...output });
-    };
-    const timer = setTimeout(() => {
-      try {
-        if (child.pid !== undefined) process.kill(grouped ? -child.pid : child.pid, 'SIGKILL');
-      } catch {
-        // It ended by itself, and only its pipes are still open.
-      }
-      child.stdout.destroy();
-      child.stderr.destroy();
-      finish(null);
-    }, timeout);
-    child.on('error', () => finish(null)).on('close', finish);
-  });
+  const ended = await platform.runApart(program, args, options).catch(() => undefined);
+  if (!ended || NEVER_RAN.includes(ended.exitCode)) return undefined;
+  return { exitCode: ended.exitCode, stdout: ended.stdout.toString(), stderr: ended.stderr.toString() };
 }
 
 export interface AgentStatus {
@@ -109,7 +72,7 @@ export class AgentProber {
     if (!agent.connection) return { connected: 'unsupported' };
     try {
       return {
-        connected: CONNECTED[await presence(agent, this.context, wantedPurposes(this.context, false))],
+        connected: CONNECTED[await presence(agent, this.context, wantedPurposes(false))],
       };
     } catch (error) {
       if (error instanceof SetupError) return { connected: 'unknown', problem: error.message };
@@ -137,7 +100,8 @@ export class AgentProber {
     const tools: ProbeTools = {
       home,
       environment,
-      run: (args) => runProbe(installation.path, args, { folder: home, environment, timeout: this.timeout }),
+      run: (args) =>
+        runProbe(installation.path, args, { folder: home, environment, timeoutMs: this.timeout }),
       read: (file) => readFile(file, 'utf8').catch(() => undefined),
     };
     const [output, signedIn] = await Promise.all([tools.run(['--version']), probe.signedIn(tools)]);

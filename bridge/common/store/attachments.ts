@@ -2,7 +2,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { MAX_ATTACHMENTS } from '../base/constants';
 import { unlessMissing } from '../base/errors';
-import { listFolder, writePrivateFile } from '../base/files';
+import { listFolder, writeAtomically } from '../base/files';
 
 const ATTACHMENT_ID = /^[0-9a-z]+-\d+$/;
 export const MENTION_WORDS = 'socratic-shell attachment';
@@ -46,7 +46,7 @@ export class Attachments {
   add(attachments: readonly Attachment[]): void {
     if (attachments.length === 0) return;
     const older = this.ids().filter((id) => !attachments.some((added) => added.id === id));
-    for (const { id, text } of attachments) writePrivateFile(this.pathOf(id), text);
+    for (const { id, text } of attachments) writeAtomically(this.pathOf(id), text);
     const excess = older.length + attachments.length - MAX_ATTACHMENTS;
     for (const id of older.slice(0, Math.max(0, excess))) rmSync(this.pathOf(id), { force: true });
   }

@@ -2,13 +2,14 @@ import os from 'node:os';
 import path from 'node:path';
 import { DATA_FOLDER_VARIABLE } from '../base/constants';
 import type { ProcessIdentity } from '../platform/processes';
+import { platform } from '../platform/system';
 
 export function dataFolder(): string {
   return process.env[DATA_FOLDER_VARIABLE] ?? path.join(os.homedir(), '.socratic-shell');
 }
 
-export function launcherPath(folder = dataFolder(), platform = process.platform): string {
-  return path.join(folder, 'bin', platform === 'win32' ? 'socratic-shell.cmd' : 'socratic-shell');
+export function launcherPath(folder = dataFolder()): string {
+  return path.join(folder, 'bin', platform.launcher.fileName);
 }
 
 export const SESSION_ID = /^(\d+)-(\d+)$/;

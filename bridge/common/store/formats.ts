@@ -1,37 +1,55 @@
 import { existsSync, readFileSync, renameSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
-import { unlessMissing } from '../base/errors';
-import { writePrivateFile } from '../base/files';
-import { parseJson } from '../base/values';
+import { unlessFailing, unlessMissing } from '../base/errors';
+import { writeAtomically } from '../base/files';
+import { isRecord, parseJson } from '../base/values';
 
-const versioned = z.object({ version: z.number() });
+/** Turns the content of one version into that of the next. */
+export type Migration = (content: Record<string, unknown>) => Record<string, unknown>;
 
-/** A kind of JSON file that carries its format's version. */
+/** A kind of JSON that carries its format's version, and opens in every later release. */
 export class StoredFormat<T extends object> {
+  /** `migrations` has a step for each earlier version, starting with the one from version 1. */
   constructor(
     private readonly version: number,
     private readonly schema: z.ZodMiniType<T>,
-  ) {}
+    private readonly migrations: readonly Migration[] = [],
+  ) {
+    if (migrations.length !== version - 1)
+      throw new Error(`Version ${version} of a stored format needs a migration from each earlier version.`);
+  }
+
+  /** Undefined for text that is damaged, or from a later release. */
+  parse(text: string): T | undefined {
+    const stored = parseJson(text);
+    if (!isRecord(stored)) return undefined;
+    const { version } = stored;
+    if (typeof version !== 'number' || !Number.isInteger(version) || version < 1 || version > this.version)
+      return undefined;
+    const steps = this.migrations.slice(version - 1);
+    return this.schema.safeParse(unlessFailing(() => steps.reduce((content, step) => step(content), stored)))
+      .data;
+  }
+
+  stringify(content: T, indent?: number): string {
+    return JSON.stringify({ version: this.version, ...content }, undefined, indent);
+  }
 
   /**
-   * Gives undefined for a missing file. A damaged one, or one from a later release, is first renamed to a
-   * hidden name beside it, so that the next write cannot destroy it.
+   * Gives undefined for a missing file. One that cannot be parsed is first renamed to a hidden name beside it,
+   * so that the next write cannot destroy it. An older one stays as it is until that write.
    */
   read(file: string): T | undefined {
     const text = existsSync(file) ? unlessMissing(() => readFileSync(file, 'utf8')) : undefined;
     if (text === undefined) return undefined;
-    const content = parseJson(text);
-    if (versioned.safeParse(content).data?.version === this.version) {
-      const parsed = this.schema.safeParse(content);
-      if (parsed.success) return parsed.data;
-    }
+    const content = this.parse(text);
     const aside = path.join(path.dirname(file), `.${path.basename(file)}.unreadable-${Date.now()}`);
-    unlessMissing(() => renameSync(file, aside));
-    return undefined;
+    if (!content) unlessMissing(() => renameSync(file, aside));
+    return content;
   }
 
   write(file: string, content: T): void {
-    writePrivateFile(file, JSON.stringify({ version: this.version, ...content }));
+    writeAtomically(file, this.stringify(content));
   }
 }

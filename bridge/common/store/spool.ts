@@ -2,7 +2,7 @@ import { readFileSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { MAX_PAYLOAD_BYTES, MAX_SPOOLED_EVENTS } from '../base/constants';
 import { unlessMissing } from '../base/errors';
-import { listFolder, writePrivateFile } from '../base/files';
+import { listFolder, writeAtomically } from '../base/files';
 import type { ProcessIdentity } from '../platform/processes';
 
 /**
@@ -83,7 +83,7 @@ export class Spool {
     }
     const body = payload.toString('utf8', 0, MAX_PAYLOAD_BYTES);
     const text = `${agent} ${event} ${emitter.startTime}\n${body}\n${END_OF_EVENT}\n`;
-    writePrivateFile(path.join(this.folder, `${emitter.pid}.${process.pid}`), text);
+    writeAtomically(path.join(this.folder, `${emitter.pid}.${process.pid}`), text);
   }
 
   /** Reading a FIFO would hang the window, and a huge file would stall it. */

@@ -3,9 +3,9 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { AgentDefinition } from '../../../bridge/common/agents/definition';
 import { messageOf } from '../../../bridge/common/base/errors';
-import { writePrivateFile } from '../../../bridge/common/base/files';
+import { writeAtomically } from '../../../bridge/common/base/files';
 import { inert } from '../../../bridge/common/base/text';
-import { openProcessTable } from '../../../bridge/common/platform/system-table';
+import { openProcessTable } from '../../../bridge/common/platform/system';
 import { newStamp, whyTooLarge, type Ask } from '../../asks/ask';
 import { secretsIn } from '../../asks/secret-asks';
 import type { Router } from '../../routing/router';
@@ -72,7 +72,7 @@ export class HandOverEditor {
 
   /** The text as it stands when the user accepts it, saved or not. Closing the editor cancels. */
   async edit(draft: string, replacement: Replacement): Promise<string | undefined> {
-    writePrivateFile(this.uri.fsPath, draft);
+    writeAtomically(this.uri.fsPath, draft);
     const { document } = await vscode.window.showTextDocument(this.uri, { preview: false });
     this.document = document;
     const watch = vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {

@@ -1,12 +1,10 @@
-import { execFile } from 'node:child_process';
 import os from 'node:os';
 import path from 'node:path';
-import { codeOf } from '../../../bridge/common/base/errors';
+import { outputOf } from '../../../bridge/common/base/run';
 import { oneLine } from '../../../bridge/common/base/text';
 import { placeOf, realPathOf } from '../../routing/folders';
 
 const TIME_LIMIT_MS = 20_000;
-const OUTPUT_LIMIT_MIB = 64;
 
 /** An empty fsmonitor is off in every version of git. Older ones take "false" for a program's name. */
 const SETTINGS = ['core.fsmonitor=', `core.hooksPath=${os.devNull}`];
@@ -21,7 +19,7 @@ const isInherited = (name: string): boolean =>
  * no remote, not even for an object that a partial clone lacks.
  */
 export function readGit(folder: string, args: readonly string[], settings: string[] = []): Promise<Buffer> {
-  const env = {
+  const environment = {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => isInherited(name))),
     GIT_OPTIONAL_LOCKS: '0',
     GIT_NO_LAZY_FETCH: '1',
@@ -30,29 +28,9 @@ export function readGit(folder: string, args: readonly string[], settings: strin
     LC_ALL: 'C',
   };
   const allArgs = ['-C', folder, ...[...SETTINGS, ...settings].flatMap((pair) => ['-c', pair]), ...args];
-  const options = {
-    env,
-    // Windows looks for a program in the working folder first, so that must not be the repository.
-    cwd: path.parse(process.execPath).root,
-    encoding: 'buffer',
-    timeout: TIME_LIMIT_MS,
-    maxBuffer: OUTPUT_LIMIT_MIB << 20,
-    windowsHide: true,
-  } as const;
-  return new Promise((resolve, reject) => {
-    execFile('git', allArgs, options, (error, stdout, stderr) => {
-      if (error) reject(new Error(explain(error, stderr.toString()), { cause: error }));
-      else resolve(stdout);
-    });
-  });
-}
-
-function explain(error: Error & { killed?: boolean }, complaint: string): string {
-  if (codeOf(error) === 'ENOENT') return 'git is not installed, or is not on the editor’s PATH.';
-  if (codeOf(error) === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER')
-    return `git printed more than ${OUTPUT_LIMIT_MIB} MiB.`;
-  if (error.killed) return `git took more than ${TIME_LIMIT_MS / 1000} s.`;
-  return `git failed: ${oneLine(complaint || error.message, 300)}`;
+  // Windows looks for a program in the working folder first, so that must not be the repository.
+  const elsewhere = path.parse(process.execPath).root;
+  return outputOf('git', allArgs, { environment, folder: elsewhere, timeoutMs: TIME_LIMIT_MS });
 }
 
 /** Settings that turn off every content filter. `git status` would run them on each file that was touched. */

@@ -1,7 +1,6 @@
 import { Disposables } from '../../../bridge/common/base/events';
 import { until } from '../../../bridge/common/base/time';
-import { isTableCheap } from '../../../bridge/common/platform/system-table';
-import { isInRawMode } from '../../../bridge/common/platform/terminal-mode';
+import { isInRawMode, platform } from '../../../bridge/common/platform/system';
 import { Confirmations } from '../../asks/delivery';
 import type { Session } from '../../sessions/session';
 import type { Sessions } from '../../sessions/sessions';
@@ -42,7 +41,8 @@ export async function awaitArrival(
     if (gone !== undefined) throw new Error(`${agentName} did not start. ${gone}`);
     return arrived;
   }
-  const session = (await until(look, { withinMs: patience, everyMs: isTableCheap() ? 100 : 500 })) ?? seen;
+  const session =
+    (await until(look, { withinMs: patience, everyMs: platform.isTableCheap() ? 100 : 500 })) ?? seen;
   if (session) return session;
   throw new Error(`${agentName} was not seen to start within ${patience / 1000} s. Look at its terminal.`);
 }

@@ -1,16 +1,16 @@
 import { rmSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { shellQuote } from '../../../bridge/common/agents/connection';
 import type { AgentDefinition } from '../../../bridge/common/agents/definition';
 import { listFolder } from '../../../bridge/common/base/files';
+import { shellQuote } from '../../../bridge/common/base/text';
+import { platform } from '../../../bridge/common/platform/system';
 import { PROMPT_LIMIT_BYTES, type LaunchPlan } from '../../../bridge/common/setup/launch';
 import type { Attachments } from '../../../bridge/common/store/attachments';
 import type { Ask } from '../../asks/ask';
 import { compose, type Message } from '../../asks/compose';
 import { recipientIn } from '../../asks/recipient';
 
-/** A whole command line on Windows has 32,767 characters at most. */
-const LIMIT_BYTES = process.platform === 'win32' ? 12_000 : PROMPT_LIMIT_BYTES;
+const LIMIT_BYTES = platform.maxPromptBytes ?? PROMPT_LIMIT_BYTES;
 /** Code past this size stays out of the argument, where `ps` shows it. */
 const MAX_INLINE_BYTES = 8000;
 

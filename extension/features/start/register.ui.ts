@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { Disposables, type Disposable } from '../../../bridge/common/base/events';
 import { inert } from '../../../bridge/common/base/text';
-import { openProcessTable } from '../../../bridge/common/platform/system-table';
+import { openProcessTable } from '../../../bridge/common/platform/system';
 import { systemLocations } from '../../../bridge/common/protocol/socket-folders';
 import { examine, formatReport } from '../../../bridge/common/setup/doctor';
 import { AgentProber } from '../../../bridge/common/setup/probe';

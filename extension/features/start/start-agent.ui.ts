@@ -3,8 +3,9 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { AgentDefinition } from '../../../bridge/common/agents/definition';
 import { Disposables } from '../../../bridge/common/base/events';
-import { writePrivateFile } from '../../../bridge/common/base/files';
+import { writeAtomically } from '../../../bridge/common/base/files';
 import { until } from '../../../bridge/common/base/time';
+import { platform } from '../../../bridge/common/platform/system';
 import { howToInstall } from '../../../bridge/common/setup/doctor';
 import { planLaunch, writeLaunchFiles } from '../../../bridge/common/setup/launch';
 import { locate, type Installation } from '../../../bridge/common/setup/locate';
@@ -100,12 +101,12 @@ export async function openAgentTerminal(
   script: string,
 ): Promise<AgentTerminal> {
   const options = { name, cwd: launch.folder };
-  if (process.platform === 'win32') {
+  if (!platform.hasPosixShell) {
     const { program, args, environment } = launch;
     return new AgentTerminal({ ...options, shellPath: program, shellArgs: [...args], env: environment });
   }
   if (vscode.workspace.getConfiguration('terminal.integrated').get('shellIntegration.enabled') !== false) {
-    writePrivateFile(script, launchScript(launch, script));
+    writeAtomically(script, launchScript(launch, script));
     const opened = new AgentTerminal({ ...options, env: { [SCRIPT_VARIABLE]: script } });
     if (await opened.runInShell(script)) return opened;
     opened.dispose();
@@ -113,7 +114,7 @@ export async function openAgentTerminal(
     opened.terminal.dispose();
   }
   const direct = `${script}.direct`;
-  writePrivateFile(direct, launchScript(launch, direct));
+  writeAtomically(direct, launchScript(launch, direct));
   return new AgentTerminal({ ...options, shellPath: '/bin/sh', shellArgs: [direct] });
 }
 
@@ -168,7 +169,7 @@ export async function startAgent(tools: AgentTools, request: StartRequest): Prom
   if (prompt !== undefined && !takesPrompt(agent, installation.path))
     throw new Error(`${agent.name} takes no opening prompt.`);
   const plan = await planLaunch(agent, installation, context, { prompt, allowTools: false });
-  await writeLaunchFiles(plan);
+  writeLaunchFiles(plan);
   removeOldStarts(context.dataFolder);
 
   const script = path.join(startsFolder(context.dataFolder), `${newStamp()}.sh`);

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { codeOf, messageOf } from '../../../bridge/common/base/errors';
 import { parseJson } from '../../../bridge/common/base/values';
+import { StoredFormat } from '../../../bridge/common/store/formats';
 import { delimited, INSTRUCTIONS, type Message } from './prompt';
 import { Refusal, type Writer } from './writer';
 
@@ -10,7 +11,7 @@ const ROUTE = '/chat/completions';
 const completion = z.object({
   choices: z.array(z.object({ message: z.object({ content: z.nullish(z.string()) }) })),
 });
-const storedKey = z.object({ version: z.literal(1), url: z.string(), key: z.string() });
+const keyFormat = new StoredFormat(1, z.object({ url: z.string(), key: z.string() }));
 
 /** Where requests go, for a base URL such as `http://localhost:11434/v1`. Throws if it cannot be used. */
 export function completionsUrl(endpoint: string): URL {
@@ -34,11 +35,11 @@ export const isUsableKey = (key: string): boolean => /^[!-~]*$/.test(key);
 
 /** A key is stored with the URL that it was given for, so it never follows the setting to another. */
 export function bindKey(key: string, url: URL): string {
-  return JSON.stringify({ version: 1, url: url.href, key });
+  return keyFormat.stringify({ url: url.href, key });
 }
 
 export function keyFor(url: URL, stored: string | undefined): string | undefined {
-  const bound = storedKey.safeParse(parseJson(stored ?? '')).data;
+  const bound = keyFormat.parse(stored ?? '');
   return bound?.url === url.href ? bound.key : undefined;
 }
 

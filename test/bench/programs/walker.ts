@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import { setImmediate as nextTurn, setTimeout as delay } from 'node:timers/promises';
-import { openProcessTable } from '../../../bridge/common/platform/system-table';
+import { openProcessTable } from '../../../bridge/common/platform/system';
 import { systemLocations } from '../../../bridge/common/protocol/socket-folders';
 import { describeOrigin } from '../../../bridge/link/origin';
 import { WindowLinks } from '../../../bridge/link/window-links';

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { shellQuote } from '../../../bridge/common/agents/connection';
+import { shellQuote } from '../../../bridge/common/base/text';
 
 export interface LauncherCall {
   /** `hook` and the agent's event, `mcp` and the client's name, or `tool` and its name. */

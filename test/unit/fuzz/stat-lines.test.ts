@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import { parseStat } from '../../../bridge/common/platform/linux';
 import {
   parseJobStates,
   parseOpenFile,
   splitCommandLine,
 } from '../../../bridge/common/platform/listed-table';
-import { parseStat } from '../../../bridge/common/platform/proc-table';
-import { parseSize } from '../../../bridge/common/platform/terminal-mode';
+import { parseSize } from '../../../bridge/common/platform/system';
 
 const RUNS = { seed: 1, numRuns: 1000 };
 const pid = fc.integer({ min: 1, max: 2 ** 22 });

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { openProcessTable } from '../../../bridge/common/platform/system-table';
+import { openProcessTable } from '../../../bridge/common/platform/system';
 import { endAgent } from '../../../extension/features/replace/end-agent';
 import { useSleepers } from '../../support/sleepers';
 import { waitFor } from '../../support/wait';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { openProcessTable } from '../../../bridge/common/platform/system-table';
+import { openProcessTable } from '../../../bridge/common/platform/system';
 import { Inbox } from '../../../bridge/common/store/inbox';
 import { createAsk, type Ask } from '../../../extension/asks/ask';
 import type { AskRecord } from '../../../extension/asks/history';

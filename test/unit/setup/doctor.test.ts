@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { chmodSync, mkdirSync, symlinkSync } from 'node:fs';
 import { catalogWith } from '../../../bridge/common/agents/user-agents';
 import { PRODUCT_VERSION } from '../../../bridge/common/base/constants';
-import { openProcessTable } from '../../../bridge/common/platform/system-table';
+import { openProcessTable } from '../../../bridge/common/platform/system';
 import {
   checkAgent,
   checkLauncher,

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, utimesSync } from 'node:fs';
 import fc from 'fast-check';
-import { writePrivateFile } from '../../../bridge/common/base/files';
+import { writeAtomically } from '../../../bridge/common/base/files';
 import {
   LAUNCH_COMMAND,
   launchScript,
@@ -30,7 +30,7 @@ describe('the launch script', () => {
       folder: home.path(),
       extraPath: [],
     };
-    writePrivateFile(file(), launchScript({ ...defaults, ...launch }, file()));
+    writeAtomically(file(), launchScript({ ...defaults, ...launch }, file()));
     return runCommand();
   }
 
@@ -68,7 +68,7 @@ describe('the launch script', () => {
   it('has its leftovers removed after a week', () => {
     const folder = startsFolder(home.path());
     for (const [name, days] of Object.entries({ old: 8, recent: 6 })) {
-      writePrivateFile(`${folder}/${name}/attachments/a.txt`, '');
+      writeAtomically(`${folder}/${name}/attachments/a.txt`, '');
       const then = new Date(Date.now() - days * 86_400_000);
       utimesSync(`${folder}/${name}`, then, then);
     }

@@ -1,19 +1,7 @@
-import { randomUUID } from 'node:crypto';
-import {
-  access,
-  constants,
-  mkdir,
-  open,
-  readFile,
-  readlink,
-  realpath,
-  rename,
-  rm,
-  stat,
-  writeFile,
-} from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
+import { access, constants, readFile, readlink, realpath, stat, writeFile } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
 import { codeOf, messageOf } from '../../base/errors';
+import { writeAtomically } from '../../base/files';
 
 /** A fault that the user can put right. Its message names the file and the remedy. */
 export class SetupError extends Error {
@@ -83,28 +71,10 @@ export async function missingFolders(file: string): Promise<string[]> {
 }
 
 /** Replaces a file in one step, and keeps its links, mode and owner. A new file is private. */
-export async function writeAtomically(file: string, text: string): Promise<void> {
+export async function replaceUserFile(file: string, text: string): Promise<void> {
   const target = await linkTarget(file);
   const old = await unlessMissing(stat(target));
   // A rename would part the file from its other hard links.
   if (old && old.nlink > 1) return writeFile(target, text);
-  await mkdir(dirname(target), { recursive: true, mode: 0o700 });
-  const temporary = join(dirname(target), `.${basename(target)}.${randomUUID()}.tmp`);
-  const handle = await open(temporary, 'wx', 0o600);
-  try {
-    try {
-      await handle.writeFile(text);
-      if (old) {
-        const made = await handle.stat();
-        if (made.uid !== old.uid || made.gid !== old.gid) await handle.chown(old.uid, old.gid);
-        await handle.chmod(old.mode & 0o7777);
-      }
-      await handle.sync();
-    } finally {
-      await handle.close();
-    }
-    await rename(temporary, target);
-  } finally {
-    await rm(temporary, { force: true });
-  }
+  writeAtomically(target, text, { flush: true, mode: old && old.mode & 0o7777, owner: old });
 }

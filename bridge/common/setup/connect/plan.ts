@@ -17,8 +17,8 @@ import {
   missingFolders,
   readText,
   reasonOf,
+  replaceUserFile,
   SetupError,
-  writeAtomically,
 } from './files';
 import { readReceipt, receiptText, type FileReceipt, type Receipt } from './receipt';
 
@@ -94,7 +94,7 @@ export async function planConnect(
   { allowTools }: { readonly allowTools: boolean },
 ): Promise<SetupPlan> {
   if (!agent.connection) throw new Error(`Socratic Shell does not know how to connect ${agent.name}.`);
-  const purposes = wantedPurposes(context, allowTools);
+  const purposes = wantedPurposes(allowTools);
   const receipt = await readReceipt(context.dataFolder, agent.id);
   const files = await wantedFiles(agent, context, purposes);
   const changes: FileChange[] = [];
@@ -120,7 +120,7 @@ export async function planConnect(
   }
 
   // A record of another file is either a part now declined, or from another config folder, which stays connected.
-  const possible = await wantedFiles(agent, context, wantedPurposes(context, true));
+  const possible = await wantedFiles(agent, context, wantedPurposes(true));
   for (const record of receipt.files.filter(({ path }) => !files.some((file) => file.path === path))) {
     if (possible.some(({ path }) => path === record.path)) changes.push(await undoRecorded(record));
     else records.push(record);
@@ -137,7 +137,7 @@ export async function planConnect(
 export async function planDisconnect(agent: AgentDefinition, context: SetupContext): Promise<SetupPlan> {
   const receipt = await readReceipt(context.dataFolder, agent.id);
   const changes = await Promise.all(receipt.files.map(undoRecorded));
-  for (const file of await wantedFiles(agent, context, wantedPurposes(context, true))) {
+  for (const file of await wantedFiles(agent, context, wantedPurposes(true))) {
     if (changes.some(({ path }) => path === file.path)) continue;
     const before = await readText(file.path);
     const after = disconnectUnrecorded(file, before, context.launcher);
@@ -163,7 +163,7 @@ async function checkUnchanged({ path, before }: TextChange): Promise<void> {
 async function put(path: string, text: string | undefined): Promise<void> {
   try {
     if (text === undefined) await rm(await linkTarget(path));
-    else await writeAtomically(path, text);
+    else await replaceUserFile(path, text);
   } catch (error) {
     throw new SetupError(path, `${path} cannot be written (${reasonOf(error)}).`);
   }

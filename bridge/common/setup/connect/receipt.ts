@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { parseJson } from '../../base/values';
+import { StoredFormat } from '../../store/formats';
 import type { AddedEntry } from './entries';
 import { readText, SetupError } from './files';
 
@@ -23,10 +23,10 @@ const fileReceipt = z.object({
   folders: z.array(z.string()),
 });
 
-const receipt = z.object({ version: z.literal(1), files: z.array(fileReceipt) });
-
 /** What Connect did to one file. It holds no copy of the user's settings, which may include keys. */
 export type FileReceipt = Omit<z.infer<typeof fileReceipt>, 'added'> & { added: readonly AddedEntry[] };
+
+const receiptFormat = new StoredFormat<Pick<Receipt, 'files'>>(1, z.object({ files: z.array(fileReceipt) }));
 
 export interface Receipt {
   readonly path: string;
@@ -38,11 +38,11 @@ export async function readReceipt(dataFolder: string, agentId: string): Promise<
   const path = join(dataFolder, 'connections', `${agentId}.json`);
   const text = await readText(path);
   if (text === undefined) return { path, text, files: [] };
-  const parsed = receipt.safeParse(parseJson(text));
-  if (parsed.success) return { path, text, files: parsed.data.files };
+  const parsed = receiptFormat.parse(text);
+  if (parsed) return { path, text, files: parsed.files };
   throw new SetupError(path, `${path} is damaged or from a newer version. Delete it, then try again.`);
 }
 
 export function receiptText(files: readonly FileReceipt[]): string | undefined {
-  return files.length === 0 ? undefined : `${JSON.stringify({ version: 1, files }, null, 2)}\n`;
+  return files.length === 0 ? undefined : `${receiptFormat.stringify({ files }, 2)}\n`;
 }

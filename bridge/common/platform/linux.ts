@@ -1,5 +1,7 @@
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { unlessFailing } from '../base/errors';
+import { ALERT_TITLE, type Platform } from './platform';
+import { openPsTable, posix, runTool } from './posix';
 import type { ProcessInfo, ProcessTable } from './processes';
 
 const PSEUDO_TERMINAL_MAJOR = 136;
@@ -43,9 +45,8 @@ const fileBehind = (link: string): string | undefined => followProc(link)?.repla
 const readProcess = (pid: number | string): ProcessInfo | undefined =>
   parseStat(readProc(`${pid}/stat`) ?? '');
 
-export function isProcReadable(): boolean {
-  return readProcess(process.pid) !== undefined;
-}
+let procReadable: boolean | undefined;
+const isProcReadable = (): boolean => (procReadable ??= readProcess(process.pid) !== undefined);
 
 let kernelListsChildren: boolean | undefined;
 
@@ -89,3 +90,21 @@ export function openProcTable(): ProcessTable {
     },
   };
 }
+
+export const linux: Platform = {
+  ...posix,
+  openProcessTable: () => (isProcReadable() ? openProcTable() : openPsTable()),
+  isTableCheap: isProcReadable,
+  terminalSettings: (device) => runTool('stty', ['-F', device, '-a']),
+  maxPasteBytes: 8000,
+  pathOfDescriptor: (descriptor) => `/proc/self/fd/${descriptor}`,
+  alertCommands(kind, text) {
+    // The body of a notification is markup, and its summary is plain text.
+    if (kind === 'notification') return [['notify-send', `--app-name=${ALERT_TITLE}`, '--', text]];
+    return [
+      ['canberra-gtk-play', '--id=complete'],
+      ['paplay', '/usr/share/sounds/freedesktop/stereo/complete.oga'],
+    ];
+  },
+  keyNames: { primary: 'Ctrl+', alt: 'Alt+' },
+};

@@ -1,10 +1,10 @@
 import { builtInAgents } from '../agents/catalog';
 import { DATA_FOLDER_VARIABLE, MAX_PAYLOAD_BYTES, MAX_SPOOLED_EVENTS } from '../base/constants';
+import { SHELL_NAMES } from '../platform/processes';
 import { MENTION_WORDS } from '../store/attachments';
 import { sessionsFolder } from '../store/folders';
 import { INBOX_FOLDER_NAME } from '../store/inbox';
 import { END_OF_EVENT, SPOOL_FOLDER_NAME, SPOOLED_VARIABLE } from '../store/spool';
-import { SHELL_NAMES } from './processes';
 
 const promptEvents = builtInAgents.flatMap(({ id, signals }) =>
   signals ? `'${id} ${signals.promptEvent}'` : [],

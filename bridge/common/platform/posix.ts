@@ -1,0 +1,69 @@
+import { DATA_FOLDER_VARIABLE } from '../base/constants';
+import { outputOf, runProgram } from '../base/run';
+import { shellQuote } from '../base/text';
+import { librarySources, openListedTable } from './listed-table';
+import type { LauncherTarget, Platform } from './platform';
+import type { ProcessTable } from './processes';
+
+const SYSTEM_FOLDERS = '/usr/bin:/bin:/usr/sbin:/sbin';
+
+/** Runs one of the system's own tools, and gives its output. */
+export async function runTool(tool: string, args: readonly string[]): Promise<string> {
+  const environment = { PATH: `${SYSTEM_FOLDERS}:${process.env.PATH ?? ''}`, LC_CTYPE: 'C.UTF-8' };
+  return (await outputOf(tool, args, { environment, timeoutMs: 5000 })).toString();
+}
+
+/** A table from `ps` and `lsof`, for a system with no /proc. */
+export function openPsTable(): ProcessTable {
+  // Agents may start the bridge with no PATH, and ps-list and find-process look `ps` up in it.
+  if (!process.env.PATH?.split(':').includes('/bin'))
+    process.env.PATH = [process.env.PATH, SYSTEM_FOLDERS].filter(Boolean).join(':');
+  return openListedTable({ ...librarySources, split: splitAtSpaces, run: runTool });
+}
+
+/** `ps` gives a command line without its quotes. */
+export const splitAtSpaces = (line: string): string[] => line.match(/\S+/g) ?? [];
+
+const NO_RUNTIME = 'socratic-shell: the editor has moved. Open VS Code once to repair this launcher.';
+
+/** It works with an empty PATH. */
+function launcherScript({ version, runtime, bridge, dataFolder, hookScript }: LauncherTarget): string {
+  return `#!/bin/sh
+# Socratic Shell ${version} wrote this file, and writes it anew when the editor starts.
+runtime=${shellQuote(runtime)}
+bridge=${shellQuote(bridge)}
+export ${DATA_FOLDER_VARIABLE}=${shellQuote(dataFolder)} ELECTRON_RUN_AS_NODE=1
+
+# These are meant for the agent. They could break the bridge, and they slow its start.
+case $1 in mcp|hook) unset NODE_OPTIONS NODE_EXTRA_CA_CERTS ;; esac
+
+run_bridge() {
+  [ -x "$runtime" ] || runtime=$(command -v node) || {
+    echo '${NO_RUNTIME}' >&2
+    exit 1
+  }
+  exec "$runtime" "$bridge" "$@"
+}
+
+${hookScript}
+run_bridge "$@"
+`;
+}
+
+const uid = process.getuid?.() ?? 0;
+
+/** What Linux and macOS share. */
+export const posix = {
+  programFiles: (file) => [file],
+  runApart: (program, args, options) => runProgram(program, args, { ...options, ownGroup: true }),
+  hasPosixShell: true,
+  userId: uid,
+  sharedSocketFolders: [`/tmp/socratic-shell-${uid}`],
+  launcher: {
+    fileName: 'socratic-shell',
+    helperFolders: [],
+    script: launcherScript,
+    isRunnable: (mode) => (mode & 0o100) !== 0,
+    commandLine: (launcher, ...args) => [launcher, ...args],
+  },
+} satisfies Partial<Platform>;

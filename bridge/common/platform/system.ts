@@ -1,0 +1,49 @@
+import { outputOf } from '../base/run';
+import { linux } from './linux';
+import { macos } from './macos';
+import { ALERT_VARIABLE, type AlertKind, type Platform } from './platform';
+import type { ProcessTable } from './processes';
+import { windows } from './windows';
+
+const PLATFORMS: Partial<Record<NodeJS.Platform, Platform>> = { darwin: macos, win32: windows };
+
+/** The system that this process runs on. */
+export const platform = PLATFORMS[process.platform] ?? linux;
+
+export const openProcessTable = (): ProcessTable => platform.openProcessTable();
+
+export interface TerminalSize {
+  readonly rows: number;
+  readonly columns: number;
+}
+
+/** Whether `stty -a` shows a terminal that hands each key to its program, not whole lines. */
+export function parseRawMode(settings: string): boolean {
+  return /(^|\s)-icanon(\s|$)/.test(settings);
+}
+
+/** Linux prints "rows 24; columns 80", and macOS "24 rows; 80 columns". */
+export function parseSize(settings: string): TerminalSize | undefined {
+  const count = (unit: string): number =>
+    Number(new RegExp(`${unit} (\\d+);|(\\d+) ${unit};`).exec(settings)?.slice(1).join(''));
+  const [rows, columns] = [count('rows'), count('columns')];
+  return rows > 0 && columns > 0 ? { rows, columns } : undefined;
+}
+
+export async function isInRawMode(device: string): Promise<boolean> {
+  return parseRawMode(await platform.terminalSettings(device));
+}
+
+export async function sizeOfTerminal(device: string): Promise<TerminalSize | undefined> {
+  return parseSize(await platform.terminalSettings(device));
+}
+
+/** Alerts the user on this machine. Rejects if no program here can. */
+export async function alertDesktop(kind: AlertKind, text: string): Promise<void> {
+  const commands = platform.alertCommands(kind, text);
+  const options = { environment: { ...process.env, [ALERT_VARIABLE]: text }, timeoutMs: 15_000 };
+  for (const [program, ...args] of commands) {
+    if (await outputOf(program, args, options).catch(() => undefined)) return;
+  }
+  throw new Error(`It needs a working ${commands.map(([program]) => program).join(' or ')} on this machine.`);
+}
