@@ -9,7 +9,7 @@ interface Entry {
   load(): Promise<Subcommand>;
 }
 
-export const subcommands: Readonly<Record<string, Entry>> = {
+const subcommands: Readonly<Record<string, Entry>> = {
   ask: {
     summary: 'Ask an agent about piped input or lines of a file',
     load: async () => (await import('./ask')).ask,

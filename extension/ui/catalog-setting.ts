@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Catalog } from '../../bridge/common/agents/catalog';
 import { catalogWith, saveUserAgents, type UserCatalog } from '../../bridge/common/agents/user-agents';
 import { messageOf, type Log } from '../../bridge/common/base/errors';
-import { Disposables } from '../../bridge/common/base/events';
+import { Disposables, type Disposable } from '../../bridge/common/base/events';
 import { inert } from '../../bridge/common/base/text';
 import { dataFolder } from '../../bridge/common/store/folders';
 
@@ -21,7 +21,7 @@ export async function setDefaultAgent(id: string): Promise<void> {
 }
 
 /** The catalog, kept in line with the setting `socraticShell.agents` and mirrored for the command line. */
-export class CatalogSetting implements vscode.Disposable {
+export class CatalogSetting implements Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onChange = this.changed.event;
 

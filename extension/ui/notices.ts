@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../bridge/common/base/errors';
-import { Disposables } from '../../bridge/common/base/events';
+import { Disposables, type Disposable } from '../../bridge/common/base/events';
 import { inert } from '../../bridge/common/base/text';
 import { alertDesktop } from '../../bridge/common/platform/system';
 import { TerminalRestoration, type Notice } from '../sessions/attention';
@@ -13,11 +13,11 @@ import type { Terminals } from './terminals';
  * Estimates where the user is looking. The editor does not say whether a terminal has the focus, or is
  * even visible, so this follows the last thing that the user did: in a terminal, or in a text editor.
  */
-export class Gaze implements vscode.Disposable {
+export class Gaze implements Disposable {
   private readonly moved = new vscode.EventEmitter<void>();
   readonly onMove = this.moved.event;
   private onTerminal = false;
-  private readonly subscriptions: vscode.Disposable;
+  private readonly subscriptions: Disposable;
 
   constructor(terminals: Terminals) {
     const restoration = new TerminalRestoration();

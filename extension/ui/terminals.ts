@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { Disposables, Emitter } from '../../bridge/common/base/events';
+import { Disposables, Emitter, type Disposable } from '../../bridge/common/base/events';
 import { systemClock, withDeadline } from '../../bridge/common/base/time';
 import { CommandOutput } from '../seats/command-output';
 import type { EditorTerminal } from '../seats/seat';
@@ -14,7 +14,7 @@ export interface Command {
 }
 
 /** This window's terminals whose process is known. */
-export class Terminals implements vscode.Disposable {
+export class Terminals implements Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onChange = this.changed.event;
   private readonly focused = new vscode.EventEmitter<void>();

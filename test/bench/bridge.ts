@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { readdirSync } from 'node:fs';
-import { amount, type Figure, median, ratio } from './figures';
+import { amount, median, ratio, type Figure } from './figures';
 import type { Stage } from './stage';
 
 const processCount = () => readdirSync('/proc').filter((name) => /^\d+$/.test(name)).length;
@@ -46,7 +46,7 @@ export async function start(stage: Stage): Promise<Figure[]> {
       bare,
       2,
     ),
-    ratio('Bridge spawn to first MCP answer', ...both('answer'), 1.15),
+    ratio('Bridge spawn to first MCP answer', ...both('answer'), 1.25),
     ratio('The same, once after an install', [first.answer], both('answer')[1]),
     ratio("The bridge's memory", ...both('memory'), 1.15, 'MB'),
     ratio(

@@ -18,7 +18,9 @@ describe("the launcher's hook, with no editor and no Node", () => {
     spool = new Spool(folder);
     mkdirSync(path.dirname(launcherPath(folder)));
     const target = { version: '1.0.0', runtime: '/missing', bridge: '/missing', dataFolder: folder };
-    writeFileSync(launcherPath(folder), posixLauncher(target), { mode: 0o700 });
+    writeFileSync(launcherPath(folder), posix.launcher.script({ ...target, hookScript: HOOK_SCRIPT }), {
+      mode: 0o700,
+    });
   });
   afterEach(() => rmSync(folder, { recursive: true }));
 

@@ -3,8 +3,8 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { PRODUCT_VERSION } from '../../bridge/common/base/constants';
-import { versionOfLauncher, windowsLauncher } from '../../bridge/common/platform/launcher-scripts';
-import { installLauncher, type Installation } from '../../bridge/common/setup/launcher';
+import { windows } from '../../bridge/common/platform/windows';
+import { installLauncher, versionOfLauncher, type Installation } from '../../bridge/common/setup/launcher';
 import { launcherPath } from '../../bridge/common/store/folders';
 import { Spool } from '../../bridge/common/store/spool';
 import { programs } from '../support/integration/programs';
@@ -18,7 +18,7 @@ const ODD_HOME = `it's "my" $HOME \`id\` \\ * ; ü 漢\n${'x'.repeat(150)}`;
 
   function install(changes: Partial<Installation> = {}) {
     const version = '1.9.0';
-    installLauncher({
+    return installLauncher({
       bundleFolder: at('dist'),
       dataFolder: data(),
       runtime: process.execPath,
@@ -53,61 +53,61 @@ const ODD_HOME = `it's "my" $HOME \`id\` \\ * ; ü 漢\n${'x'.repeat(150)}`;
     assert.equal(run(['nonsense']).status, 2);
   });
 
-  it('passes arguments unchanged, and names its own data folder whatever HOME is', () => {
+  it('passes arguments unchanged, and names its own data folder whatever HOME is', async () => {
     writeBundle('a');
-    install();
+    await install();
     const args = ['ask', '', 'two words', '*', '$(id)', "'\n"];
     assert.deepEqual(report(args).args, args);
     assert.equal(report().env.SOCRATIC_SHELL_DATA, data());
     assert.equal(fs.statSync(launcherPath(data())).mode & 0o777, 0o700);
   });
 
-  it("is not broken by an agent's NODE_OPTIONS, or by a package.json in the home", () => {
+  it("is not broken by an agent's NODE_OPTIONS, or by a package.json in the home", async () => {
     writeBundle('a');
-    install();
+    await install();
     fs.writeFileSync(at(ODD_HOME, 'package.json'), '{ "type": "module" }');
     assert.equal(report(['mcp'], { NODE_OPTIONS: '--require /missing' }).module, 'object');
   });
 
-  it('uses node from the PATH when the editor has moved, and else says how to repair it', () => {
+  it('uses node from the PATH when the editor has moved, and else says how to repair it', async () => {
     writeBundle('a');
-    install({ runtime: at('moved/code') });
+    await install({ runtime: at('moved/code') });
     assert.equal(report([], { PATH: path.dirname(process.execPath) }).label, 'a');
     const { status, stderr } = run(['sessions'], { PATH: at('empty') });
     assert.equal(status, 1);
     assert.match(stderr, /the editor has moved\. Open VS Code once/);
   });
 
-  it('is left alone when nothing has changed, and replaced whole when it is damaged', () => {
+  it('is left alone when nothing has changed, and replaced whole when it is damaged', async () => {
     writeBundle('a');
-    install();
+    await install();
     const inode = () => fs.statSync(launcherPath(data())).ino;
     const first = inode();
-    install();
+    await install();
     assert.equal(inode(), first);
     fs.writeFileSync(launcherPath(data()), 'rubbish');
-    install();
+    await install();
     assert.notEqual(inode(), first);
     fs.chmodSync(launcherPath(data()), 0o600);
-    install();
+    await install();
     assert.equal(report().label, 'a');
   });
 
-  it('stays with a later release for as long as that works', () => {
+  it('stays with a later release for as long as that works', async () => {
     writeBundle('later');
-    install({ version: '1.10.0' });
+    await install({ version: '1.10.0' });
     writeBundle('earlier');
-    install();
+    await install();
     assert.equal(report().label, 'later');
     fs.rmSync(data('lib'), { recursive: true });
-    install();
+    await install();
     assert.equal(report().label, 'earlier');
   });
 
-  it('keeps the three latest copies of the bridge', () => {
+  it('keeps the three latest copies of the bridge', async () => {
     for (const minor of [1, 2, 3, 4, 5]) {
       writeBundle(String(minor));
-      install({ version: `1.${minor}.0` });
+      await install({ version: `1.${minor}.0` });
       const copy = fs.readdirSync(data('lib')).find((name) => name.startsWith(`1.${minor}.0-`))!;
       fs.utimesSync(data('lib', copy), minor, minor);
     }
@@ -122,7 +122,8 @@ const ODD_HOME = `it's "my" $HOME \`id\` \\ * ; ü 漢\n${'x'.repeat(150)}`;
 describe("the Windows launcher's text, which no test runs", () => {
   it('quotes each path, doubles percent signs, and carries its version', () => {
     const dataFolder = 'C:\\Users\\A & B 100%';
-    const script = windowsLauncher({
+    const script = windows.launcher.script({
+      hookScript: '',
       version: '1.2.3',
       runtime: 'C:\\C.exe',
       bridge: `${dataFolder}\\b.js`,

@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { posixLauncher } from '../../bridge/common/platform/launcher-scripts';
+import { posix } from '../../bridge/common/platform/posix';
+import { HOOK_SCRIPT } from '../../bridge/common/setup/hook-script';
 import { sessionFolder } from '../../bridge/common/store/folders';
 import { Inbox, MAX_MAIL_CHARACTERS, MAX_UNREAD_MESSAGES } from '../../bridge/common/store/inbox';
 import { shellQuote } from '../support/fake-agent/fake-agent';
@@ -181,7 +182,13 @@ describe('agents see each other', () => {
     mkdirSync(dataFolder);
     writeFileSync(
       launcher,
-      posixLauncher({ version: '1.0.0', runtime: '/bin/echo', bridge: 'started', dataFolder }),
+      posix.launcher.script({
+        hookScript: HOOK_SCRIPT,
+        version: '1.0.0',
+        runtime: '/bin/echo',
+        bridge: 'started',
+        dataFolder,
+      }),
     );
     const hook = (event: string) =>
       spawnSync('/bin/sh', [launcher, 'hook', 'claude', event], { input: '{}', encoding: 'utf8' }).stdout;

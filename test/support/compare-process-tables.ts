@@ -1,6 +1,7 @@
 // Prints what /proc, ps-list and find-process each say of the given processes.
 import { openProcTable } from '../../bridge/common/platform/linux';
-import { librarySources, openListedTable } from '../../bridge/common/platform/listed-table';
+import { librarySources } from '../../bridge/common/platform/listed-table';
+import { openPsTable } from '../../bridge/common/platform/posix';
 import { ancestorsOf } from '../../bridge/common/platform/processes';
 
 const pids = process.argv.slice(2).map(Number);
@@ -17,7 +18,7 @@ const describe = (table) =>
   );
 async function main() {
   const findProcess = await Promise.all(pids.map(librarySources.commandLine));
-  const listed = await describe(openListedTable(librarySources));
+  const listed = await describe(openPsTable());
   // On Windows for ARM, find-process lists everything.
   const everything = await (await import('find-process')).default('name', '');
   const parents = pids.map((pid) => everything.find((row) => row.pid === pid)?.ppid);

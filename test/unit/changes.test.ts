@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { install } from '@sinonjs/fake-timers';
 import {
   readBlob,
   readChanges,
@@ -11,6 +10,7 @@ import {
 } from '../../extension/features/review/changes';
 import { ChangeTracker } from '../../extension/features/review/tracker';
 import { makeTemporaryFolder } from '../../scripts/temporary-folder';
+import { testClock } from '../support/clock';
 import { Repository } from '../support/git';
 
 describe('what changed in a worktree', () => {
@@ -187,45 +187,32 @@ describe('what changed in a worktree', () => {
 
   it('is read again after each turn, and when a reading that someone watches has expired', async () => {
     const repository = create({ file: '' });
-    const clock = install({ toFake: ['performance'] });
-    let [isWatched, onReading] = [true, () => {}];
-    const tracker = new ChangeTracker(
-      () => onReading(),
-      () => isWatched,
-      () => 1,
-    );
-    const count = (turn: number) => {
-      const reading = tracker.readingOf(repository, repository.root, turn);
-      return reading && ('changes' in reading ? reading.changes.files.length : reading.problem);
-    };
-    const nextReading = () => new Promise<void>((resolve) => (onReading = resolve));
-    /** git cannot start meanwhile, so a reading that began would be a problem. */
-    async function assertNoReading(expected: number) {
-      process.env.PATH = folder;
-      count(1);
-      await new Promise((resolve) => setTimeout(resolve, 20));
-      process.env.PATH = environment.PATH;
-      assert.equal(count(1), expected);
+    const clock = testClock();
+    let [isWatched, readings] = [true, 0];
+    const tracker = new ChangeTracker({
+      onReading: () => readings++,
+      isWatched: () => isWatched,
+      sessionCount: () => 1,
+      clock,
+    });
+    const turn = (since: number) => ({ folder: repository.root, since });
+    async function count(since: number) {
+      await tracker.review(turn(since));
+      const reading = tracker.readingOf(turn(since))!;
+      return 'changes' in reading ? reading.changes.files.length : reading.problem;
     }
-    try {
-      assert.equal(count(1), undefined);
-      await nextReading();
-      repository.write({ one: '' });
-      clock.tick(9000);
-      await assertNoReading(0);
-      clock.tick(1000);
-      isWatched = false;
-      await assertNoReading(0);
-      isWatched = true;
-      assert.equal(count(1), 0);
-      await nextReading();
-      assert.equal(count(1), 1);
-      repository.write({ '.git/index': 'damaged' });
-      assert.equal(count(2), undefined);
-      await nextReading();
-      assert.match(String(count(2)), /git failed/);
-    } finally {
-      clock.uninstall();
-    }
+    assert.equal(tracker.readingOf(turn(1)), undefined);
+    assert.equal(await count(1), 0);
+    repository.write({ one: '' });
+    clock.tick(9000);
+    assert.equal(await count(1), 0);
+    clock.tick(1000);
+    isWatched = false;
+    assert.equal(await count(1), 0);
+    isWatched = true;
+    assert.deepEqual([await count(1), readings], [1, 2]);
+    repository.write({ '.git/index': 'damaged' });
+    assert.equal(tracker.readingOf(turn(2)), undefined);
+    assert.match(String(await count(2)), /git failed/);
   });
 });

@@ -47,7 +47,7 @@ describe('sample output of other systems', () => {
     };
     const open = () =>
       openListedTable({
-        platform: 'darwin',
+        split: splitAtSpaces,
         list: async () => processes,
         commandLine: () => assert.fail('ps-list gives the command line.'),
         run: async (file, args) =>
@@ -102,7 +102,7 @@ describe('sample output of other systems', () => {
     };
     const open = () =>
       openListedTable({
-        platform: 'win32',
+        split: splitQuoted,
         list: async () => [
           row(0, 0, '[System Process]'),
           // The editor's parent has ended, and the shell has been given its PID.
@@ -115,7 +115,6 @@ describe('sample output of other systems', () => {
           row(712, 708, 'Code.exe'),
         ],
         commandLine: async (pid) => COMMAND_LINES[pid],
-        run: (file) => assert.fail(`Windows has no ${file}.`),
       });
 
     it('splits quoted command lines, knows no foreground, and ends a loop of parents', async () => {

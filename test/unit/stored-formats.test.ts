@@ -5,17 +5,18 @@ import path from 'node:path';
 import * as z from 'zod/mini';
 import { loadCatalog } from '../../bridge/common/agents/user-agents';
 import { listFolder } from '../../bridge/common/base/files';
-import { versionOfLauncher } from '../../bridge/common/platform/launcher-scripts';
 import { openProcTable } from '../../bridge/common/platform/linux';
 import { addressOf } from '../../bridge/common/protocol/endpoints';
 import { readReceipt } from '../../bridge/common/setup/connect/receipt';
+import { versionOfLauncher } from '../../bridge/common/setup/launcher';
 import { Attachments } from '../../bridge/common/store/attachments';
 import { StoredFormat } from '../../bridge/common/store/formats';
 import { Inbox } from '../../bridge/common/store/inbox';
 import { Spool } from '../../bridge/common/store/spool';
 import { HeldAsks } from '../../extension/asks/held-asks';
 import { AskHistory } from '../../extension/asks/history';
-import { successorOf } from '../../extension/features/replace/retired';
+import { Collection } from '../../extension/features/sources/collection';
+import { keyFor } from '../../extension/features/summaries/endpoint';
 import { settledHashOf } from '../../extension/features/summaries/summaries';
 import { Router } from '../../extension/routing/router';
 import { seatOfTerminal } from '../../extension/seats/seat';
@@ -40,6 +41,9 @@ describe('stored formats', () => {
     return at(name);
   }
 
+  const made: Session[] = [];
+  afterEach(() => made.splice(0).forEach((session) => session.dispose()));
+
   function sessionOf(pid = 41) {
     const root = { pid, parentPid: 1, name: 'claude', startTime: '99', suspended: false };
     const terminal = {
@@ -50,7 +54,13 @@ describe('stored formats', () => {
       write: ignore,
       focus: ignore,
     };
-    return new Session({ root, commandLine: ['claude'] }, [root], seatOfTerminal(terminal), at());
+    const ownership = new Ownership(at(`sessions-v1/${pid}-99`), process.pid);
+    const session = new Session({ root, commandLine: ['claude'] }, seatOfTerminal(terminal), ownership, {
+      dataFolder: at(),
+      log,
+    } as never);
+    made.push(session);
+    return session;
   }
 
   describe('version 1 still opens', () => {
@@ -64,7 +74,7 @@ describe('stored formats', () => {
     it('a recent ask', () => {
       const record = `"ask":${ASK},"outcome":"typed","reason":"Busy.","session":{"id":"41-99","agentName":"Codex"},"at":5`;
       write('asks/mjl0a1b2x9.json', `{"version":1,${record}}`);
-      assert.deepEqual(new AskHistory(at('asks')).list(), [JSON.parse(`{${record}}`)]);
+      assert.deepEqual(new AskHistory(at('asks'), log).list(), [JSON.parse(`{${record}}`)]);
     });
 
     it('remembered choices', () => {
@@ -92,14 +102,14 @@ describe('stored formats', () => {
       writeInSession('summary.json', '{"version":1,"hash":"9f86d081"}');
       const session = sessionOf();
       assert.deepEqual(
-        [session.name, successorOf(session), settledHashOf(session)],
+        [session.name, session.successor, settledHashOf(session)],
         ['api', 'Codex', '9f86d081'],
       );
     });
 
     it("a session's owner", () => {
       writeInSession('owner.json', '{"version":1,"host":"laptop","windowPid":1,"since":2000}');
-      assert.equal(new Ownership(process.pid).hold(sessionOf()), false);
+      assert.equal(sessionOf().isOwned(), false);
     });
 
     it("a session's status", () => {
@@ -177,6 +187,18 @@ describe('stored formats', () => {
       assert.deepEqual((await readReceipt(at(), 'claude')).files, JSON.parse(files));
     });
 
+    it("a summarising endpoint's key", () => {
+      const url = new URL('http://localhost:11434/v1/chat/completions');
+      assert.equal(keyFor(url, `{"version":1,"url":"${url}","key":"made-up"}`), 'made-up');
+    });
+
+    it('the collected', () => {
+      const items =
+        '[{"id":"mjl0a1b2x9","excerpt":{"source":"/p/a.ts","onDisk":true},"folder":"/p","fileTime":5}]';
+      const file = write('collected.json', `{"version":1,"items":${items}}`);
+      assert.deepEqual(new Collection(file, () => () => false).items, JSON.parse(items));
+    });
+
     it("a named pipe's file, and a launcher's version", () => {
       const { path: pipe, secret } = addressOf({
         file: write('vscode-7.sock', 'abc def'),
@@ -186,6 +208,32 @@ describe('stored formats', () => {
       assert.deepEqual([pipe, secret], ['p-abc-vscode-7.sock', 'def']);
       assert.equal(versionOfLauncher('#!/bin/sh\n# Socratic Shell 0.1.0 wrote this file, and'), '0.1.0');
     });
+  });
+
+  describe('a format whose version has been raised twice', () => {
+    const schema = z.object({ names: z.array(z.string()), pinned: z.boolean() });
+    const toSecond = ({ name }) => ({ names: [name.trim()] });
+    const toThird = (content) => ({ ...content, pinned: false });
+    const format = new StoredFormat(3, schema, [toSecond, toThird]);
+
+    for (const [text, pinned] of [
+      ['{"version":1,"name":"a"}', false],
+      ['{"version":2,"names":["a"]}', false],
+      ['{"version":3,"names":["a"],"pinned":true}', true],
+    ] as const) {
+      it(`opens ${text}, and leaves the file for a window that still runs that release`, () => {
+        assert.deepEqual(format.read(write('a.json', text)), { names: ['a'], pinned });
+        assert.equal(fs.readFileSync(at('a.json'), 'utf8'), text);
+      });
+    }
+
+    it('sets a file aside that a migration fails on', () => {
+      assert.equal(format.read(write('a.json', '{"version":1,"name":5}')), undefined);
+      assert.match(fs.readdirSync(at()).join(), /^\.a\.json\.unreadable-\d+$/);
+    });
+
+    it('cannot be declared without each migration', () =>
+      assert.throws(() => new StoredFormat(3, schema, [toThird]), /needs a migration/));
   });
 
   describe('a versioned file', () => {

@@ -6,11 +6,10 @@ import type { Log } from '../../bridge/common/base/errors';
 import { multiplexerInForeground, multiplexerNamed } from '../../bridge/common/platform/processes';
 import { openProcessTable } from '../../bridge/common/platform/system';
 import { listServer, socketOf, writeToPane } from '../../bridge/common/platform/tmux';
-import type { EditorTerminal } from '../../extension/seats/seat';
+import type { EditorTerminal, Seat } from '../../extension/seats/seat';
 import { SeatFinder } from '../../extension/seats/seat-finder';
 import { TmuxServers } from '../../extension/seats/tmux-servers';
 import { Ownership } from '../../extension/sessions/ownership';
-import type { Session } from '../../extension/sessions/session';
 import { Pty } from '../support/agents/pty';
 import { useTmux } from '../support/tmux';
 import { eventually, waitFor } from '../support/wait';
@@ -182,16 +181,18 @@ describe('real tmux', () => {
   });
 
   it('goes to the live window when a lingering extension host sees the same attach', () => {
-    const seenFrom = (since: number) =>
-      ({ storage: tmux().folder, seat: { since: 9000, terminal: { since } } }) as Session;
+    const seenFrom = (since: number) => ({ since: 9000, terminal: { since } }) as Seat;
     for (const [livePid, lingeringPid] of [
       [process.pid, process.ppid],
       [process.ppid, process.pid],
     ]) {
-      const [live, lingering] = [new Ownership(livePid), new Ownership(lingeringPid)];
+      const [live, lingering] = [
+        new Ownership(tmux().folder, livePid),
+        new Ownership(tmux().folder, lingeringPid),
+      ];
       assert.equal(live.hold(seenFrom(2000)), true);
       assert.equal(lingering.hold(seenFrom(1000)), false);
-      live.letGo(seenFrom(2000));
+      live.letGo();
     }
   });
 });

@@ -52,7 +52,7 @@ function isLater(installed: string | undefined, own: string): boolean {
   );
 }
 
-function versionOfLauncher(script: string): string | undefined {
+export function versionOfLauncher(script: string): string | undefined {
   return /Socratic Shell (\d+\.\d+\.\d+) wrote/.exec(script)?.[1];
 }
 

@@ -53,7 +53,7 @@ export function registerMessages(parts: MessagesParts): Disposable {
       ...parts,
       workspaceFolders,
       raiseWindow,
-      runLate: (subject, options = {}) => runLate(parts, subject, options),
+      runLate: (subject, options) => runLate(parts, subject, options),
     }),
   );
 }

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
-import { Disposables } from '../../../bridge/common/base/events';
+import { Disposables, type Disposable } from '../../../bridge/common/base/events';
 import { inert } from '../../../bridge/common/base/text';
 import type { Router } from '../../routing/router';
 import type { Session, SessionSnapshot } from '../../sessions/session';
@@ -55,7 +55,7 @@ export interface ReplaceParts {
 }
 
 /** Replace Agent, its rows in the Sessions view, and the offer of it when the default agent changes. */
-export function registerReplace({ tools, router, picker, view }: ReplaceParts): vscode.Disposable {
+export function registerReplace({ tools, router, picker, view }: ReplaceParts): Disposable {
   const replacements = new Replacements();
   view.addRows((session) => replacementRows(session, replacements.of(session.id)));
 

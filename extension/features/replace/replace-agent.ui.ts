@@ -3,6 +3,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { AgentDefinition } from '../../../bridge/common/agents/definition';
 import { messageOf } from '../../../bridge/common/base/errors';
+import type { Disposable } from '../../../bridge/common/base/events';
 import { writeAtomically } from '../../../bridge/common/base/files';
 import { inert } from '../../../bridge/common/base/text';
 import { openProcessTable } from '../../../bridge/common/platform/system';
@@ -37,7 +38,7 @@ function messageFor({ stage, old, newAgentName }: Replacement): string {
 }
 
 /** One notification for the whole replacement. Unlike a message, it stays up, and goes when it is done. */
-function showProgress(replacement: Replacement): vscode.Disposable {
+function showProgress(replacement: Replacement): Disposable {
   const disposed = new vscode.EventEmitter<void>();
   const done = new Promise<void>((resolve) => disposed.event(resolve));
   const firstChange = replacement.onChange(() => {

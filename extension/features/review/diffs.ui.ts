@@ -1,6 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
+import type { Disposable } from '../../../bridge/common/base/events';
 import { inert } from '../../../bridge/common/base/text';
 import { BLOB_SCHEME } from '../../ui/document-origin';
 import { readBlob, readChanges, readCommitFiles, readSideFiles, type ChangedFile } from './changes';
@@ -16,7 +17,7 @@ function refuse(uri: vscode.Uri): never {
 }
 
 /** A file system, not a text provider, so that the editor decodes the bytes as it does the file on disk. */
-export function registerBlobs(): vscode.Disposable {
+export function registerBlobs(): Disposable {
   const nothing = new vscode.Disposable(() => undefined);
   const provider: vscode.FileSystemProvider = {
     readFile({ query }) {

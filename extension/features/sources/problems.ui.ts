@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import type { Disposable } from '../../../bridge/common/base/events';
 import { redactSecrets } from '../../../bridge/common/base/secrets';
 import { inert } from '../../../bridge/common/base/text';
 import { SEVERITIES, type Severity } from '../../../bridge/common/protocol/editor-messages';
@@ -74,7 +75,7 @@ function actionFor(document: vscode.TextDocument, diagnostic: vscode.Diagnostic)
 }
 
 /** Hints get no action: they are everywhere, and each would light a bulb. */
-export function registerLightBulb(): vscode.Disposable {
+export function registerLightBulb(): Disposable {
   return vscode.languages.registerCodeActionsProvider(
     '*',
     {

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
-import { Disposables } from '../../../bridge/common/base/events';
+import { Disposables, type Disposable } from '../../../bridge/common/base/events';
 import type { Outcome, Subject } from '../../asks/ask';
 import { askOptionsIn } from '../../ui/ask-commands';
 import { cellsIn, subjectInEditor, subjectOfCells } from '../../ui/document-excerpts';
@@ -28,7 +28,7 @@ export interface SourcesParts {
 }
 
 /** The commands that ask about something other than the editor's selection. */
-export function registerSources({ flow, terminals, workspaceStorage }: SourcesParts): vscode.Disposable {
+export function registerSources({ flow, terminals, workspaceStorage }: SourcesParts): Disposable {
   const failedCommands = new FailedCommands(terminals);
   const collected = new CollectedView(
     new Collection(path.join(workspaceStorage, 'collected.json'), secretFiles),

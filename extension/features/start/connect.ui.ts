@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { PRE_ALLOWED_TOOLS } from '../../../bridge/common/agents/connection';
 import type { AgentDefinition } from '../../../bridge/common/agents/definition';
+import type { Disposable } from '../../../bridge/common/base/events';
 import {
   applyPlan,
   describePlan,
@@ -15,7 +16,7 @@ import { pickAgent } from './pickers.ui';
 let opened = 0;
 
 /** Read-only documents that are in memory only: a diff of an agent's settings can hold the user's keys. */
-export class Documents implements vscode.Disposable {
+export class Documents implements Disposable {
   private readonly scheme = `socratic-shell-${++opened}`;
   private readonly texts = new Map<string, string>();
   private readonly provider = vscode.workspace.registerTextDocumentContentProvider(this.scheme, {

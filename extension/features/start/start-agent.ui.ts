@@ -2,7 +2,7 @@ import { existsSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { AgentDefinition } from '../../../bridge/common/agents/definition';
-import { Disposables } from '../../../bridge/common/base/events';
+import { Disposables, type Disposable } from '../../../bridge/common/base/events';
 import { writeAtomically } from '../../../bridge/common/base/files';
 import { until } from '../../../bridge/common/base/time';
 import { platform } from '../../../bridge/common/platform/system';
@@ -32,14 +32,14 @@ const SETTLE_MS = 700;
 const POLL_MS = 50;
 
 /** A terminal that was opened for one agent. Dispose it to stop watching; the terminal stays. */
-export class AgentTerminal implements vscode.Disposable {
+export class AgentTerminal implements Disposable {
   readonly terminal: vscode.Terminal;
   /** Set once the terminal has closed or the launch command has ended. */
   whyGone?: string;
   private busy = false;
   private lastActivity = 0;
   private execution?: vscode.TerminalShellExecution;
-  private readonly subscriptions: vscode.Disposable;
+  private readonly subscriptions: Disposable;
 
   constructor(options: vscode.TerminalOptions) {
     // The Python extensions type their activation command into every new terminal that is not hidden.

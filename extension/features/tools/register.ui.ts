@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { unlessMissing } from '../../../bridge/common/base/errors';
-import { Disposables } from '../../../bridge/common/base/events';
+import { Disposables, type Disposable } from '../../../bridge/common/base/events';
 import { isInside } from '../../../bridge/common/base/files';
 import { inert } from '../../../bridge/common/base/text';
 import { getDiagnostics, getSelection, showCode } from '../../../bridge/common/protocol/editor-messages';
@@ -40,7 +40,7 @@ function columnToShowIn(): vscode.ViewColumn {
 
 /** Shows the lines that an agent points at. The highlight goes when the user moves the cursor there. */
 export class Highlighter {
-  private decoration?: vscode.Disposable;
+  private decoration?: Disposable;
 
   async show(session: Session, place: ParamsOf<typeof showCode>): Promise<ResultOf<typeof showCode>> {
     const { startLine, endLine: wantedEnd = startLine } = place;
@@ -100,7 +100,7 @@ export function registerTools({
 }: {
   connections: Connections;
   sessions: Sessions;
-}): vscode.Disposable {
+}): Disposable {
   const selection = new LastSelection();
   const highlighter = new Highlighter();
   return new Disposables(

@@ -8,8 +8,7 @@ import { initializeAs } from './initialize';
 
 const ROUNDS = 25;
 const REST_MS = 100;
-/** Long enough for the first bridge to store its compiled code. */
-const FIRST_LIFETIME_MS = 2500;
+
 const [launcher] = process.argv.slice(2);
 const TOOL_CALL = JSON.stringify({
   tool_name: 'Bash',
@@ -17,14 +16,14 @@ const TOOL_CALL = JSON.stringify({
   cwd: process.cwd(),
 });
 
-async function startServer(program: string, argument: string, lifetimeMs = REST_MS) {
+async function startServer(program: string, argument: string) {
   await delay(REST_MS);
   const [spawnedAt, start] = [Date.now(), performance.now()];
   const child = spawn(program, [argument], { stdio: ['pipe', 'pipe', 'inherit'] });
   child.stdin.write(initializeAs('bench'));
   await once(child.stdout, 'data');
   const answer = performance.now() - start;
-  await delay(lifetimeMs);
+  await delay(REST_MS);
   const memory = Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))![1]) / 1024;
   child.stdin.end();
   await once(child, 'exit');
@@ -40,7 +39,7 @@ async function timeToExit(program: string, ...args: string[]) {
 }
 
 async function main() {
-  const first = await startServer(launcher, 'mcp', FIRST_LIFETIME_MS);
+  const first = await startServer(launcher, 'mcp');
   const rounds = [];
   for (let round = 0; round < ROUNDS; round++) {
     rounds.push({

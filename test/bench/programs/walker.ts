@@ -1,6 +1,5 @@
 // Plays an agent whose children each find their window twice: as the bridge does, and with one `ps` per ancestor.
 import { execFileSync } from 'node:child_process';
-import path from 'node:path';
 import { setImmediate as nextTurn, setTimeout as delay } from 'node:timers/promises';
 import { openProcessTable } from '../../../bridge/common/platform/system';
 import { systemLocations } from '../../../bridge/common/protocol/socket-folders';
@@ -8,8 +7,6 @@ import { describeOrigin } from '../../../bridge/link/origin';
 import { WindowLinks } from '../../../bridge/link/window-links';
 
 const ROUNDS = 15;
-/** Long enough for a run to store its compiled code. */
-const FIRST_LIFETIME_MS = 2500;
 
 async function measureOnce() {
   const start = performance.now();
@@ -18,7 +15,7 @@ async function measureOnce() {
   while (links.sessionId === undefined) await nextTurn();
   const claimed = performance.now();
   links.dispose();
-  await delay(process.argv.includes('--first') ? FIRST_LIFETIME_MS : 50);
+  await delay(50);
 
   const psStart = performance.now();
   // Peer tools stop at the editor: past the agent, the shell and the terminals' host.
@@ -29,8 +26,8 @@ async function measureOnce() {
 }
 
 function measureInFreshProcesses() {
-  const args = [path.join(__dirname, 'cached.js'), __filename, '--once'];
-  execFileSync(process.execPath, [...args, '--first']);
+  const args = [__filename, '--once'];
+
   return Array.from({ length: ROUNDS }, () =>
     JSON.parse(execFileSync(process.execPath, args, { encoding: 'utf8' })),
   );

@@ -21,9 +21,11 @@ describe('the catalog', () => {
       entryPoints: ['bridge/common/agents/catalog.ts'],
       ...{ bundle: true, platform: 'node', write: false, metafile: true },
     });
-    const heavy = Object.keys(metafile!.inputs).filter((file) =>
-      /node_modules|\/(setup|probes)\//.test(file),
-    );
+    const loaded = new Set(['bridge/common/agents/catalog.ts']);
+    for (const file of loaded)
+      for (const { path, kind, external } of metafile!.inputs[file].imports)
+        if (kind !== 'dynamic-import' && !external) loaded.add(path);
+    const heavy = [...loaded].filter((file) => /node_modules|\/(setup|probes)\//.test(file));
     assert.deepEqual(heavy, []);
   });
 });

@@ -1,12 +1,9 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { parseStat } from '../../../bridge/common/platform/linux';
-import {
-  parseJobStates,
-  parseOpenFile,
-  splitCommandLine,
-} from '../../../bridge/common/platform/listed-table';
+import { parseJobStates, parseOpenFile } from '../../../bridge/common/platform/listed-table';
 import { parseSize } from '../../../bridge/common/platform/system';
+import { splitQuoted } from '../../../bridge/common/platform/windows';
 
 const RUNS = { seed: 1, numRuns: 1000 };
 const pid = fc.integer({ min: 1, max: 2 ** 22 });
@@ -87,7 +84,7 @@ describe('fuzzing process listings', () => {
       for (const [pid, { terminal }] of parseJobStates(output))
         assert.ok([pid, terminal?.processGroup ?? 0, terminal?.foregroundGroup ?? 0].every(Number.isInteger));
       assert.notEqual(parseOpenFile(output), '');
-      assert.ok(splitCommandLine(output, 'win32').every((word) => !word.includes('"')));
+      assert.ok(splitQuoted(output).every((word) => !word.includes('"')));
       assert.ok(Object.values(parseSize(output) ?? {}).every((count) => count > 0));
     });
     fc.assert(property, RUNS);

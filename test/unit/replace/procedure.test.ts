@@ -8,7 +8,6 @@ import { createAsk, type Ask } from '../../../extension/asks/ask';
 import type { AskRecord } from '../../../extension/asks/history';
 import { Procedure, type Parts, type ReplacementSteps } from '../../../extension/features/replace/procedure';
 import { Replacements, type Stage } from '../../../extension/features/replace/replacements';
-import { successorOf } from '../../../extension/features/replace/retired';
 import type { Session } from '../../../extension/sessions/session';
 import { makeTemporaryFolder } from '../../../scripts/temporary-folder';
 import { agentWithId } from '../../support/agents/temporary-home';
@@ -36,32 +35,38 @@ describe('replacing an agent', () => {
     const sleeper = await startSleeper({ deaf });
     const storage = path.join(folder, 'old');
     const process = { root: sleeper.info };
-    const old = { id: 'old', agentName: 'Claude Code', folder, storage, process, family: [sleeper.info] };
-    const successor = { id: 'new', agentName: 'Codex', storage: path.join(folder, 'new') } as Session;
-    const present = new Set<object>([old, successor]);
+
     const oldStatus = { state: 'idle', isInTurn: false, prompts: ['Fix the tax'] };
     const newStatus = { state: 'working', lines: [] as string[], isWatched: true };
     const history: AskRecord[] = [];
     const events: string[] = [];
     const note = (event: string) => () =>
       void events.push(sleeper.isRunning() ? event : `${event}, after its end`);
+    const old = {
+      ...{ id: 'old', agentName: 'Claude Code', folder, storage, process, family: [sleeper.info] },
+      status: oldStatus,
+      successor: undefined as string | undefined,
+      retireFor: (name: string) => (old.successor = name),
+      isOwned: () => present.has(old),
+      catchUp: async () => true,
+      outbox: {
+        moveTo: note('held'),
+        pause: () => (events.push('pause'), { dispose: () => events.push('resume') }),
+      },
+    };
+    const successor = {
+      ...{ id: 'new', agentName: 'Codex', storage: path.join(folder, 'new'), status: newStatus },
+      get monitor() {
+        return { screen: newStatus.isWatched ? { view: () => newStatus } : undefined };
+      },
+      isOwned: () => present.has(successor),
+      rereadMail() {},
+    } as unknown as Session;
+    const present = new Set<object>([old, successor]);
     const parts = {
-      sessions: {
-        owns: (session) => present.has(session),
-        refresh: async () => {},
-        refreshFamilies: async () => {},
-      },
-      board: {
-        of: (session) => (session === old ? oldStatus : newStatus),
-        monitorOf: () => ({ screen: newStatus.isWatched ? { view: () => newStatus } : undefined }),
-        catchUp: async () => true,
-      },
+      sessions: { refresh: async () => {}, refreshFamilies: async () => {} },
       router: { transfer: note('choices') },
-      asks: {
-        history: { list: () => history },
-        moveHeld: note('held'),
-        pauseReleases: () => (events.push('pause'), { dispose: () => events.push('resume') }),
-      },
+      history: { list: () => history },
     } as unknown as Parts;
     let hookSees!: () => void;
     const promptSeen = new Promise<boolean>((resolve) => (hookSees = () => resolve(true)));
@@ -92,7 +97,7 @@ describe('replacing an agent', () => {
       waitFor(`the stage ${stage}`, () => replacements.all().find((each) => each.stage === stage));
     function assertUntouched() {
       assert.ok(sleeper.isRunning());
-      assert.equal(successorOf(old), undefined);
+      assert.equal(old.successor, undefined);
       assert.doesNotMatch(events.join(), /choices|held/);
       assert.equal(events.at(-1), 'resume');
       assert.deepEqual(replacements.all(), []);
@@ -295,7 +300,7 @@ describe('replacing an agent', () => {
     hookSees();
     assert.equal(await run(), 'survived');
     assert.ok(sleeper.isRunning());
-    assert.equal(successorOf(old), 'Codex');
+    assert.equal(old.successor, 'Codex');
     await assert.rejects(run(), /has been replaced by Codex/);
   });
 
@@ -316,6 +321,6 @@ describe('replacing an agent', () => {
     hookSees();
     assert.equal(await ending, 'replaced');
     assert.deepEqual(events, ['pause', 'start', 'choices, after its end', 'resume']);
-    assert.equal(successorOf(old), undefined);
+    assert.equal(old.successor, undefined);
   });
 });

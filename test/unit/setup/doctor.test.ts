@@ -20,12 +20,16 @@ import { agentWithId, useTemporaryHome } from '../../support/agents/temporary-ho
 const lines = (findings: readonly Finding[]) =>
   findings.map(({ level, text, remedy }) => `${level}: ${text}${remedy ? ` -> ${remedy}` : ''}`).join('\n');
 
-function windowWith(pid: number, ...unlinked: [number, string, boolean][]): Windows['answers'][number] {
-  const bridges = unlinked.map(([bridgePid, reason, underOwnTerminal]) => ({
+function windowWith(
+  pid: number,
+  ...unlinked: [number, string, boolean, boolean?][]
+): Windows['answers'][number] {
+  const bridges = unlinked.map(([bridgePid, reason, underOwnTerminal, offTerminal]) => ({
     bridgePid,
     agent: 'codex',
     reason,
     underOwnTerminal,
+    offTerminal,
   }));
   return {
     endpoint: { pid, file: `${pid}.sock` },
@@ -57,7 +61,7 @@ describe('Doctor', () => {
   it("gives the reason of the window that has a bridge's terminal, and none for a claimed bridge", () => {
     const answers = [
       windowWith(1, [10, 'Not mine.', false], [11, 'Not mine.', false]),
-      windowWith(2, [10, 'It runs under a daemon.', true]),
+      windowWith(2, [10, 'It runs under a daemon.', true, true]),
     ];
     const text = lines(checkSessions({ answers, faults: [] }));
     assert.match(text, /bridge 10 \(codex\)\. It runs under a daemon\. -> .*stop that server/);

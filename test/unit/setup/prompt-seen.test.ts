@@ -1,36 +1,38 @@
 import assert from 'node:assert/strict';
 import { Emitter } from '../../../bridge/common/base/events';
-import { promptSeen, type Witnesses } from '../../../extension/features/start/arrival';
+import { promptSeen } from '../../../extension/features/start/arrival';
 import type { Session } from '../../../extension/sessions/session';
 
 const OPENING = 'From the editor >>>\nWhy? ';
-const [own, other] = [{ id: 'own' }, { id: 'other' }] as Session[];
 
-function watch(prompts: string[] = []) {
-  const [prompted, removed] = [new Emitter<object>(), new Emitter<object>()];
-  const witnesses = {
-    sessions: { get: () => own, onRemove: removed.event },
-    board: { of: () => ({ prompts }), onPrompt: prompted.event },
-  } as unknown as Witnesses;
-  return { seen: promptSeen(witnesses, own, OPENING), prompted, removed };
+function watch(prompts: string[] = [], hasLeft = false) {
+  const [prompted, left] = [new Emitter<string>(), new Emitter<void>()];
+  const session = {
+    hasLeft,
+    status: { prompts },
+    monitor: { onPrompt: prompted.event },
+    onLeave: left.event,
+  };
+  return { seen: promptSeen(session as unknown as Session, OPENING), prompted, left };
 }
 
 describe('an opening prompt is seen', () => {
   it('by a hook that ran before the session arrived', async () =>
     assert.ok(await watch([OPENING.trim()]).seen));
 
-  it('by a later hook, whatever becomes of other sessions', async () => {
-    const { seen, prompted, removed } = watch();
-    removed.fire({ session: other });
-    prompted.fire({ session: own, prompt: OPENING });
+  it('by a later hook', async () => {
+    const { seen, prompted } = watch();
+    prompted.fire(OPENING);
     assert.ok(await seen);
   });
 
-  it("neither in another prompt nor by another session's hook", async () => {
-    const { seen, prompted, removed } = watch(['/login']);
-    prompted.fire({ session: other, prompt: OPENING });
+  it('in no other prompt', async () => {
+    const { seen, prompted, left } = watch(['/login']);
+    prompted.fire('Why?');
     await new Promise(setImmediate);
-    removed.fire({ session: own });
+    left.fire();
     assert.equal(await seen, false);
   });
+
+  it('not once the session has left', async () => assert.equal(await watch([], true).seen, false));
 });

@@ -127,7 +127,7 @@ const INVISIBLE_PID = 2_000_000_000;
       fs.mkdirSync(at('shared'), 0o700);
       assert.equal(faultOfFolder(at('shared')), undefined);
       assert.equal(
-        faultOfFolder(at('shared'), process.getuid!() + 1),
+        faultOfFolder(at('shared'), process.getuid!() + 1)?.problem,
         `belongs to user ${process.getuid!()}`,
       );
     });

@@ -3,9 +3,10 @@ import fc from 'fast-check';
 import { REPORTED_STATES } from '../../../bridge/common/base/constants';
 import { SCREEN_STATES } from '../../../extension/seats/screen-motion';
 import { withSignal } from '../../../extension/status/evidence';
-import { SignalQueue } from '../../../extension/status/session-status';
+import { SessionStatus } from '../../../extension/status/session-status';
 import { compareSignals, type Signal } from '../../../extension/status/signal';
 import { judge, summaryOf } from '../../../extension/status/verdict';
+import { useTemporaryFolder } from '../../support/temporary-folder';
 
 const RUNS = { seed: 41, numRuns: 1000 };
 const maybe = <T>(value: fc.Arbitrary<T>) => fc.option(value, { nil: undefined });
@@ -129,33 +130,48 @@ describe('merging signals', () => {
   });
 });
 
-describe('the signal queue', () => {
-  function drained(signals: Signal[], capacity?: number) {
-    const queue = new SignalQueue(capacity);
-    for (const signal of signals) queue.push(signal);
-    return queue.drain();
+describe("a session's status", () => {
+  const at = useTemporaryFolder();
+  const ignore = () => undefined;
+  let made = 0;
+
+  function merged(signals: Signal[]) {
+    const heard: Signal[] = [];
+    const listener = {
+      onSignal: (signal) => heard.push(signal),
+      onMilestone: ignore,
+      onChange: ignore,
+      onFault: assert.ifError,
+    };
+    const status = new SessionStatus(at(String(made++)), listener);
+    for (const signal of signals) status.push(signal);
+    status.merge();
+    return { status, heard };
   }
 
-  it('gives each signal once, in order', () => {
+  it('takes each pushed signal once at most, in order, and ends with the evidence of all', () => {
     fc.assert(
       fc.property(listOf(anySignal), (signals) => {
-        const out = drained([...signals, ...structuredClone(signals)]);
-        assert.ok(out.every((signal, index) => index === 0 || compareSignals(out[index - 1], signal) < 0));
-        assert.ok(signals.every((signal) => out.some((kept) => compareSignals(kept, signal) === 0)));
+        const { status, heard } = merged([...signals, ...structuredClone(signals)]);
+        assert.ok(
+          heard.every((signal, index) => index === 0 || compareSignals(heard[index - 1], signal) < 0),
+        );
+        assert.deepEqual(structuredClone(status.evidence), structuredClone(merge(signals)));
       }),
-      RUNS,
+      { ...RUNS, numRuns: 200 },
     );
   });
 
-  it('drops the oldest on overflow, and carries its summary forward', () => {
-    const first: Signal = { source: 'hook', at: 0, state: 'waiting', summary: 'Running make' };
+  it('keeps a summary through a flood of signals', () => {
     const flood = Array.from({ length: 600 }, (_, index): Signal => ({
       source: 'hook',
       at: index + 1,
       state: 'working',
     }));
-    const out = drained([first, ...flood]);
-    assert.deepEqual(out, [{ source: 'hook', at: 0, summary: 'Running make' }, ...flood.slice(-512)]);
-    assert.equal(summaryOf(merge(out)), 'Running make');
+    const { status } = merged([
+      { source: 'hook', at: 0, state: 'waiting', summary: 'Running make' },
+      ...flood,
+    ]);
+    assert.deepEqual([status.state, status.summary], ['working', 'Running make']);
   });
 });

@@ -1,22 +1,25 @@
 import assert from 'node:assert/strict';
-import { install } from '@sinonjs/fake-timers';
 import { ScreenMotion, SETTLE_MS, STILL_AFTER_MS } from '../../../extension/seats/screen-motion';
+import { testClock, type TestClock } from '../../support/clock';
 
 describe("a screen's motion", () => {
-  let clock: ReturnType<typeof install>;
+  let clock: TestClock;
   let motion: ScreenMotion;
   let heard: string[];
 
   beforeEach(() => {
-    clock = install({ toFake: ['Date', 'setTimeout', 'clearTimeout'] });
+    clock = testClock();
     heard = [];
-    motion = new ScreenMotion({
-      onMotion: (state) => heard.push(state),
-      onSettled: () => heard.push('settled'),
-    });
+    motion = new ScreenMotion(
+      {
+        onMotion: (state) => heard.push(state),
+        onSettled: () => heard.push('settled'),
+      },
+      undefined,
+      clock,
+    );
     motion.observe('start');
   });
-  afterEach(() => clock.uninstall());
 
   it('is still once the text has held, though the agent repaints it', () => {
     clock.tick(STILL_AFTER_MS - 1);

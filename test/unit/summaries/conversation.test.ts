@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import type { AgentReport } from '../../../bridge/common/agents/definition';
-import { hasFinished } from '../../../extension/features/review/tracker';
 import { ConversationReader } from '../../../extension/features/summaries/conversation';
 import { SessionStatus } from '../../../extension/status/session-status';
 import { signalOf, type Source } from '../../../extension/status/signal';
@@ -110,7 +109,7 @@ describe('a session’s conversation and summary', () => {
       { state: 'failed' },
     ];
     assert.deepEqual(
-      reports.map((report) => (hear(report), hasFinished(status))),
+      reports.map((report) => (hear(report), status.hasFinished)),
       [false, false, false, true, true],
     );
   });

@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
-import { install, type Clock } from '@sinonjs/fake-timers';
 import fc from 'fast-check';
+import { sleep } from '../../../bridge/common/base/time';
 import { SummaryLoop, type Subject } from '../../../extension/features/summaries/loop';
 import type { Message } from '../../../extension/features/summaries/prompt';
 import { Refusal } from '../../../extension/features/summaries/writer';
 import type { WrittenSummary } from '../../../extension/status/verdict';
+import { testClock, type TestClock } from '../../support/clock';
 
 const SECOND = 1000;
 
@@ -36,28 +37,32 @@ class TestSubject implements Subject {
 }
 
 describe('the summary loop', () => {
-  let clock: Clock, loop: SummaryLoop, isFocused: boolean;
+  let clock: TestClock, loop: SummaryLoop, isFocused: boolean;
   let requests: { name: string; second: number; signal: AbortSignal }[];
   let answer: (name: string) => string | Promise<string>;
 
   function start() {
-    clock = install({ now: 0, toFake: ['setTimeout', 'clearTimeout', 'Date', 'performance'] });
+    clock = testClock();
     [requests, isFocused, answer] = [[], true, (name) => `Working on ${name}`];
     loop = loopWith('model');
   }
   function stop() {
     loop.dispose();
-    clock.uninstall();
   }
   beforeEach(start);
   afterEach(stop);
 
   function loopWith(id: string) {
     const write = async ([{ text: name }]: readonly Message[], signal: AbortSignal) => {
-      requests.push({ name, second: Math.round(clock.now / SECOND), signal });
+      requests.push({ name, second: Math.round(clock.now() / SECOND), signal });
       return answer(name);
     };
-    return new SummaryLoop({ writer: { id, write }, timeLimitMs: 50 * SECOND, isFocused: () => isFocused });
+    return new SummaryLoop({
+      writer: { id, write },
+      timeLimitMs: 50 * SECOND,
+      isFocused: () => isFocused,
+      clock,
+    });
   }
   function add(name: string, changes: Partial<TestSubject> = {}) {
     const subject = Object.assign(new TestSubject(name), changes);
@@ -65,14 +70,13 @@ describe('the summary loop', () => {
     return subject;
   }
   function prompt(subject: TestSubject) {
-    subject.promptAt = clock.now;
+    subject.promptAt = clock.now();
     loop.renew(subject);
   }
   /** The fake clock gives a timer of 0 ms, set by another timer, 1 ms. */
-  const until = (second: number) => clock.tickAsync(second * SECOND + 100 - clock.now);
+  const until = (second: number) => clock.tickAsync(second * SECOND + 100 - clock.now());
   const asked = () => requests.map(({ name, second }) => `${name}@${second}`).join(' ');
-  const after = (seconds: number, text: string) =>
-    new Promise<string>((resolve) => setTimeout(resolve, seconds * SECOND, text));
+  const after = (seconds: number, text: string) => sleep(seconds * SECOND, clock).then(() => text);
   const failWith = (error: Error) => () => Promise.reject(error);
 
   it('runs at once, then every 30 s with the focus and every 120 s without', async () => {
