@@ -4,9 +4,10 @@ import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
-import { subcommands } from '../../bridge/cli/main';
 import { projectRoot } from '../../scripts/project';
 import { useHeadlessEditor } from '../support/integration/editor';
+
+const SUBCOMMANDS = ['ask', 'sessions', 'agents', 'connect', 'disconnect', 'doctor', 'hook', 'mcp'];
 
 describe('the command line', () => {
   // It has a launcher with a socket folder of its own, and no window.
@@ -26,7 +27,7 @@ describe('the command line', () => {
     assert.doesNotMatch(stderr, /^ +at /m);
   }
 
-  for (const name of Object.keys(subcommands)) {
+  for (const name of SUBCOMMANDS) {
     it(`${name} has help and a reference, and refuses wrong usage on stderr with code 2`, () => {
       const { status, stdout, stderr } = run([name, '--help']);
       assert.deepEqual({ status, stderr }, { status: 0, stderr: '' });
@@ -41,7 +42,7 @@ describe('the command line', () => {
 
   it('lists its subcommands, and refuses a missing or unknown one', () => {
     const { stdout } = run(['--help']);
-    for (const name of Object.keys(subcommands)) assert.match(stdout, new RegExp(`^ +${name} +\\S`, 'm'));
+    for (const name of SUBCOMMANDS) assert.match(stdout, new RegExp(`^ +${name} +\\S`, 'm'));
     assertFails(run([]), 2, /A command is needed/);
     assertFails(run(['constructor']), 2, /There is no command "constructor"/);
   });

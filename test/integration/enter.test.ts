@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { MAX_HELD_ASKS } from '../../bridge/common/base/limits';
+import { MAX_HELD_ASKS } from '../../bridge/common/base/constants';
 import { useHeadlessEditor } from '../support/integration/editor';
 import type { HeadlessWindow, SeatedAgent } from '../support/integration/window';
 import { waitFor } from '../support/wait';

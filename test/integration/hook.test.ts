@@ -2,11 +2,12 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { MAX_PAYLOAD_BYTES, MAX_SPOOLED_EVENTS } from '../../bridge/common/base/limits';
-import { posixLauncher } from '../../bridge/common/platform/launcher-scripts';
+import { MAX_PAYLOAD_BYTES, MAX_SPOOLED_EVENTS } from '../../bridge/common/base/constants';
+import { posix } from '../../bridge/common/platform/posix';
+import { HOOK_SCRIPT } from '../../bridge/common/setup/hook-script';
 import { launcherPath } from '../../bridge/common/store/folders';
 import { Spool } from '../../bridge/common/store/spool';
-import { parsePayload } from '../../extension/status/hook-inbox';
+import { parsePayload } from '../../extension/sessions/hook-inbox';
 import { makeTemporaryFolder } from '../../scripts/temporary-folder';
 
 describe("the launcher's hook, with no editor and no Node", () => {

@@ -3,9 +3,9 @@ import { execFile } from 'node:child_process';
 import { mkdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { openProcTable } from '../../bridge/common/platform/proc-table';
+import { openProcTable } from '../../bridge/common/platform/linux';
 import { isInForeground } from '../../bridge/common/platform/processes';
-import { bundleInParts } from '../../scripts/bundle';
+import { bundleProgram } from '../../scripts/bundle';
 import { makeTemporaryFolder } from '../../scripts/temporary-folder';
 import { HeadlessTerminal, signal } from '../support/integration/terminal';
 import { waitFor } from '../support/wait';
@@ -20,7 +20,7 @@ import { waitFor } from '../support/wait';
   before(async () => {
     root = makeTemporaryFolder('processes-');
     const outfile = path.join(root, 'compare.js');
-    await bundleInParts('compare', path.join(__dirname, '../support/compare-process-tables.ts'), root);
+    await bundleProgram('compare', path.join(__dirname, '../support/compare-process-tables.ts'), root);
     mkdirSync(path.join(root, 'a café'));
     terminal = new HeadlessTerminal(path.join(root, 'a café'), {
       env: { HOME: root, PATH: '/usr/bin:/bin' },

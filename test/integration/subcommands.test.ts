@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { builtInAgents } from '../../bridge/common/agents/catalog';
-import { shellQuote } from '../../bridge/common/agents/connection';
+import { shellQuote } from '../../bridge/common/base/text';
 import { Pty } from '../support/agents/pty';
 import { useTemporaryHome } from '../support/agents/temporary-home';
 import { programs } from '../support/integration/programs';

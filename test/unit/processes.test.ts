@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
 import { agentInForeground } from '../../bridge/common/agents/agent-process';
 import { builtInAgents } from '../../bridge/common/agents/catalog';
-import { openProcTable } from '../../bridge/common/platform/linux';
 import { openListedTable, type ListedProcess } from '../../bridge/common/platform/listed-table';
+import { splitAtSpaces } from '../../bridge/common/platform/posix';
 import { ancestorsOf } from '../../bridge/common/platform/processes';
-import { parseRawMode, parseSize } from '../../bridge/common/platform/terminal-mode';
+import { parseRawMode, parseSize } from '../../bridge/common/platform/system';
+import { splitQuoted } from '../../bridge/common/platform/windows';
 import { describeOrigin } from '../../bridge/link/origin';
 
 describe('sample output of other systems', () => {

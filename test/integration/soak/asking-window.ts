@@ -88,7 +88,8 @@ export class AskingWindow {
 
   /** What a window was sending when it ended is in Recent Asks, or nowhere. */
   private readRecentAsks() {
-    for (const { ask, outcome } of new AskHistory(path.join(this.window.storage, 'asks')).list()) {
+    const history = new AskHistory(path.join(this.window.storage, 'asks'), console);
+    for (const { ask, outcome } of history.list()) {
       const [entry] = this.ledger.entriesIn(ask.question);
       if (entry.concluded && entry.told !== undefined && entry.told !== 'held') continue;
       entry.interrupted = !entry.concluded && outcome === 'failed';

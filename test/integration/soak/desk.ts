@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { parseStat } from '../../../bridge/common/platform/proc-table';
+import { parseStat } from '../../../bridge/common/platform/linux';
 import { attachmentsMentionedIn } from '../../../bridge/common/store/attachments';
 import type { FakeAgent } from '../../support/fake-agent/fake-agent';
 import { PATIENCE_MS, signal, type HeadlessTerminal } from '../../support/integration/terminal';

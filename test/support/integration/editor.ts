@@ -3,9 +3,9 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readlinkSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { PRODUCT_VERSION } from '../../../bridge/common/protocol/messages';
+import { DATA_FOLDER_VARIABLE, PRODUCT_VERSION } from '../../../bridge/common/base/constants';
 import { installLauncher } from '../../../bridge/common/setup/launcher';
-import { DATA_FOLDER_VARIABLE, launcherPath } from '../../../bridge/common/store/folders';
+import { launcherPath } from '../../../bridge/common/store/folders';
 import { makeTemporaryFolder } from '../../../scripts/temporary-folder';
 import { FakeAgent, type FakeAgentOptions } from '../fake-agent/fake-agent';
 import { programs } from './programs';
@@ -52,7 +52,7 @@ export class HeadlessEditor {
     for (const folder of [path.join(this.home, '.claude/sessions'), this.path('agents')])
       mkdirSync(folder, { recursive: true });
     const { dataFolder } = this;
-    installLauncher({ bundleFolder, dataFolder, runtime: process.execPath, version: PRODUCT_VERSION });
+    await installLauncher({ bundleFolder, dataFolder, runtime: process.execPath, version: PRODUCT_VERSION });
     return this;
   }
 

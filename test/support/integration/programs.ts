@@ -2,9 +2,8 @@ import assert from 'node:assert/strict';
 import { readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import type { Plugin } from 'esbuild';
-import { DATA_FOLDER_VARIABLE } from '../../../bridge/common/store/folders';
-import { bundleInParts } from '../../../scripts/bundle';
-import { bundleProgram } from '../../../scripts/editors/profile';
+import { DATA_FOLDER_VARIABLE } from '../../../bridge/common/base/constants';
+import { bundleProgram } from '../../../scripts/bundle';
 import { makeTemporaryFolder } from '../../../scripts/temporary-folder';
 
 const SHARED_FOLDER = '`/tmp/socratic-shell-${uid}`';
@@ -31,10 +30,9 @@ async function build() {
   process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
   const [bundleFolder, agent] = [path.join(folder, 'dist'), path.join(folder, 'fake-agent.js')];
   await Promise.all([
-    bundleInParts('bridge', 'bridge/cli/loader.ts', bundleFolder),
-    bundleInParts('bridge-main', 'bridge/cli/main.ts', bundleFolder, [ownSocketFolder]),
-    bundleInParts('window', 'test/support/integration/window-program.ts', folder, [ownSocketFolder]),
-    bundleProgram(path.join(__dirname, '../fake-agent/program.ts'), agent),
+    bundleProgram('bridge', 'bridge/cli/main.ts', bundleFolder, [ownSocketFolder]),
+    bundleProgram('window', 'test/support/integration/window-program.ts', folder, [ownSocketFolder]),
+    bundleProgram('fake-agent', 'test/support/fake-agent/program.ts', folder),
   ]);
   return { bundleFolder, agent, window: path.join(folder, 'window.js') };
 }

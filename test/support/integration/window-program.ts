@@ -4,25 +4,24 @@ import { createInterface } from 'node:readline';
 import { PassThrough } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { builtInAgents } from '../../../bridge/common/agents/catalog';
+import { Disposables } from '../../../bridge/common/base/events';
 import { systemLocations } from '../../../bridge/common/protocol/socket-folders';
 import { dataFolder } from '../../../bridge/common/store/folders';
-import { createAsk, type Ask, type AskResult, type Subject } from '../../../extension/asks/ask';
+import type { Subject } from '../../../extension/asks/ask';
+import { Exchange } from '../../../extension/features/messages/exchange';
+import { serveShellAsks } from '../../../extension/features/messages/shell-asks';
+import { CommandOutput } from '../../../extension/seats/command-output';
 import type { EditorTerminal } from '../../../extension/seats/seat';
 import type { Session } from '../../../extension/sessions/session';
-import { createCore } from '../../../extension/window/core';
-import { listingOf } from '../../../extension/window/listing';
+import { AskFlow, type AskDialogs, type AskOptions } from '../../../extension/window/ask-flow';
+import { NEW_SESSION, type Answer } from '../../../extension/window/interview';
+import { assembleWindow } from '../../../extension/window/window';
 
 const [EVENTS, RESUME] = [3, 4];
 const SLOW_TIMER_MS = 60_000;
 const [workspaceFolder] = process.argv.slice(2);
 
-export interface AskRequest extends Partial<Subject> {
-  /** Without one, the question box opens. */
-  question?: string;
-  origin?: Ask['origin'];
-  whenDone?: boolean;
-  /** Opens the picker first. */
-  choose?: boolean;
+export interface AskRequest extends Partial<Subject>, Omit<AskOptions, 'session'> {
   /** Skips routing. */
   sessionId?: string;
 }
@@ -46,7 +45,9 @@ const outputs = new Map<number, PassThrough>();
 const stallingTerminals = new Set<number>();
 const logAt = (level: string) => (message: string) => emit('log', level, message);
 
-const core = createCore({
+const workspaceFolders = () => [workspaceFolder];
+const raiseWindow = () => emit('raised');
+const window = assembleWindow({
   windowPid: process.pid,
   locations: systemLocations(),
   dataFolder: dataFolder(),
@@ -54,14 +55,13 @@ const core = createCore({
   log: { info: logAt('info'), warn: logAt('warn'), error: logAt('error') },
   catalog: () => builtInAgents,
   terminals: () => [...terminals.values()],
-  workspaceFolders: () => [workspaceFolder],
+  workspaceFolders,
   enterAllowed: () => editor.pressEnter,
   isAttached: () => Promise.resolve(editor.attached),
-  raiseWindow: () => emit('raised'),
+  raiseWindow,
   openTerminal: (name, commandLine) => emit('openTerminal', name, commandLine),
 });
-const { sessions, router, board, asks } = core;
-const { history } = asks;
+const { connections, sessions, router, history } = window;
 
 const uncollected = { asks: 0, sessions: 0 };
 const collected = new FinalizationRegistry<keyof typeof uncollected>((kind) => uncollected[kind]--);
@@ -69,15 +69,18 @@ function count(kind: keyof typeof uncollected, made: object) {
   uncollected[kind]++;
   collected.register(made, kind);
 }
-sessions.onAdd((session) => count('sessions', session));
+sessions.follow((session) => {
+  count('sessions', session);
+  return new Disposables();
+});
 
-const record = history.record.bind(history);
-history.record = (ask, result, session) => {
+const record = history['record'].bind(history);
+history['record'] = (ask, result, session) => {
   count('asks', ask);
   record(ask, result, session);
   emit('recorded', { id: ask.id, question: ask.question, outcome: result.outcome, reason: result.reason });
 };
-asks.onStranded(({ ask, result }) => emit('stranded', { id: ask.id, question: ask.question, ...result }));
+history.onStranded(({ ask, result }) => emit('stranded', { id: ask.id, question: ask.question, ...result }));
 
 function sessionWith(id: string) {
   const session = sessions.get(id);
@@ -87,12 +90,12 @@ function sessionWith(id: string) {
 
 function rowOf(session: Session) {
   return {
-    ...listingOf(session, board),
+    ...session.listing(),
     pid: session.process.root.pid,
     bridges: session.bridges.size,
-    isWatched: board.monitorOf(session).screen !== undefined,
-    held: asks.held(session).map(({ id, question }) => ({ id, question })),
-    whyHeld: asks.whyHeld(session),
+    isWatched: session.monitor.screen !== undefined,
+    held: session.outbox.held.map(({ id, question }) => ({ id, question })),
+    whyHeld: session.outbox.whyHeld,
   };
 }
 export type SessionRow = ReturnType<typeof rowOf>;
@@ -101,51 +104,40 @@ let lastDialogId = 0;
 const openDialogs = new Map<number, (answer: unknown) => void>();
 
 /** Gives the test's answer, which is undefined for a cancel. */
-function show<Answer>(kind: string, content: object) {
-  return new Promise<Answer | undefined>((resolve) => {
+function show<Given>(kind: string, content: object) {
+  return new Promise<Given | undefined>((resolve) => {
     openDialogs.set(++lastDialogId, resolve as never);
     emit('dialog', lastDialogId, { kind, ...content });
   });
 }
 
-const dialogs = {
-  async askQuestion({ subject }: { subject: Subject }, draft: string, target: Session | undefined) {
-    const content = { folder: subject.folder, draft, target: target && rowOf(target) };
-    const answer = await show<{ action: string; question: string }>('askQuestion', content);
+const dialogs: AskDialogs = {
+  async askQuestion({ subject }, draft, target) {
+    const named = target && target !== NEW_SESSION ? rowOf(target) : undefined;
+    const answer = await show<Answer>('askQuestion', { folder: subject.folder, draft, target: named });
     return answer ?? { action: 'cancel', question: draft };
   },
-  async pickSession({ subject }: { subject: Subject }, scope: 'once' | { folder?: string }) {
+  async pickSession({ subject }, scope) {
     const ranked = router.preview(subject.folder).ranked();
     const id = await show<string>('pickSession', { folder: subject.folder, scope, rows: ranked.map(rowOf) });
     return ranked.find((session) => session.id === id);
   },
+  offerRecovery: (reason, offered) => show('offerRecovery', { reason, offered }),
+  // Secrets are confirmed by dialogs of the editor's own, which the editor suite covers.
+  confirmSecrets: (ask) => Promise.resolve(ask),
+  copy: async ({ question }) => emit('copied', question),
+  showRefusal: (reason) => emit('refused', reason),
+  showOutcome: () => undefined,
 };
 
-/** The steps of the ask flow, which itself needs the editor. */
-async function runFlow(
-  subject: Subject,
-  options: Omit<AskRequest, 'sessionId'> & { session?: Session },
-): Promise<AskResult & { session?: Session }> {
-  let { question, whenDone, session } = options;
-  const routing = session ? undefined : await router.decide(subject.folder);
-  if (!options.choose) session ??= routing?.session;
-  if (question === undefined) {
-    const answer = await dialogs.askQuestion({ subject }, '', session);
-    if (answer.action === 'cancel') return { outcome: 'cancelled' };
-    question = answer.question;
-    whenDone ||= answer.action === 'sendWhenDone';
-  }
-  if (!session) {
-    if (sessions.all().length === 0) return { outcome: 'failed', reason: 'No agent is running.' };
-    session = await dialogs.pickSession({ subject }, options.choose ? 'once' : { folder: routing?.folder });
-    if (!session) return { outcome: 'cancelled' };
-    if (!options.choose && routing?.folder !== undefined) router.remember(routing.folder, session);
-  }
-  return {
-    ...(await asks.send(createAsk(subject, question, options.origin), session, { whenDone })),
-    session,
-  };
-}
+const flow = new AskFlow({
+  ...{ sessions, router, history, dialogs },
+  secretFiles: () => () => false,
+  startSession: () => Promise.reject(new Error('Only the editor starts agents.')),
+});
+new Exchange(window);
+const runLate = flow.run.bind(flow);
+serveShellAsks({ connections, sessions, router, flow, workspaceFolders, raiseWindow, runLate });
 
 function write(shellPid: number, text: string) {
   emit('write', shellPid, text);
@@ -179,7 +171,9 @@ const notifications = {
   start(shellPid: number) {
     const chunks = new PassThrough({ objectMode: true });
     outputs.set(shellPid, chunks);
-    void board.followCommand(shellPid, chunks);
+    const output = new CommandOutput(chunks);
+    Object.assign(terminals.get(shellPid)!, { output });
+    sessions.followCommand(output);
   },
   output: (shellPid: number, text: string) => outputs.get(shellPid)?.write(text),
   end(shellPid: number) {
@@ -204,7 +198,7 @@ const notifications = {
   },
   kill: () => process.kill(process.pid, 'SIGKILL'),
   close() {
-    core.dispose();
+    window.dispose();
     process.exit(0);
   },
 };
@@ -212,12 +206,12 @@ const notifications = {
 /** What a test can ask of a window. */
 const methods = {
   async activate() {
-    await core.listener.ensure();
-    await core.tidy();
+    await window.listener.ensure();
+    await window.tidy();
   },
   async ask({ excerpts = [], folder, sessionId, ...options }: AskRequest) {
     const target = sessionId === undefined ? undefined : sessionWith(sessionId);
-    const { session, ...result } = await runFlow({ excerpts, folder }, { ...options, session: target });
+    const { session, ...result } = await flow.run({ excerpts, folder }, { ...options, session: target });
     return { ...result, sessionId: session?.id };
   },
   async sessions() {
@@ -227,8 +221,8 @@ const methods = {
   /** The screen as the window has it, after all the output and hooks that have arrived. */
   async screenOf(sessionId: string) {
     const session = sessionWith(sessionId);
-    await board.catchUp(session);
-    const { screen } = board.monitorOf(session);
+    await session.catchUp();
+    const { screen } = session.monitor;
     return (
       screen && {
         text: screen.view().lines.join('\n').trim(),
@@ -241,16 +235,10 @@ const methods = {
   route: async (folder: string) => (await router.decide(folder)).session?.id,
   forgetChoices: () => router.forgetAll(),
   /** These two do nothing if the session or the ask has gone. */
-  async sendNow(sessionId: string, askId: string) {
-    const session = sessions.get(sessionId);
-    return session && asks.sendNow(session, askId);
-  },
-  cancelHeld(sessionId: string, askId: string) {
-    const session = sessions.get(sessionId);
-    if (session) asks.cancel(session, askId);
-  },
+  sendNow: async (sessionId: string, askId: string) => sessions.get(sessionId)?.outbox.sendNow(askId),
+  cancelHeld: (sessionId: string, askId: string) => sessions.get(sessionId)?.outbox.cancel(askId),
   moveHeld: (fromId: string, toId: string, { areSecret }: { areSecret: boolean }) =>
-    asks.moveHeld(sessionWith(fromId), sessionWith(toId), () => areSecret),
+    sessionWith(fromId).outbox.moveTo(sessionWith(toId).outbox, () => areSecret),
   /** Newest first. */
   recentAsks: () =>
     history.list().map(({ ask: { id, question }, outcome, reason }) => ({ id, question, outcome, reason })),

@@ -26,6 +26,9 @@ export interface Dialog {
   /** Of `pickSession`, whose answer is a session's id. */
   readonly rows?: SessionRow[];
   readonly scope?: 'once' | { folder?: string };
+  /** Of `offerRecovery`, whose answer is one of `offered`. */
+  readonly reason?: string;
+  readonly offered?: string[];
   /** With no answer, it is cancelled. */
   answer(answer?: unknown): void;
 }
@@ -41,7 +44,7 @@ export type SeatedAgent = FakeAgent & { terminal: HeadlessTerminal; id: string }
  * One window, whose extension host is a child process that runs the real logic. Its terminals outlive a reload.
  *
  * Events: `write` (shell PID, text), `focus` and `stalled` (shell PID), `raised`, `dialog`, `recorded` and
- * `stranded` (an ask with its outcome), `log` (level, message) and `crashed` (stderr).
+ * `stranded` (an ask with its outcome), `copied`, `refused`, `log` (level, message) and `crashed` (stderr).
  */
 export class HeadlessWindow extends EventEmitter {
   readonly terminals = new Map<number, HeadlessTerminal>();
