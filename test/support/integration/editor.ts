@@ -4,6 +4,7 @@ import { mkdirSync, readdirSync, readlinkSync, rmSync, writeFileSync } from 'nod
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { DATA_FOLDER_VARIABLE, PRODUCT_VERSION } from '../../../bridge/common/base/constants';
+import type { SessionListing } from '../../../bridge/common/protocol/messages';
 import { installLauncher } from '../../../bridge/common/setup/launcher';
 import { launcherPath } from '../../../bridge/common/store/folders';
 import { makeTemporaryFolder } from '../../../scripts/temporary-folder';
@@ -39,8 +40,7 @@ export class HeadlessEditor {
   private agentProgram!: string;
 
   async start({ homeName = 'home' }: EditorOptions = {}) {
-    const { bundleFolder, agent } = await programs();
-    this.agentProgram = agent;
+    this.agentProgram = (await programs()).agent;
     this.root = makeTemporaryFolder('headless-');
     this.home = this.path(homeName);
     this.socketFolder = this.path('sockets');
@@ -51,9 +51,14 @@ export class HeadlessEditor {
     // A window watches Claude Code's folder of status files.
     for (const folder of [path.join(this.home, '.claude/sessions'), this.path('agents')])
       mkdirSync(folder, { recursive: true });
-    const { dataFolder } = this;
-    await installLauncher({ bundleFolder, dataFolder, runtime: process.execPath, version: PRODUCT_VERSION });
+    await this.install(PRODUCT_VERSION);
     return this;
+  }
+
+  /** Puts the launcher and its copy of the bridge in place, as that release does when it activates. */
+  async install(version: string) {
+    const { bundleFolder } = await programs();
+    await installLauncher({ bundleFolder, dataFolder: this.dataFolder, runtime: process.execPath, version });
   }
 
   get windowEnvironment() {
@@ -93,6 +98,11 @@ export class HeadlessEditor {
   /** Runs the launcher from outside the editor. It rejects, with `code` and `stderr`, if that fails. */
   runLauncher(args: string[]) {
     return promisify(execFile)(this.launcher, args, { cwd: this.home, env: { HOME: this.home, PATH: '' } });
+  }
+
+  /** What `sessions --json` lists, which is those of every window. */
+  async sessions(): Promise<SessionListing[]> {
+    return JSON.parse((await this.runLauncher(['sessions', '--json'])).stdout);
   }
 
   /** The processes that work in this editor's folder, which are all that it started, orphans included. */

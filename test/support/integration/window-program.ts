@@ -136,7 +136,10 @@ const flow = new AskFlow({
   startSession: () => Promise.reject(new Error('Only the editor starts agents.')),
 });
 new Exchange(window);
-const runLate = flow.run.bind(flow);
+const runLate: AskFlow['run'] = (subject, options) => {
+  emit('late', options?.question);
+  return flow.run(subject, options);
+};
 serveShellAsks({ connections, sessions, router, flow, workspaceFolders, raiseWindow, runLate });
 
 function write(shellPid: number, text: string) {

@@ -5,6 +5,7 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
+import { receive } from '../assertions';
 import type { FakeAgent, FakeAgentOptions } from '../fake-agent/fake-agent';
 import { eventually, waitFor } from '../wait';
 import type { HeadlessEditor } from './editor';
@@ -40,10 +41,13 @@ type InTerminal = Pick<HeadlessTerminal, 'shellPid'>;
 /** `id` is that of its session, unless it was started with `listed: false`. */
 export type SeatedAgent = FakeAgent & { terminal: HeadlessTerminal; id: string };
 
+/** A known agent that starts in a fraction of the time, for a test that needs no tool and no attachment. */
+export const WITHOUT_BRIDGE = { programName: 'claude', bridge: false };
+
 /**
  * One window, whose extension host is a child process that runs the real logic. Its terminals outlive a reload.
  *
- * Events: `write` (shell PID, text), `focus` and `stalled` (shell PID), `raised`, `dialog`, `recorded` and
+ * Events: `write` (shell PID, text), `focus` and `stalled` (shell PID), `raised`, `late`, `dialog`, `recorded` and
  * `stranded` (an ask with its outcome), `copied`, `refused`, `log` (level, message) and `crashed` (stderr).
  */
 export class HeadlessWindow extends EventEmitter {
@@ -143,6 +147,16 @@ export class HeadlessWindow extends EventEmitter {
     await this.ended;
   }
 
+  /** Ends its terminals and their sessions, and forgets what it has seen, so that the next test can use it. */
+  async reset() {
+    for (const dialog of [...this.dialogs]) dialog.answer();
+    for (const terminal of this.terminals.values()) terminal.close();
+    await waitFor('the terminals to close', () => this.terminals.size === 0);
+    await waitFor('the sessions to end', async () => (await this.sessions()).length === 0);
+    await this.call('forgetChoices');
+    for (const seen of [this.log, this.writes, this.focused]) seen.length = 0;
+  }
+
   /** `attached: false` is an extension host whose remote link has dropped. */
   configure(changes: { pressEnter?: boolean; attached?: boolean }) {
     this.send('configure', Object.assign(this.settings, changes));
@@ -204,6 +218,16 @@ export class HeadlessWindow extends EventEmitter {
     return Object.assign(agent, { terminal, id });
   }
 
+  /** Starts a fake agent as the process of a new terminal, with no shell. */
+  async startAgentWithoutShell(options?: FakeAgentOptions): Promise<SeatedAgent> {
+    const agent = this.editor.prepareAgent(options);
+    const [shellPath, ...shellArgs] = agent.argv;
+    const terminal = await this.createTerminal({ shellPath, shellArgs, env: agent.env });
+    await agent.started(PATIENCE_MS);
+    const { id } = await this.waitForSession(terminal, { bridges: agent.bridgePid ? 1 : 0 });
+    return Object.assign(agent, { terminal, id });
+  }
+
   /** Runs one of the window program's methods. Values travel as JSON. */
   call<Name extends keyof WindowMethods>(name: Name, ...args: Parameters<WindowMethods[Name]>) {
     return new Promise<Awaited<ReturnType<WindowMethods[Name]>>>((resolve, reject) => {
@@ -220,6 +244,13 @@ export class HeadlessWindow extends EventEmitter {
     const text = readFileSync(source, 'utf8').replace(/\n$/, '');
     const excerpts = [{ source, text, lines: { from: 1, to: text.split('\n').length }, onDisk: true }];
     return this.call('ask', { question, excerpts, folder: path.dirname(source), ...request });
+  }
+
+  /** Asks, and gives the message, which must have been pasted at this agent with no picker and no Enter. */
+  async askAndReceive(agent: FakeAgent, question: string, file?: string) {
+    const { outcome, reason } = await this.ask(question, { file });
+    assert.equal(outcome, 'typed', reason);
+    return receive(agent, question);
   }
 
   sessions() {
