@@ -86,7 +86,7 @@ export default defineConfig(
   forbid('extension/ui/**', programs, ...laterThan('extension/ui')),
   forbid('extension/extension.ts', programs),
   forbid(
-    'extension/routing/{route,choices,place}.ts',
+    'extension/routing/{rules,place}.ts',
     programs,
     editorApi,
     inputOutput,

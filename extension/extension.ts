@@ -17,7 +17,14 @@ import { registerTools } from './features/tools/register.ui';
 import { registerAskCommands } from './ui/ask-commands';
 import { askDialogs } from './ui/ask-dialogs';
 import { CatalogSetting } from './ui/catalog-setting';
-import { openProgramTerminal, raiseWindow, setting, workspaceFolders, workspaceStorage } from './ui/editor';
+import {
+  openProgramTerminal,
+  raiseWindow,
+  registerCommands,
+  setting,
+  workspaceFolders,
+  workspaceStorage,
+} from './ui/editor';
 import { QuestionBox } from './ui/question-box';
 import { secretFiles } from './ui/secret-guard';
 import { SessionPicker } from './ui/session-picker';
@@ -68,12 +75,12 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     registerAskCommands({ flow, box, history, router }),
     registerStart(tools),
     registerSources({ flow, terminals, workspaceStorage: workspaceStorage(context) }),
-    registerTools({ connections, sessions }),
+    registerTools(connections, sessions),
     registerReplace({ tools, router, picker, view }),
     registerSummaries({ context, sessions, view, log }),
     registerReview({ sessions, picker, view }),
     registerMessages({ context, connections, sessions, router, flow, view }),
-    vscode.commands.registerCommand('socraticShell.showLog', () => log.show()),
+    registerCommands({ showLog: () => log.show() }),
     log,
   );
   await startServing(context, window, log);

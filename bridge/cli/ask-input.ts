@@ -3,23 +3,18 @@ import { createReadStream, existsSync, fstatSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { MAX_SELECTION_BYTES } from '../common/base/constants';
 import { messageOf } from '../common/base/errors';
+import { readUpTo } from '../common/base/files';
 import type { AskedFile } from '../common/protocol/agent-messages';
 import { UsageError } from './subcommand';
 
 const LINE_FEED = 0x0a;
 const SOCKET_PATIENCE_MS = 3000;
 
-/** Stops reading at the limit, so an endless source is refused too. */
 async function textOf(chunks: AsyncIterable<Buffer>, what: string, remedy: string): Promise<string> {
-  const kept: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of chunks) {
-    if (chunk.includes(0)) throw new UsageError(`${what} is binary: it holds a NUL byte. Nothing was sent.`);
-    size += chunk.length;
-    if (size > MAX_SELECTION_BYTES) throw new UsageError(`${what} is past the limit of 1 MiB. ${remedy}`);
-    kept.push(chunk);
-  }
-  return Buffer.concat(kept).toString();
+  const bytes = await readUpTo(MAX_SELECTION_BYTES, chunks);
+  if (!bytes) throw new UsageError(`${what} is past the limit of 1 MiB. ${remedy}`);
+  if (bytes.includes(0)) throw new UsageError(`${what} is binary: it holds a NUL byte. Nothing was sent.`);
+  return bytes.toString();
 }
 
 /** A program that starts this one often gives it a socket that it neither writes to nor closes. */

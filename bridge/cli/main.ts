@@ -3,51 +3,36 @@ import { codeOf, messageOf } from '../common/base/errors';
 import { formatTable } from '../common/base/text';
 import { CommandError, EXIT, UsageError, type Subcommand } from './subcommand';
 
-interface Entry {
-  readonly summary: string;
-  /** Loaded on use, so that one subcommand does not pay for the others' libraries. */
-  load(): Promise<Subcommand>;
-}
+/** A subcommand is loaded on use, so that it does not pay for the others' libraries. */
+type Entry = readonly [summary: string, load: () => Promise<Subcommand>];
 
 const subcommands: Readonly<Record<string, Entry>> = {
-  ask: {
-    summary: 'Ask an agent about piped input or lines of a file',
-    load: async () => (await import('./ask')).ask,
-  },
-  sessions: {
-    summary: 'List the agent sessions in all your editor windows',
-    load: async () => (await import('./reports')).sessions,
-  },
-  agents: {
-    summary: 'Show which agents are installed, signed in and connected',
-    load: async () => (await import('./reports')).agents,
-  },
-  connect: {
-    summary: "Add the bridge and its hooks to an agent's settings",
-    load: async () => (await import('./connect')).connect,
-  },
-  disconnect: {
-    summary: 'Take them out again',
-    load: async () => (await import('./connect')).disconnect,
-  },
-  doctor: {
-    summary: 'Check the launcher, the sockets, the sessions and each agent, and name remedies',
-    load: async () => (await import('./reports')).doctor,
-  },
-  hook: {
-    summary: 'Pass a hook event to the editor; agents run this',
-    load: async () => (await import('./hook')).hook,
-  },
-  mcp: {
-    summary: 'Serve MCP on stdin and stdout; agents start this',
-    load: async () => (await import('./mcp')).mcp,
-  },
+  ask: ['Ask an agent about piped input or lines of a file', async () => (await import('./ask')).ask],
+  sessions: [
+    'List the agent sessions in all your editor windows',
+    async () => (await import('./reports')).sessions,
+  ],
+  agents: [
+    'Show which agents are installed, signed in and connected',
+    async () => (await import('./reports')).agents,
+  ],
+  connect: [
+    "Add the bridge and its hooks to an agent's settings",
+    async () => (await import('./connect')).connect,
+  ],
+  disconnect: ['Take them out again', async () => (await import('./connect')).disconnect],
+  doctor: [
+    'Check the launcher, the sockets, the sessions and each agent, and name remedies',
+    async () => (await import('./reports')).doctor,
+  ],
+  hook: ['Pass a hook event to the editor; agents run this', async () => (await import('./hook')).hook],
+  mcp: ['Serve MCP on stdin and stdout; agents start this', async () => (await import('./mcp')).mcp],
 };
 
 const isHelpFlag = (arg: string): boolean => arg === '--help' || arg === '-h';
 
 function overview(): string {
-  const rows = Object.entries(subcommands).map(([name, { summary }]) => [name, summary]);
+  const rows = Object.entries(subcommands).map(([name, [summary]]) => [name, summary]);
   return [
     'Usage: socratic-shell <command> [options]',
     formatTable(rows).replace(/^/gm, '  '),
@@ -61,9 +46,9 @@ async function main([name, ...args]: string[]): Promise<number> {
     console.log(name === '--version' ? PRODUCT_VERSION : overview());
     return EXIT.ok;
   }
-  const entry = Object.hasOwn(subcommands, name) ? subcommands[name] : undefined;
-  if (!entry) throw new UsageError(`There is no command ${JSON.stringify(name)}.\n\n${overview()}`);
-  const subcommand = await entry.load();
+  const [, load] = (Object.hasOwn(subcommands, name) ? subcommands[name] : undefined) ?? [];
+  if (!load) throw new UsageError(`There is no command ${JSON.stringify(name)}.\n\n${overview()}`);
+  const subcommand = await load();
   if (args.slice(0, args.includes('--') ? args.indexOf('--') : undefined).some(isHelpFlag)) {
     console.log(subcommand.help);
     return EXIT.ok;

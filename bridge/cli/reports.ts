@@ -1,11 +1,10 @@
 import { parseArgs } from 'node:util';
 import { loadCatalog } from '../common/agents/user-agents';
 import { formatTable } from '../common/base/text';
-import { openProcessTable } from '../common/platform/system';
 import { systemLocations } from '../common/protocol/socket-folders';
 import { listAllSessions } from '../common/protocol/window-queries';
 import { userContext } from '../common/setup/context';
-import { examine, formatReport } from '../common/setup/doctor';
+import { examineHere, formatReport } from '../common/setup/doctor';
 import { AgentProber, type AgentStatus } from '../common/setup/probe';
 import { EXIT, type Subcommand } from './subcommand';
 
@@ -29,14 +28,8 @@ Exit codes: 0 listed, even if there are none; 2 wrong usage.`,
     } else if (sessions.length === 0) {
       console.log('No sessions. Start an agent in a VS Code terminal.');
     } else {
-      const rows = sessions.map((row) => [
-        row.id,
-        row.agent,
-        row.terminal,
-        row.status,
-        row.cwd,
-        row.summary ?? '',
-      ]);
+      const columns = ['id', 'agent', 'terminal', 'status', 'cwd', 'summary'] as const;
+      const rows = sessions.map((row) => columns.map((column) => row[column] ?? ''));
       console.log(formatTable([['ID', 'AGENT', 'TERMINAL', 'STATUS', 'FOLDER', 'SUMMARY'], ...rows]));
     }
     return EXIT.ok;
@@ -45,16 +38,8 @@ Exit codes: 0 listed, even if there are none; 2 wrong usage.`,
 
 function toJson({ agent, installation, version, signedIn, connected, problem }: AgentStatus) {
   const installed = installation !== undefined;
-  return {
-    id: agent.id,
-    name: agent.name,
-    installed,
-    path: installation?.path,
-    version,
-    signedIn,
-    connected,
-    problem,
-  };
+  const { id, name } = agent;
+  return { id, name, installed, path: installation?.path, version, signedIn, connected, problem };
 }
 
 function toRow({ agent, installation, version = 'unknown', signedIn, connected }: AgentStatus): string[] {
@@ -102,14 +87,7 @@ Exit codes: 0 no faults, 1 faults, 2 wrong usage.`,
   async run(args) {
     const { values } = parseArgs({ args, options: { json: { type: 'boolean' } } });
     const context = userContext();
-    const report = await examine({
-      pid: process.pid,
-      table: openProcessTable(),
-      locations: systemLocations(),
-      launcher: context.launcher,
-      agents: await loadCatalog(context.dataFolder),
-      prober: new AgentProber(context),
-    });
+    const report = await examineHere(await loadCatalog(context.dataFolder), new AgentProber(context));
     console.log(values.json ? JSON.stringify(report, null, 2) : formatReport(report));
     return report.faults === 0 ? EXIT.ok : EXIT.failed;
   },

@@ -3,13 +3,7 @@ import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/s
 import * as z from 'zod/mini';
 import { OPENING_WORDS, PRODUCT_VERSION } from '../common/base/constants';
 import type { WindowLinks } from '../link/window-links';
-import { registerEditorTools } from './editor-tools';
-import {
-  registerAgentsResource,
-  registerAttachmentTool,
-  registerMailTools,
-  registerStatusTool,
-} from './session-tools';
+import { registerAgentsResource, registerTools } from './tools';
 
 const META_KEY = 'io.modelcontextprotocol/clientInfo';
 const clientInfo = z.optional(z.object({ name: z.string() }));
@@ -32,10 +26,7 @@ function createServer(links: WindowLinks, context: McpRequestContext): McpServer
     { name: 'socratic-shell', version: PRODUCT_VERSION },
     { instructions: INSTRUCTIONS },
   );
-  registerAttachmentTool(server, links);
-  registerEditorTools(server, links);
-  registerStatusTool(server, links);
-  registerMailTools(server, links);
+  registerTools(server, links);
   links.onAgentsUpdate(registerAgentsResource(server, links, context));
   return server;
 }

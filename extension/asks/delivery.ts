@@ -13,8 +13,7 @@ import {
   whyShellMode,
   type Addressee,
 } from './checks';
-import { compose, type Message } from './compose';
-import { recipientIn } from './recipient';
+import { compose, recipientIn, type Message } from './compose';
 
 const PASTE_START = '\x1b[200~';
 const PASTE_END = '\x1b[201~';

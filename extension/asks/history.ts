@@ -90,13 +90,8 @@ export class AskHistory {
 
   private record(ask: Ask, { outcome, reason }: AskResult, target?: AskRecord['session']): void {
     const session = target && { id: target.id, agentName: target.agentName };
-    recordFormat.write(path.join(this.folder, `${ask.id}.json`), {
-      ask,
-      outcome,
-      reason,
-      session,
-      at: Date.now(),
-    });
+    const file = path.join(this.folder, `${ask.id}.json`);
+    recordFormat.write(file, { ask, outcome, reason, session, at: Date.now() });
   }
 
   /**

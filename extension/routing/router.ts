@@ -2,22 +2,23 @@ import { rmSync } from 'node:fs';
 import * as z from 'zod/mini';
 import type { Log } from '../../bridge/common/base/errors';
 import { StoredFormat } from '../../bridge/common/store/formats';
-import { withChoice, withSuccessor, type Candidate, type Choice } from './choices';
 import { placeOf } from './folders';
 import type { FolderKey, Place } from './place';
-import { rank, rootOf, route, type Situation } from './route';
+import {
+  choiceSchema,
+  rank,
+  rootOf,
+  route,
+  withChoice,
+  withSuccessor,
+  type Candidate,
+  type Choice,
+  type Situation,
+} from './rules';
 
 const MAX_CHOICES = 200;
 
-const knownSession = z.object({ id: z.string(), agent: z.string(), folder: z.string() });
-const choicesFormat = new StoredFormat<{ choices: readonly Choice[] }>(
-  1,
-  z.object({
-    choices: z.array(
-      z.object({ folder: z.string(), chosen: knownSession, passedOver: z.array(knownSession) }),
-    ),
-  }),
-);
+const choicesFormat = new StoredFormat(1, z.object({ choices: z.array(choiceSchema) }));
 
 /** What routing needs of a session. */
 export interface Routable {

@@ -25,13 +25,8 @@ export class Emulator {
 
   constructor(size: TerminalSize, listener: SequenceListener) {
     const { rows, columns } = bounded(size);
-    this.terminal = new Terminal({
-      rows,
-      cols: columns,
-      scrollback: 0,
-      allowProposedApi: true,
-      logLevel: 'off',
-    });
+    const options = { scrollback: 0, allowProposedApi: true, logLevel: 'off' } as const;
+    this.terminal = new Terminal({ ...options, rows, cols: columns });
     this.terminal.onTitleChange((title) => listener.onTitle(title));
     this.terminal.parser.registerOscHandler(9, (text) => {
       const progress = /^4;(\d)(;|$)/.exec(text)?.[1];
@@ -65,18 +60,12 @@ export class Emulator {
   }
 
   text(): string {
-    return this.rows()
-      .map((row) => row.translateToString(true).trimEnd())
-      .join('\n')
-      .trimEnd();
+    return this.rows().map(textOf).join('\n').trimEnd();
   }
 
   view(): ScreenView {
     const rows = this.rows();
-    return {
-      lines: rows.map((row) => row.translateToString(true).trimEnd()),
-      strongLines: rows.map(strongTextOf),
-    };
+    return { lines: rows.map(textOf), strongLines: rows.map(strongTextOf) };
   }
 
   dispose(): void {
@@ -91,6 +80,8 @@ export class Emulator {
     ).flat();
   }
 }
+
+const textOf = (row: IBufferLine): string => row.translateToString(true).trimEnd();
 
 function strongTextOf(row: IBufferLine): string {
   const shown = (cell: IBufferCell | undefined): string => (cell?.isDim() === 0 && cell.getChars()) || ' ';

@@ -1,5 +1,6 @@
 import { watch, type FSWatcher } from 'node:fs';
 import type { ScreenView } from '../../bridge/common/agents/definition';
+import { unlessFailing } from '../../bridge/common/base/errors';
 import { coalesced, sleep } from '../../bridge/common/base/time';
 import { sizeOfTerminal, type TerminalSize } from '../../bridge/common/platform/system';
 import type { CommandOutput } from './command-output';
@@ -16,7 +17,7 @@ const OVERDUE_MS = 1000;
  * screen for many seconds. This notices from the writes to the terminal's device, where the system reports them.
  */
 export class HiddenOutput {
-  private watcher?: FSWatcher;
+  private readonly watcher?: FSWatcher;
   private run?: { readonly since: number; last: number };
 
   /** `onHidden` is called for each write, while writes go on and none of them arrives. */
@@ -24,15 +25,10 @@ export class HiddenOutput {
     device: string | undefined,
     private readonly onHidden: () => void,
   ) {
-    try {
-      if (device !== undefined)
-        this.watcher = watch(device, { persistent: false }, () => this.noteWrite()).on(
-          'error',
-          () => undefined,
-        );
-    } catch {
-      // Such a screen then counts as still.
-    }
+    if (device === undefined) return;
+    // A screen whose device cannot be watched counts as still.
+    this.watcher = unlessFailing(() => watch(device, { persistent: false }, () => this.noteWrite()));
+    this.watcher?.on('error', () => undefined);
   }
 
   noteArrival(): void {

@@ -36,7 +36,7 @@ export interface Seat {
   readonly output?: CommandOutput;
   /** Whether it is what the window's active terminal shows. */
   isInFront(): boolean;
-  /** Only deliver() calls this. */
+  /** Only Delivery calls this. */
   write(text: string): Promise<void> | void;
   focus(): Promise<void> | void;
 }

@@ -161,15 +161,8 @@ export class Session implements Addressee {
   listing(): SessionListing {
     const { id, agent, seat, name, folder } = this;
     const { state, summary } = this.status;
-    return {
-      id,
-      agent,
-      shellPid: seat.terminal.shellPid,
-      terminal: name,
-      cwd: folder,
-      status: state,
-      summary,
-    };
+    const { shellPid } = seat.terminal;
+    return { id, agent, shellPid, terminal: name, cwd: folder, status: state, summary };
   }
 
   isOwned(): boolean {

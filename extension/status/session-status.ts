@@ -157,12 +157,8 @@ export class SessionStatus {
     if (this.verdict.state !== before.state) record.since = Math.min(signal.at, Date.now());
     if (signal.prompt !== undefined) record.unread = false;
 
-    const { turn, milestone } = advanceTurn(record.turn, {
-      before,
-      after: this.verdict,
-      evidence,
-      at: signal.at,
-    });
+    const step = { before, after: this.verdict, evidence, at: signal.at };
+    const { turn, milestone } = advanceTurn(record.turn, step);
     record.turn = turn;
     this.listener.onSignal(signal, before);
     if (milestone) this.listener.onMilestone(milestone);

@@ -33,15 +33,8 @@ export function compareSignals(first: Signal, second: Signal): number {
 const CAUTION = ['idle', 'failed', 'working', 'waiting'];
 
 function contentOf({ source, state, screen, ending, backgroundWork, prompt, summary }: Signal): string {
-  return JSON.stringify([
-    CAUTION.indexOf(state ?? '') + 1,
-    source,
-    screen,
-    ending,
-    backgroundWork,
-    prompt,
-    summary,
-  ]);
+  const caution = CAUTION.indexOf(state ?? '') + 1;
+  return JSON.stringify([caution, source, screen, ending, backgroundWork, prompt, summary]);
 }
 
 export const SUMMARY_LENGTH = 120;
@@ -68,14 +61,6 @@ export function signalOf(source: Source, at: number, report: AgentReport): Signa
   const { state, ending, backgroundWork, prompt, activity, reply } = report;
   const line = activity ?? headlineOf(reply) ?? headlineOf(prompt);
   // Other agents can read a summary, in status://agents.
-  const summary = line === undefined ? '' : oneLine(redactSecrets(line), SUMMARY_LENGTH);
-  return {
-    source,
-    at,
-    state,
-    ending,
-    backgroundWork,
-    prompt: prompt && shortened(prompt),
-    summary: summary === '' ? undefined : summary,
-  };
+  const summary = oneLine(redactSecrets(line ?? ''), SUMMARY_LENGTH) || undefined;
+  return { source, at, state, ending, backgroundWork, prompt: prompt && shortened(prompt), summary };
 }

@@ -1,14 +1,10 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type { AgentReport } from '../../bridge/common/agents/definition';
+import { unlessFailing } from '../../bridge/common/base/errors';
 import { FolderWatch } from '../../bridge/common/base/files';
 import { parseJson } from '../../bridge/common/base/values';
 import { signalOf, type Signal } from './signal';
-
-interface Content {
-  readonly at: number;
-  readonly text: string;
-}
 
 /** The file's own folder may come later, or never. */
 function nearestFolderAbove(file: string): string {
@@ -22,7 +18,7 @@ export class StatusFile {
     if (name?.endsWith('.json') && name !== path.basename(this.file)) return;
     this.start();
   });
-  private last?: Content;
+  private last?: { readonly at: number; readonly text: string };
 
   constructor(
     private readonly file: string,
@@ -33,8 +29,9 @@ export class StatusFile {
   }
 
   read(): void {
-    const found = this.load();
-    const { last } = this;
+    const { file, last } = this;
+    // A file that cannot be read says as little as one that is missing.
+    const found = unlessFailing(() => ({ at: statSync(file).mtimeMs, text: readFileSync(file, 'utf8') }));
     if (!found) {
       if (last) this.emit({ source: 'file', at: Date.now() });
       this.last = undefined;
@@ -50,16 +47,6 @@ export class StatusFile {
 
   dispose(): void {
     this.watch.dispose();
-  }
-
-  private load(): Content | undefined {
-    try {
-      const at = statSync(this.file, { throwIfNoEntry: false })?.mtimeMs;
-      return at === undefined ? undefined : { at, text: readFileSync(this.file, 'utf8') };
-    } catch {
-      // A file that cannot be read says as little as one that is missing.
-      return undefined;
-    }
   }
 
   private start(): void {

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
-import { Disposables, type Disposable } from '../../bridge/common/base/events';
+import type { Disposable } from '../../bridge/common/base/events';
 import { inert } from '../../bridge/common/base/text';
 import type { Outcome } from '../asks/ask';
 import type { AskHistory, AskRecord } from '../asks/history';
@@ -10,6 +10,7 @@ import type { AskFlow } from '../window/ask-flow';
 import type { InterviewOptions } from '../window/interview';
 import { copyAsk } from './ask-dialogs';
 import { subjectInEditor } from './document-excerpts';
+import { registerCommands } from './editor';
 import { subjectLabel } from './labels';
 import type { QuestionBox } from './question-box';
 
@@ -88,20 +89,19 @@ export function registerAskCommands({ flow, box, history, router }: AskCommandPa
     return (await flow.run(subject, { ...options, choose })).outcome;
   }
 
-  const { registerCommand } = vscode.commands;
-  return new Disposables(
-    registerCommand('socraticShell.ask', (argument: unknown) => ask(argument, false)),
-    registerCommand('socraticShell.askChoosingSession', (argument: unknown) => ask(argument, true)),
-    registerCommand('socraticShell.chooseAnotherSession', () => box.trigger('choose')),
-    registerCommand('socraticShell.sendWhenDone', () => box.trigger('sendWhenDone')),
-    registerCommand('socraticShell.previousQuestion', () => box.step(-1)),
-    registerCommand('socraticShell.nextQuestion', () => box.step(1)),
-    registerCommand('socraticShell.showRecentAsks', () => showRecentAsks(history, flow)),
-    registerCommand('socraticShell.clearRecentAsks', () => history.clear()),
-    registerCommand('socraticShell.forgetChoices', () => {
+  return registerCommands({
+    ask: (argument: unknown) => ask(argument, false),
+    askChoosingSession: (argument: unknown) => ask(argument, true),
+    chooseAnotherSession: () => box.trigger('choose'),
+    sendWhenDone: () => box.trigger('sendWhenDone'),
+    previousQuestion: () => box.step(-1),
+    nextQuestion: () => box.step(1),
+    showRecentAsks: () => showRecentAsks(history, flow),
+    clearRecentAsks: () => history.clear(),
+    forgetChoices: () => {
       const count = router.forgetAll();
       const choices = count === 1 ? '1 remembered choice' : `${count} remembered choices`;
       void vscode.window.showInformationMessage(`Forgot ${choices} in this workspace.`);
-    }),
-  );
+    },
+  });
 }

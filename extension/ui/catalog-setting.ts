@@ -2,18 +2,16 @@ import * as vscode from 'vscode';
 import type { Catalog } from '../../bridge/common/agents/catalog';
 import { catalogWith, saveUserAgents, type UserCatalog } from '../../bridge/common/agents/user-agents';
 import { messageOf, type Log } from '../../bridge/common/base/errors';
-import { Disposables, type Disposable } from '../../bridge/common/base/events';
+import { Emitter, type Disposable } from '../../bridge/common/base/events';
 import { inert } from '../../bridge/common/base/text';
 import { dataFolder } from '../../bridge/common/store/folders';
+import { onSettingChange, setting } from './editor';
 
 const configuration = (): vscode.WorkspaceConfiguration => vscode.workspace.getConfiguration('socraticShell');
 /** The setting names programs to run, so only the user's own value counts. */
 const userAgents = (): unknown => configuration().inspect('agents')?.globalValue;
 
-export function defaultAgentId(): string {
-  const id = configuration().get('defaultAgent');
-  return typeof id === 'string' ? id : '';
-}
+export const defaultAgentId = (): string => setting('defaultAgent', '');
 
 /** For the workspace, or for the user in a window that has none. */
 export async function setDefaultAgent(id: string): Promise<void> {
@@ -22,17 +20,12 @@ export async function setDefaultAgent(id: string): Promise<void> {
 
 /** The catalog, kept in line with the setting `socraticShell.agents` and mirrored for the command line. */
 export class CatalogSetting implements Disposable {
-  private readonly changed = new vscode.EventEmitter<void>();
+  private readonly changed = new Emitter<void>();
   readonly onChange = this.changed.event;
-
-  private readonly subscriptions = new Disposables(
-    this.changed,
-    vscode.workspace.onDidChangeConfiguration((event) => {
-      if (!event.affectsConfiguration('socraticShell.agents')) return;
-      this.loaded = this.load();
-      this.changed.fire();
-    }),
-  );
+  private readonly subscription = onSettingChange('agents', () => {
+    this.loaded = this.load();
+    this.changed.fire();
+  });
   loaded: UserCatalog;
 
   constructor(private readonly log: Log) {
@@ -44,7 +37,7 @@ export class CatalogSetting implements Disposable {
   }
 
   dispose(): void {
-    this.subscriptions.dispose();
+    this.subscription.dispose();
   }
 
   private load(): UserCatalog {

@@ -1,6 +1,7 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
+import { unlessFailing } from '../../bridge/common/base/errors';
 import { parseJson } from '../../bridge/common/base/values';
 import type { Excerpt, Subject } from '../asks/ask';
 import { plainOutput } from '../asks/paste-safety';
@@ -30,17 +31,11 @@ export function rangesOf(document: vscode.TextDocument, selections: readonly vsc
 function hiddenMarkOf({ uri }: vscode.TextDocument): string {
   if (uri.scheme !== 'file') return '';
   const head = Buffer.alloc(3);
-  try {
-    const descriptor = openSync(uri.fsPath, 'r');
-    try {
-      readSync(descriptor, head);
-    } finally {
-      closeSync(descriptor);
-    }
-  } catch {
-    // The file may be gone, while its text is still on screen.
-    return '';
-  }
+  // The file may be gone, while its text is still on screen.
+  const descriptor = unlessFailing(() => openSync(uri.fsPath, 'r'));
+  if (descriptor === undefined) return '';
+  unlessFailing(() => readSync(descriptor, head));
+  closeSync(descriptor);
   return head.toString() === BYTE_ORDER_MARK ? BYTE_ORDER_MARK : '';
 }
 
@@ -107,11 +102,8 @@ export function cellsIn(argument: unknown): vscode.NotebookCell[] {
 /** Pictures and other rich output have no text. */
 function textOf({ mime, data }: vscode.NotebookCellOutputItem): string {
   if (mime !== ERROR_TYPE) return TEXT_TYPE.test(mime) ? Buffer.from(data).toString() : '';
-  const {
-    name,
-    message,
-    stack = '',
-  } = cellError.safeParse(parseJson(Buffer.from(data).toString())).data ?? {};
+  const error = cellError.safeParse(parseJson(Buffer.from(data).toString())).data;
+  const { name, message, stack = '' } = error ?? {};
   const heading = [name, message].filter(Boolean).join(': ');
   return plainOutput(stack).includes(heading) ? stack : `${heading}\n${stack}`;
 }

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { messageOf } from '../../bridge/common/base/errors';
-import type { Disposable } from '../../bridge/common/base/events';
+import { Disposables, type Disposable } from '../../bridge/common/base/events';
 import { inert } from '../../bridge/common/base/text';
 
 /** A setting under `socraticShell.`. A value of the wrong type gives the fallback. */
@@ -44,14 +44,35 @@ export function openProgramTerminal(
   vscode.window.createTerminal({ name, shellPath, shellArgs }).show();
 }
 
-/** Registers a command whose failure is a message for the user, and the result `failed`. */
-export function registerReporting(name: string, run: (argument: unknown) => unknown): Disposable {
-  return vscode.commands.registerCommand(`socraticShell.${name}`, async (argument: unknown) => {
+type Commands = Readonly<Record<string, (argument: unknown, selected: unknown) => unknown>>;
+
+/** Registers each as `socraticShell.<name>`. */
+export function registerCommands(commands: Commands): Disposable {
+  const named = Object.entries(commands);
+  return new Disposables(
+    ...named.map(([name, run]) => vscode.commands.registerCommand(`socraticShell.${name}`, run)),
+  );
+}
+
+/** Makes a command's failure a message for the user, and the result `failed`. */
+export function reporting(run: (argument: unknown) => unknown): Commands[string] {
+  return async (argument) => {
     try {
       return await run(argument);
     } catch (error) {
       void vscode.window.showErrorMessage(inert(messageOf(error), 600));
       return 'failed';
     }
+  };
+}
+
+/** Sets `socraticShell.<name>` for the conditions of menus and keys. */
+export function setContext(name: string, value: boolean): Thenable<unknown> {
+  return vscode.commands.executeCommand('setContext', `socraticShell.${name}`, value);
+}
+
+export function onSettingChange(name: string, listener: () => unknown): Disposable {
+  return vscode.workspace.onDidChangeConfiguration((change) => {
+    if (change.affectsConfiguration(`socraticShell.${name}`)) listener();
   });
 }

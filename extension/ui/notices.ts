@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../bridge/common/base/errors';
-import { Disposables, type Disposable } from '../../bridge/common/base/events';
+import { Disposables, Emitter, type Disposable } from '../../bridge/common/base/events';
 import { inert } from '../../bridge/common/base/text';
 import { alertDesktop } from '../../bridge/common/platform/system';
 import { TerminalRestoration, type Notice } from '../sessions/attention';
@@ -14,7 +14,7 @@ import type { Terminals } from './terminals';
  * even visible, so this follows the last thing that the user did: in a terminal, or in a text editor.
  */
 export class Gaze implements Disposable {
-  private readonly moved = new vscode.EventEmitter<void>();
+  private readonly moved = new Emitter<void>();
   readonly onMove = this.moved.event;
   private onTerminal = false;
   private readonly subscriptions: Disposable;
@@ -23,7 +23,6 @@ export class Gaze implements Disposable {
     const restoration = new TerminalRestoration();
     if (vscode.window.activeTerminal) restoration.noteActiveTerminal(Date.now());
     this.subscriptions = new Disposables(
-      this.moved,
       terminals.onFocus(() => this.turnToTerminal()),
       vscode.window.onDidChangeActiveTerminal((terminal) => {
         if (!terminal) return;
@@ -99,12 +98,9 @@ export async function showNotice(notice: Notice, all: readonly SessionSnapshot[]
 
 function alertIfAway(text: string): void {
   if (vscode.window.state.focused) return;
-  for (const [name, kind] of [
-    ['sound', 'sound'],
-    ['system', 'notification'],
-  ] as const) {
+  for (const name of ['sound', 'system'] as const) {
     if (!setting(`notifications.${name}`, false)) continue;
-    alertDesktop(kind, text).catch((error: unknown) => {
+    alertDesktop(name === 'sound' ? name : 'notification', text).catch((error: unknown) => {
       if (toldOfFault.has(name)) return;
       toldOfFault.add(name);
       void vscode.window.showWarningMessage(

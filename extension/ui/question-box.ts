@@ -3,6 +3,7 @@ import { inert } from '../../bridge/common/base/text';
 import { textsIn } from '../../bridge/common/base/values';
 import { platform } from '../../bridge/common/platform/system';
 import type { Answer } from '../window/interview';
+import { setContext } from './editor';
 
 export interface KnownQuestions {
   readonly saved: readonly string[];
@@ -32,8 +33,6 @@ export async function pickQuestion(title: string, known: KnownQuestions): Promis
   );
   return picked?.question;
 }
-
-const ASKING_CONTEXT = 'socraticShell.asking';
 
 interface BoxAnswer {
   readonly action: Answer['action'] | 'recall';
@@ -107,7 +106,7 @@ export class QuestionBox {
       const finish = (action: BoxAnswer['action']): void => {
         if (this.finish !== finish) return;
         this.finish = this.stepper = undefined;
-        void vscode.commands.executeCommand('setContext', ASKING_CONTEXT, false);
+        void setContext('asking', false);
         resolve({ action, question: box.value });
         box.dispose();
       };
@@ -115,7 +114,7 @@ export class QuestionBox {
       box.onDidAccept(() => finish('send'));
       box.onDidTriggerButton((pressed) => finish(BUTTONS.get(pressed) ?? 'cancel'));
       box.onDidHide(() => finish('cancel'));
-      void vscode.commands.executeCommand('setContext', ASKING_CONTEXT, true);
+      void setContext('asking', true);
       box.show();
     });
   }

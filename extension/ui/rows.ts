@@ -58,7 +58,6 @@ export function sessionRow(
   const { state, since, unread, summary, branch } = session;
   const place = `${folderLabel(session.folder)}${branch === undefined ? '' : ` (${inert(branch)})`}`;
   const stateText = `${state} ${durationLabel(Date.now() - since)}${unread ? ', unread' : ''}`;
-
   const label = sessionLabel(session, all);
   const agent = inert(session.agentName);
 

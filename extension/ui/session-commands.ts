@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { Disposables, type Disposable } from '../../bridge/common/base/events';
+import type { Disposable } from '../../bridge/common/base/events';
 import { inert } from '../../bridge/common/base/text';
 import type { Attention } from '../sessions/attention';
 import type { Session } from '../sessions/session';
@@ -7,6 +7,7 @@ import type { Sessions } from '../sessions/sessions';
 import type { AskFlow } from '../window/ask-flow';
 import type { OtherWindows } from '../window/other-windows';
 import { subjectInEditor } from './document-excerpts';
+import { registerCommands } from './editor';
 import { subjectLabel } from './labels';
 import { confirmSecrets } from './secret-guard';
 import { rowArgument, type SessionPicker } from './session-picker';
@@ -19,13 +20,8 @@ export interface SessionCommandParts {
   readonly attention: Attention;
 }
 
-export function registerSessionCommands({
-  sessions,
-  otherWindows,
-  picker,
-  flow,
-  attention,
-}: SessionCommandParts): Disposable {
+export function registerSessionCommands(parts: SessionCommandParts): Disposable {
+  const { sessions, otherWindows, picker, flow, attention } = parts;
   let lastVisited: Session | undefined;
 
   async function visit(session: Session): Promise<void> {
@@ -88,17 +84,13 @@ export function registerSessionCommands({
     void vscode.window.showWarningMessage(`Nothing was sent. ${inert(result.reason ?? '')}`);
   }
 
-  const { registerCommand } = vscode.commands;
-  return new Disposables(
-    registerCommand('socraticShell.focusSession', focus),
-    registerCommand('socraticShell.nextSession', next),
-    registerCommand('socraticShell.renameSession', rename),
-    registerCommand('socraticShell.askSession', askHere),
-    registerCommand('socraticShell.editHeldAsk', onHeld(editHeld)),
-    registerCommand('socraticShell.sendHeldAskNow', onHeld(sendNow)),
-    registerCommand(
-      'socraticShell.cancelHeldAsk',
-      onHeld((session, askId) => session.outbox.cancel(askId)),
-    ),
-  );
+  return registerCommands({
+    focusSession: focus,
+    nextSession: next,
+    renameSession: rename,
+    askSession: askHere,
+    editHeldAsk: onHeld(editHeld),
+    sendHeldAskNow: onHeld(sendNow),
+    cancelHeldAsk: onHeld((session, askId) => session.outbox.cancel(askId)),
+  });
 }

@@ -85,14 +85,8 @@ export class SessionsView implements vscode.TreeDataProvider<Row>, vscode.Dispos
   private buildRows(): Row[] {
     this.builtAt = performance.now();
     const all = this.parts.sessions.snapshots();
-    const own = all.map((session) =>
-      sessionRow(
-        session,
-        all,
-        this.rowSources.flatMap((source) => source(session)),
-      ),
-    );
-    return [...own, ...this.surveyedRows()];
+    const extraRows = (session: SessionSnapshot) => this.rowSources.flatMap((source) => source(session));
+    return [...all.map((session) => sessionRow(session, all, extraRows(session))), ...this.surveyedRows()];
   }
 
   private surveyedRows(): Row[] {

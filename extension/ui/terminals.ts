@@ -3,6 +3,7 @@ import { Disposables, Emitter, type Disposable } from '../../bridge/common/base/
 import { systemClock, withDeadline } from '../../bridge/common/base/time';
 import { CommandOutput } from '../seats/command-output';
 import type { EditorTerminal } from '../seats/seat';
+import { setContext } from './editor';
 
 const PID_RETRY_MS = 250;
 const PID_RETRIES = 20;
@@ -15,9 +16,9 @@ export interface Command {
 
 /** This window's terminals whose process is known. */
 export class Terminals implements Disposable {
-  private readonly changed = new vscode.EventEmitter<void>();
+  private readonly changed = new Emitter<void>();
   readonly onChange = this.changed.event;
-  private readonly focused = new vscode.EventEmitter<void>();
+  private readonly focused = new Emitter<void>();
   /** Socratic Shell itself has given a terminal the focus. */
   readonly onFocus = this.focused.event;
   private readonly started = new Emitter<CommandOutput>();
@@ -26,8 +27,6 @@ export class Terminals implements Disposable {
   private readonly lastCommands = new Map<vscode.Terminal, Command>();
   private readonly known = new Map<vscode.Terminal, EditorTerminal>();
   private readonly subscriptions = new Disposables(
-    this.changed,
-    this.focused,
     vscode.window.onDidOpenTerminal((terminal) => void this.track(terminal)),
     vscode.window.onDidCloseTerminal((terminal) => {
       this.known.delete(terminal);
@@ -60,9 +59,7 @@ export class Terminals implements Disposable {
 
   /** Whether a window answers. An extension host outlives a dropped remote connection, and its calls hang. */
   async isAttached(): Promise<boolean> {
-    const answered = vscode.commands
-      .executeCommand('setContext', 'socraticShell.attached', true)
-      .then(() => true);
+    const answered = setContext('attached', true).then(() => true);
     return withDeadline(answered, ATTACHED_TIMEOUT_MS, () => false);
   }
 

@@ -3,6 +3,7 @@ import * as z from 'zod/mini';
 import { GREETING_TIMEOUT_MS, MAX_CONNECTIONS, PRODUCT_VERSION } from '../../bridge/common/base/constants';
 import { messageOf, type Log } from '../../bridge/common/base/errors';
 import { Emitter } from '../../bridge/common/base/events';
+import { Timer } from '../../bridge/common/base/time';
 import {
   anyGreeting,
   hello,
@@ -26,7 +27,7 @@ export class Connections {
   readonly onWrongVersion = this.versionRefused.event;
   private readonly peers = new Set<Peer>();
   /** The peers that have not greeted yet, oldest first. */
-  private readonly strangers = new Map<Peer, NodeJS.Timeout>();
+  private readonly strangers = new Map<Peer, Timer>();
   private disposed = false;
 
   constructor(private readonly log: Log) {}
@@ -56,13 +57,9 @@ export class Connections {
     this.peers.add(peer);
     const silent = `No greeting came within ${GREETING_TIMEOUT_MS} ms.`;
     // After a stall of this process, the greeting may be waiting to be read when the timer fires.
-    const refuseIfSilent = (): void => {
-      this.strangers.set(
-        peer,
-        setTimeout(() => peer.refuse(silent), 100),
-      );
-    };
-    this.strangers.set(peer, setTimeout(refuseIfSilent, GREETING_TIMEOUT_MS));
+    const timer = new Timer();
+    timer.start(GREETING_TIMEOUT_MS, () => timer.start(100, () => peer.refuse(silent)));
+    this.strangers.set(peer, timer);
     void peer.closed.then((refusal) => {
       if (this.peers.has(peer) && refusal !== undefined) this.log.warn(`Closed a connection. ${refusal}`);
       this.forget(peer);
@@ -89,7 +86,7 @@ export class Connections {
   }
 
   private admit(peer: Peer): boolean {
-    clearTimeout(this.strangers.get(peer));
+    this.strangers.get(peer)?.dispose();
     return this.strangers.delete(peer);
   }
 

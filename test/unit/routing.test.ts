@@ -1,9 +1,15 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import fc from 'fast-check';
-import { withChoice, type Candidate, type Choice } from '../../extension/routing/choices';
 import { folderKey, pathForAgent, type Place } from '../../extension/routing/place';
-import { rank, route, type Situation } from '../../extension/routing/route';
+import {
+  rank,
+  route,
+  withChoice,
+  type Candidate,
+  type Choice,
+  type Situation,
+} from '../../extension/routing/rules';
 
 const RUNS = { seed: 1, numRuns: 2000 };
 /** One name is the start of another, and `tree` is a second worktree inside the repository `/a`. */

@@ -13,11 +13,11 @@ import { PROMPT_PLACEHOLDER, type AgentDefinition, type AgentReport } from './de
 import {
   activityLine,
   additionalContext,
+  callActivity,
   draftBetweenRules,
   hookReader,
   sharedReaders,
   shellModeBetweenRules,
-  toolActivity,
   type HookReaders,
   type ToolPhrases,
 } from './readers';
@@ -37,14 +37,7 @@ const TOOLS: ToolPhrases = {
 };
 
 const HOOKS: HookReaders = {
-  ...sharedReaders((payload) =>
-    toolActivity(
-      TOOLS,
-      textAt(payload, 'tool_name'),
-      valueAt(payload, ['tool_input']),
-      textAt(payload, 'cwd'),
-    ),
-  ),
+  ...sharedReaders((payload) => callActivity(TOOLS, payload)),
   UserPromptSubmit(payload) {
     const prompt = textAt(payload, 'prompt');
     // The end of a background task begins a turn with a prompt that the user never wrote.
@@ -65,12 +58,8 @@ const HOOKS: HookReaders = {
   Stop(payload) {
     const tasks = valueAt(payload, ['background_tasks']);
     const backgroundWork = Array.isArray(tasks) && tasks.length > 0;
-    return {
-      state: 'idle',
-      ending: 'normal',
-      backgroundWork,
-      reply: textAt(payload, 'last_assistant_message'),
-    };
+    const reply = textAt(payload, 'last_assistant_message');
+    return { state: 'idle', ending: 'normal', backgroundWork, reply };
   },
   StopFailure: (payload) => ({
     state: 'failed',
@@ -99,11 +88,8 @@ function readTranscript(tail: string): TranscriptMessage[] {
       return [];
     const type = textAt(record, 'type');
     const content = valueAt(record, ['message', 'content']);
-    if (type === 'user')
-      return said(
-        'user',
-        textsOf(content).filter((text) => !ADDED_TEXT.test(text)),
-      );
+    const typed = textsOf(content).filter((text) => !ADDED_TEXT.test(text));
+    if (type === 'user') return said('user', typed);
     if (type !== 'assistant') return [];
     const calls = itemsOf(content).flatMap((part) =>
       called(TOOLS, textAt(part, 'name'), valueAt(part, ['input'])),

@@ -42,13 +42,8 @@ const configFolder = ({ home, environment }: UserPlace) =>
   folderFrom(environment.CODEX_HOME, join(home, '.codex'));
 
 function serverEntries(launcher: string): ConfigEntry[] {
-  const allowed = PRE_ALLOWED_TOOLS.map((tool) => [
-    'mcp_servers',
-    SERVER_NAME,
-    'tools',
-    tool,
-    'approval_mode',
-  ]);
+  const tools = ['mcp_servers', SERVER_NAME, 'tools'];
+  const allowed = PRE_ALLOWED_TOOLS.map((tool) => [...tools, tool, 'approval_mode']);
   return [
     ...bridgeEntries('mcp_servers', bridgeCommand(launcher)),
     ...allowed.map((path) => ({ purpose: 'tools', path, value: 'approve' }) as const),
@@ -95,16 +90,8 @@ export const codex: AgentDefinition = {
     subcommands: [
       ...['agents', 'app-server', 'apply', 'archive', 'completion', 'debug', 'delete', 'doctor', 'e', 'exec'],
       ...['exec-server', 'features', 'help', 'login', 'logout', 'mcp', 'mcp-server', 'migrate-nfs-db'],
-      ...[
-        'migrate-rollouts',
-        'plugin',
-        'queue',
-        'remote-control',
-        'review',
-        'sandbox',
-        'unarchive',
-        'update',
-      ],
+      ...['migrate-rollouts', 'plugin', 'queue', 'remote-control', 'review', 'sandbox'],
+      ...['unarchive', 'update'],
     ],
   },
   paste: { keepsTabs: true, expandsMentions: false },

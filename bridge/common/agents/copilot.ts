@@ -99,11 +99,8 @@ function readTranscript(tail: string): TranscriptMessage[] {
     if (type === 'assistant.message') return said('assistant', textsOf(textAt(data, 'content')));
     if (type !== 'tool.execution_start') return [];
     const path = patchedFile(textAt(data, 'arguments'));
-    return called(
-      TOOLS,
-      textAt(data, 'toolName'),
-      path === undefined ? valueAt(data, ['arguments']) : { path },
-    );
+    const input = path === undefined ? valueAt(data, ['arguments']) : { path };
+    return called(TOOLS, textAt(data, 'toolName'), input);
   });
 }
 

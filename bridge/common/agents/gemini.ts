@@ -11,7 +11,14 @@ import {
   type UserPlace,
 } from './connection';
 import { PROMPT_PLACEHOLDER, type AgentDefinition } from './definition';
-import { additionalContext, hookReader, toolActivity, type HookReaders, type ToolPhrases } from './readers';
+import {
+  additionalContext,
+  callActivity,
+  hookReader,
+  toolActivity,
+  type HookReaders,
+  type ToolPhrases,
+} from './readers';
 import { called, itemsOf, recordsIn, said, textsOf, type TranscriptMessage } from './transcript';
 
 const TOOLS: ToolPhrases = {
@@ -29,15 +36,7 @@ const DIALOGS: ToolPhrases = { exec: ['Running', 'command'], edit: ['Editing', '
 const HOOKS: HookReaders = {
   SessionStart: () => ({ state: 'idle' }),
   BeforeAgent: (payload) => ({ state: 'working', prompt: textAt(payload, 'prompt') }),
-  BeforeTool: (payload) => ({
-    state: 'working',
-    activity: toolActivity(
-      TOOLS,
-      textAt(payload, 'tool_name'),
-      valueAt(payload, ['tool_input']),
-      textAt(payload, 'cwd'),
-    ),
-  }),
+  BeforeTool: (payload) => ({ state: 'working', activity: callActivity(TOOLS, payload) }),
   // It has no other type of notification, so one whose payload was cut short is a dialog too.
   Notification(payload) {
     if ((textAt(payload, 'notification_type') ?? 'ToolPermission') !== 'ToolPermission') return undefined;

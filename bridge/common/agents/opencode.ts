@@ -43,15 +43,10 @@ const HOOKS: HookReaders = {
       activity: toolActivity(TOOLS, textAt(payload, 'tool'), input, textAt(payload, 'cwd')),
     };
   },
-  'permission.asked': (payload) => ({
-    state: 'waiting',
-    activity: toolActivity(
-      DIALOGS,
-      textAt(payload, 'permission'),
-      valueAt(payload, ['metadata']),
-      textAt(payload, 'cwd'),
-    ),
-  }),
+  'permission.asked'(payload) {
+    const [tool, input] = [textAt(payload, 'permission'), valueAt(payload, ['metadata'])];
+    return { state: 'waiting', activity: toolActivity(DIALOGS, tool, input, textAt(payload, 'cwd')) };
+  },
   'permission.replied': () => ({ state: 'working' }),
   'question.asked': () => ({ state: 'waiting', activity: 'Asking a question' }),
   'question.replied': () => ({ state: 'working' }),

@@ -1,7 +1,7 @@
 import { isAbsolute } from 'node:path';
 import { pathInside } from '../base/files';
 import { oneLine } from '../base/text';
-import { textAt } from '../base/values';
+import { textAt, valueAt } from '../base/values';
 import type { AgentReport, ScreenView } from './definition';
 
 /** For each of an agent's tools, a verb and the field of its input that the verb acts on. */
@@ -34,6 +34,12 @@ export function toolActivity(
   if (!phrase || subject === undefined) return activityLine(`Using ${tool}`);
   const [verb] = phrase;
   return activityLine(`${verb} ${FILE_VERBS.includes(verb) ? shortPath(subject, folder) : subject}`);
+}
+
+/** The same for a payload in the shape that Claude Code and Gemini CLI share. */
+export function callActivity(phrases: ToolPhrases, payload: unknown): string | undefined {
+  const [tool, input] = [textAt(payload, 'tool_name'), valueAt(payload, ['tool_input'])];
+  return toolActivity(phrases, tool, input, textAt(payload, 'cwd'));
 }
 
 /** The first file that a patch in the `apply_patch` format changes. */

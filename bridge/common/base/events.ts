@@ -35,10 +35,6 @@ export class Disposables implements Disposable {
     this.owned = resources;
   }
 
-  get isDisposed(): boolean {
-    return this.ended;
-  }
-
   add<T extends Disposable>(resource: T): T {
     if (this.ended) resource.dispose();
     else this.owned.push(resource);

@@ -58,6 +58,21 @@ export function listFolder(folder: string): string[] {
   return (unlessMissing(() => readdirSync(folder)) ?? []).filter((name) => !name.startsWith('.')).sort();
 }
 
+/** A stream's bytes. It stops at the limit and gives undefined, so an endless source ends too. */
+export async function readUpTo(
+  limit: number,
+  chunks: AsyncIterable<Uint8Array> | null,
+): Promise<Buffer | undefined> {
+  const kept: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of chunks ?? []) {
+    size += chunk.length;
+    if (size > limit) return undefined;
+    kept.push(chunk);
+  }
+  return Buffer.concat(kept);
+}
+
 /** The path from `folder` to `file`, which is empty for the folder itself. Undefined if the file is outside. */
 export function pathInside(folder: string, file: string): string | undefined {
   const relative = path.relative(folder, file);

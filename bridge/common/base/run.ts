@@ -3,8 +3,9 @@ import { once } from 'node:events';
 import path from 'node:path';
 import type { Readable } from 'node:stream';
 import { codeOf, unlessFailing } from './errors';
+import { readUpTo } from './files';
 import { oneLine } from './text';
-import { withDeadline } from './time';
+import { withTimeLimit } from './time';
 
 const OUTPUT_LIMIT_MIB = 64;
 
@@ -41,22 +42,15 @@ export async function runProgram(
   child.stdin?.on('error', () => undefined).end(input);
 
   async function gather(stream: Readable | null): Promise<Buffer> {
-    const chunks: Buffer[] = [];
-    let size = 0;
-    for await (const chunk of (stream ?? []) as AsyncIterable<Buffer>) {
-      size += chunk.length;
-      if (size > OUTPUT_LIMIT_MIB << 20)
-        throw new Error(`${name} printed more than ${OUTPUT_LIMIT_MIB} MiB.`);
-      chunks.push(chunk);
-    }
-    return Buffer.concat(chunks);
+    const output = await readUpTo(OUTPUT_LIMIT_MIB << 20, stream);
+    if (!output) throw new Error(`${name} printed more than ${OUTPUT_LIMIT_MIB} MiB.`);
+    return output;
   }
 
   try {
     const ending = Promise.all([gather(child.stdout), gather(child.stderr), once(child, 'close')]);
-    const [stdout, stderr] = await withDeadline(ending, timeoutMs, () => {
-      throw new Error(`${name} did not answer within ${timeoutMs / 1000} s.`);
-    });
+    const late = `${name} did not answer within ${timeoutMs / 1000} s.`;
+    const [stdout, stderr] = await withTimeLimit(ending, timeoutMs, late);
     if (child.exitCode === null) throw new Error(`${name} was ended by ${String(child.signalCode)}.`);
     return { exitCode: child.exitCode, stdout, stderr };
   } catch (error) {

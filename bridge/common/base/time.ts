@@ -79,6 +79,13 @@ export async function withDeadline<T>(
   }
 }
 
+/** Rejects with this sentence after `ms`. */
+export function withTimeLimit<T>(work: PromiseLike<T>, ms: number, complaint: string): Promise<T> {
+  return withDeadline(work, ms, () => {
+    throw new Error(complaint);
+  });
+}
+
 export interface Patience {
   readonly withinMs: number;
   readonly everyMs: number;

@@ -1,3 +1,5 @@
+import { codeOf } from '../base/errors';
+
 export interface ProcessInfo {
   readonly pid: number;
   readonly parentPid: number;
@@ -56,7 +58,7 @@ export function isPidInUse(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {
-    return error instanceof Error && 'code' in error && error.code === 'EPERM';
+    return codeOf(error) === 'EPERM';
   }
 }
 

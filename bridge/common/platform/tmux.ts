@@ -92,11 +92,8 @@ export function socketOf(
   if (label === undefined && inherited !== '') return path.resolve(cwd, inherited);
   const { TMUX_TMPDIR = '' } = environment;
   const chosen = TMUX_TMPDIR === '' ? '/tmp' : path.resolve(cwd, TMUX_TMPDIR);
-  return path.join(
-    existsSync(chosen) ? chosen : '/tmp',
-    `tmux-${process.getuid?.() ?? 0}`,
-    label ?? 'default',
-  );
+  const folder = existsSync(chosen) ? chosen : '/tmp';
+  return path.join(folder, `tmux-${process.getuid?.() ?? 0}`, label ?? 'default');
 }
 
 /** There is none for another user's client. */

@@ -13,7 +13,7 @@ import * as z from 'zod/mini';
 import { MAX_BACKLOG, MAX_MESSAGE_BYTES } from '../base/constants';
 import { messageOf } from '../base/errors';
 import { oneLine } from '../base/text';
-import { withDeadline } from '../base/time';
+import { withTimeLimit } from '../base/time';
 import { parseJson } from '../base/values';
 import { refused, type Notification, type Request } from './messages';
 import { checkDepth, FrameGuard, InvalidMessage, validate } from './validation';
@@ -98,16 +98,9 @@ export class Peer {
     params: Params,
     timeoutMs = REQUEST_TIMEOUT_MS,
   ): Promise<Result> {
+    const late = `The editor window has not answered in ${timeoutMs / 1000} s. It may be busy or disconnected.`;
     try {
-      const result = await withDeadline<unknown>(
-        this.connection.sendRequest(type.method, params),
-        timeoutMs,
-        () => {
-          throw new Error(
-            `The editor window has not answered in ${timeoutMs / 1000} s. It may be busy or disconnected.`,
-          );
-        },
-      );
+      const result = await withTimeLimit(this.connection.sendRequest(type.method, params), timeoutMs, late);
       return validate(type.result, result, `answer to ${type.method}`);
     } catch (error) {
       if (!this.isOpen) throw new Error(this.refusal ?? 'The connection closed.', { cause: error });
@@ -198,10 +191,8 @@ export class Peer {
     if (content === undefined) throw new Error('A message is not valid JSON.');
     const message = validate(envelope, content, 'JSON-RPC message');
     if (message.method === refused.method) {
-      this.refusal = oneLine(
-        validate(refused.params, message.params, refused.method).reason,
-        MAX_REASON_LENGTH,
-      );
+      const { reason } = validate(refused.params, message.params, refused.method);
+      this.refusal = oneLine(reason, MAX_REASON_LENGTH);
       this.close();
     }
     if (++this.backlog > MAX_BACKLOG) throw new Error(`More than ${MAX_BACKLOG} messages are waiting.`);

@@ -1,7 +1,7 @@
 import { ANSWER_TIMEOUT_MS } from '../base/constants';
 import { messageOf } from '../base/errors';
 import { oneLine } from '../base/text';
-import { withDeadline } from '../base/time';
+import { withTimeLimit } from '../base/time';
 import { dial, isAbandoned, listEndpoints, type Endpoint } from './endpoints';
 import { listSessions, open, PROTOCOL_VERSION, type Request, type SessionListing } from './messages';
 import type { SocketLocations } from './socket-folders';
@@ -25,13 +25,8 @@ export async function queryWindow<Params, Result>(
   const peer = new Peer(socket);
   try {
     const greeted = peer.request(open, { protocol: PROTOCOL_VERSION, secret });
-    return await withDeadline(
-      greeted.then(() => peer.request(type, params, timeoutMs)),
-      timeoutMs,
-      () => {
-        throw new Error(`It did not answer within ${timeoutMs} ms.`);
-      },
-    );
+    const answered = greeted.then(() => peer.request(type, params, timeoutMs));
+    return await withTimeLimit(answered, timeoutMs, `It did not answer within ${timeoutMs} ms.`);
   } finally {
     peer.close();
   }

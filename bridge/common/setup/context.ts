@@ -1,10 +1,11 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import type { ConnectionContext, Purpose } from '../agents/connection';
 import type { AgentDefinition } from '../agents/definition';
 import { platform } from '../platform/system';
 import { dataFolder, launcherPath } from '../store/folders';
 import { survey, type ConfigFile } from './connect/config-file';
-import { exists, readText } from './connect/files';
+import { readText } from './connect/files';
 import { SYSTEM_FOLDERS, type SearchPlace } from './locate';
 
 export interface SetupContext extends ConnectionContext {
@@ -21,11 +22,11 @@ export function wantedPurposes(allowTools: boolean): Set<Purpose> {
 }
 
 /** The agent's files under the names they have for this user, with only the given parts. */
-export async function wantedFiles(
+export function wantedFiles(
   agent: AgentDefinition,
   context: ConnectionContext,
   purposes: ReadonlySet<Purpose>,
-): Promise<ConfigFile[]> {
+): ConfigFile[] {
   const wanted: ConfigFile[] = [];
   for (const file of agent.connection?.files(context) ?? []) {
     if ('text' in file) {
@@ -33,8 +34,7 @@ export async function wantedFiles(
       continue;
     }
     const entries = file.entries.filter(({ purpose }) => purposes.has(purpose));
-    const names = file.alternatives ?? [];
-    const path = names[(await Promise.all(names.map(exists))).indexOf(true)] ?? file.path;
+    const path = file.alternatives?.find((name) => existsSync(name)) ?? file.path;
     if (entries.length > 0) wanted.push({ ...file, path, entries });
   }
   return wanted;
@@ -48,7 +48,7 @@ export async function presence(
   context: ConnectionContext,
   purposes: ReadonlySet<Purpose>,
 ): Promise<Presence> {
-  const files = await wantedFiles(agent, context, purposes);
+  const files = wantedFiles(agent, context, purposes);
   const parts = await Promise.all(files.map(async (file) => survey(file, await readText(file.path))));
   const held = parts.flat().map((part) => part.held);
   if (!held.includes(true)) return 'none';
@@ -57,11 +57,6 @@ export async function presence(
 
 /** The real user's context, for the plans and the prober. Tests make their own. */
 export function userContext(): SetupContext & SearchPlace {
-  return {
-    home: homedir(),
-    environment: process.env,
-    dataFolder: dataFolder(),
-    launcher: launcherPath(),
-    systemFolders: SYSTEM_FOLDERS,
-  };
+  const own = { dataFolder: dataFolder(), launcher: launcherPath() };
+  return { ...own, home: homedir(), environment: process.env, systemFolders: SYSTEM_FOLDERS };
 }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import type { AgentDefinition } from '../agents/definition';
 import type { UserCatalog } from '../agents/user-agents';
@@ -5,11 +6,12 @@ import { PRODUCT_VERSION } from '../base/constants';
 import { messageOf } from '../base/errors';
 import { oneLine } from '../base/text';
 import { ancestorsOf, type ProcessTable } from '../platform/processes';
+import { openProcessTable } from '../platform/system';
 import { listEndpoints } from '../protocol/endpoints';
 import { diagnose, type ResultOf } from '../protocol/messages';
-import { faultOfFolder, type SocketLocations } from '../protocol/socket-folders';
+import { faultOfFolder, systemLocations, type SocketLocations } from '../protocol/socket-folders';
 import { queryWindows, type WindowAnswers } from '../protocol/window-queries';
-import { exists } from './connect/files';
+import { launcherPath } from '../store/folders';
 import { runProbe, type AgentProber, type AgentStatus } from './probe';
 
 /** A note needs no action. A fault always comes with what to do about it. */
@@ -52,7 +54,7 @@ const LAUNCHER_TIMEOUT_MS = 10_000;
 
 export async function checkLauncher(launcher: string): Promise<Finding[]> {
   const remedy = `${RELOAD} That writes the launcher anew.`;
-  if (!(await exists(launcher))) return [fault(`${launcher} is missing.`, remedy)];
+  if (!existsSync(launcher)) return [fault(`${launcher} is missing.`, remedy)];
   // Agents strip their servers' environment, so the launcher has to work with none.
   const options = { folder: homedir(), environment: {}, timeoutMs: LAUNCHER_TIMEOUT_MS };
   const output = await runProbe(launcher, ['--version'], options);
@@ -69,14 +71,8 @@ export function howToInstall({ npmPackage, command }: AgentDefinition): string {
     : `Install it with: npm install -g ${npmPackage}`;
 }
 
-export function checkAgent({
-  agent,
-  installation,
-  version,
-  signedIn,
-  connected,
-  problem,
-}: AgentStatus): Finding[] {
+export function checkAgent(status: AgentStatus): Finding[] {
+  const { agent, installation, version, signedIn, connected, problem } = status;
   const { id, name } = agent;
   const connect = `Run "Socratic Shell: Connect an Agent", or: socratic-shell connect ${id}`;
   const findings: Finding[] = [];
@@ -124,12 +120,9 @@ export function checkSockets({ folders }: SocketLocations, { answers, faults }: 
   const findings = folders.map((folder) => {
     const unfit = faultOfFolder(folder);
     if (!unfit) return ok(`${folder} is private.`);
-    return unfit.isMissing
-      ? ok(`${folder} is not in use.`)
-      : fault(
-          `${folder} ${unfit.problem}, so it is not used.`,
-          `Remove it, or have its owner do so. ${RELOAD}`,
-        );
+    if (unfit.isMissing) return ok(`${folder} is not in use.`);
+    const remedy = `Remove it, or have its owner do so. ${RELOAD}`;
+    return fault(`${folder} ${unfit.problem}, so it is not used.`, remedy);
   });
   for (const { endpoint } of answers) findings.push(ok(`${endpoint.file} answers.`));
   for (const silent of faults)
@@ -144,6 +137,7 @@ export function checkSockets({ folders }: SocketLocations, { answers, faults }: 
 const NO_TERMINAL_REMEDY =
   "To ask that agent, start it in one of the editor's terminals. If it is in one, a shared background " +
   'server runs its bridge: connect the agent, stop that server, and start the agent again.';
+const NO_BRIDGE_REMEDY = 'For status and tools, connect the agent and restart it.';
 const NO_SESSION_REMEDY =
   'Only an interactive agent that holds its terminal is a session. If this is one, start it with Start Session.';
 
@@ -154,14 +148,8 @@ export function checkSessions({ answers }: Windows): Finding[] {
     if (result.sessions.length === 0) findings.push(ok(`${window} has no session.`));
     for (const { agent, terminal, shellPid, cwd, connected } of result.sessions) {
       const session = `${window} has ${agent} in terminal "${terminal}" (shell ${shellPid}, ${cwd})`;
-      findings.push(
-        connected
-          ? ok(`${session}, and has claimed its bridge.`)
-          : note(
-              `${session}, with no bridge. Asks reach it.`,
-              'For status and tools, connect the agent and restart it.',
-            ),
-      );
+      if (connected) findings.push(ok(`${session}, and has claimed its bridge.`));
+      else findings.push(note(`${session}, with no bridge. Asks reach it.`, NO_BRIDGE_REMEDY));
     }
   }
   // Every window hears from every bridge, so one that a window does not list is that window's own.
@@ -218,4 +206,10 @@ export async function examine({ pid, table, locations, launcher, agents, prober 
   ]);
   const faults = sections.flatMap(({ findings }) => findings).filter(({ level }) => level === 'fault');
   return { version: 1, faults: faults.length, sections };
+}
+
+/** Examines this process, and the real user's set-up. */
+export function examineHere(agents: UserCatalog, prober: AgentProber): Promise<Report> {
+  const here = { pid: process.pid, table: openProcessTable(), locations: systemLocations() };
+  return examine({ ...here, launcher: launcherPath(), agents, prober });
 }

@@ -21,12 +21,8 @@ export interface Installation {
  * Puts the launcher in place, with a copy of the bridge beside it. The copy outlives updates and removal of
  * the extension, so an entry in an agent's settings keeps working.
  */
-export async function installLauncher({
-  bundleFolder,
-  dataFolder,
-  runtime,
-  version,
-}: Installation): Promise<void> {
+export async function installLauncher(installation: Installation): Promise<void> {
+  const { bundleFolder, dataFolder, runtime, version } = installation;
   const launcher = launcherPath(dataFolder);
   const current = unlessMissing(() => readFileSync(launcher, 'utf8'));
   if (current !== undefined && isLater(versionOfLauncher(current), version) && (await works(launcher)))

@@ -71,9 +71,7 @@ export class AgentProber {
   private async connection(agent: AgentDefinition): Promise<Pick<AgentStatus, 'connected' | 'problem'>> {
     if (!agent.connection) return { connected: 'unsupported' };
     try {
-      return {
-        connected: CONNECTED[await presence(agent, this.context, wantedPurposes(false))],
-      };
+      return { connected: CONNECTED[await presence(agent, this.context, wantedPurposes(false))] };
     } catch (error) {
       if (error instanceof SetupError) return { connected: 'unknown', problem: error.message };
       throw error;
@@ -92,11 +90,8 @@ export class AgentProber {
 
   private async findings({ probe }: AgentDefinition, installation: Installation): Promise<Findings> {
     if (!probe) return { signedIn: 'unknown' };
-    const { home } = this.context;
-    const environment = {
-      ...this.context.environment,
-      ...pathOverride(installation, this.context.environment),
-    };
+    const { home, environment: inherited } = this.context;
+    const environment = { ...inherited, ...pathOverride(installation, inherited) };
     const tools: ProbeTools = {
       home,
       environment,

@@ -10,7 +10,7 @@ export const MAX_MAIL_CHARACTERS = 8000;
 /** Agents cut a long tool result, which would lose messages that count as read. */
 const MAX_BATCH_CHARACTERS = 3 * MAX_MAIL_CHARACTERS;
 
-const mailSchema = z.object({
+export const mailSchema = z.object({
   from: z.object({ id: z.string(), agent: z.string(), terminal: z.string() }),
   sentAt: z.string(),
   text: z.string(),

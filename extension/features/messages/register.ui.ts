@@ -53,7 +53,7 @@ export function registerMessages(parts: MessagesParts): Disposable {
       ...parts,
       workspaceFolders,
       raiseWindow,
-      runLate: (subject, options) => runLate(parts, subject, options),
+      runLate: (...args) => runLate(parts, ...args),
     }),
   );
 }
@@ -65,7 +65,7 @@ export function registerMessages(parts: MessagesParts): Disposable {
 async function runLate(
   { sessions, router, flow }: MessagesParts,
   subject: Subject,
-  options: AskOptions,
+  options: AskOptions = {},
 ): Promise<FlowResult> {
   const ask = createAsk(subject, options.question ?? '', options.origin);
   await sessions.refresh();
@@ -81,11 +81,9 @@ async function runLate(
   const result = await flow.run(subject, { ...options, session: target, keepFocus: true });
   const { outcome, session } = result;
   if (outcome === 'typed' && session) {
+    const message = `An ask from a shell is in the box of ${inert(session.agentName)}.`;
     void vscode.window
-      .showInformationMessage(
-        `An ask from a shell is in the box of ${inert(session.agentName)}.`,
-        'Show Terminal',
-      )
+      .showInformationMessage(message, 'Show Terminal')
       .then((chosen) => chosen && session.seat.focus());
   }
   return result;

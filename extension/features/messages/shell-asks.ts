@@ -60,15 +60,8 @@ export interface ShellAskParts {
 }
 
 /** Answers `socratic-shell ask`. */
-export function serveShellAsks({
-  connections,
-  sessions,
-  router,
-  flow,
-  workspaceFolders,
-  raiseWindow,
-  runLate,
-}: ShellAskParts): Disposable {
+export function serveShellAsks(parts: ShellAskParts): Disposable {
+  const { connections, sessions, router, flow, workspaceFolders, raiseWindow, runLate } = parts;
   return connections.onCommand((peer) => {
     peer.onRequest(locateAsk, async ({ folder, ancestors }) => {
       await sessions.refresh();

@@ -5,7 +5,7 @@ import { inert } from '../../../bridge/common/base/text';
 import type { Router } from '../../routing/router';
 import type { Session, SessionSnapshot } from '../../sessions/session';
 import { defaultAgentId } from '../../ui/catalog-setting';
-import { registerReporting } from '../../ui/editor';
+import { onSettingChange, registerCommands, reporting, setContext } from '../../ui/editor';
 import type { Row } from '../../ui/rows';
 import { rowArgument, type SessionPicker } from '../../ui/session-picker';
 import type { SessionsView } from '../../ui/sessions-view';
@@ -98,30 +98,17 @@ export function registerReplace({ tools, router, picker, view }: ReplaceParts): 
   };
 
   return new Disposables(
-    registerReporting('replaceAgent', replace),
-    registerReporting(
-      'sendHandOver',
-      onReplacement((replacement) => replacement.acceptHandOver()),
-    ),
-    registerReporting(
-      'finishReplacement',
-      onReplacement((replacement) => replacement.approve()),
-    ),
-    registerReporting(
-      'cancelReplacement',
-      onReplacement((replacement) => replacement.cancel()),
-    ),
-    registerReporting('endReplacedAgent', endSurvivor),
+    registerCommands({
+      replaceAgent: reporting(replace),
+      sendHandOver: reporting(onReplacement((replacement) => replacement.acceptHandOver())),
+      finishReplacement: reporting(onReplacement((replacement) => replacement.approve())),
+      cancelReplacement: reporting(onReplacement((replacement) => replacement.cancel())),
+      endReplacedAgent: reporting(endSurvivor),
+    }),
     replacements.onChange(() => {
       view.redraw();
-      void vscode.commands.executeCommand(
-        'setContext',
-        'socraticShell.replacing',
-        replacements.all().length > 0,
-      );
+      void setContext('replacing', replacements.all().length > 0);
     }),
-    vscode.workspace.onDidChangeConfiguration((event) => {
-      if (event.affectsConfiguration('socraticShell.defaultAgent')) void offerDefault();
-    }),
+    onSettingChange('defaultAgent', offerDefault),
   );
 }

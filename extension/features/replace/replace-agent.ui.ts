@@ -3,7 +3,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { AgentDefinition } from '../../../bridge/common/agents/definition';
 import { messageOf } from '../../../bridge/common/base/errors';
-import type { Disposable } from '../../../bridge/common/base/events';
+import { Emitter, type Disposable } from '../../../bridge/common/base/events';
 import { writeAtomically } from '../../../bridge/common/base/files';
 import { inert } from '../../../bridge/common/base/text';
 import { openProcessTable } from '../../../bridge/common/platform/system';
@@ -39,7 +39,7 @@ function messageFor({ stage, old, newAgentName }: Replacement): string {
 
 /** One notification for the whole replacement. Unlike a message, it stays up, and goes when it is done. */
 function showProgress(replacement: Replacement): Disposable {
-  const disposed = new vscode.EventEmitter<void>();
+  const disposed = new Emitter<void>();
   const done = new Promise<void>((resolve) => disposed.event(resolve));
   const firstChange = replacement.onChange(() => {
     firstChange.dispose();
@@ -53,7 +53,7 @@ function showProgress(replacement: Replacement): Disposable {
       return done;
     });
   });
-  return new vscode.Disposable(() => disposed.fire());
+  return { dispose: () => disposed.fire() };
 }
 
 function tabsOf(uri: vscode.Uri): vscode.Tab[] {

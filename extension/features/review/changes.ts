@@ -135,13 +135,8 @@ const blobOf = (id = ''): string | undefined => (OBJECT_ID.test(id) ? id : undef
 export async function readCommits({ root, ahead, behind }: Changes, perSide: number): Promise<Commit[]> {
   const list = async (side: Commit['side'], range: string): Promise<Commit[]> => {
     // Unlike `git log`, this reads no setting that would run a program to check signatures.
-    const output = await readGit(root, [
-      'rev-list',
-      `--max-count=${perSide}`,
-      '--format=oneline',
-      range,
-      '--',
-    ]);
+    const options = [`--max-count=${perSide}`, '--format=oneline'];
+    const output = await readGit(root, ['rev-list', ...options, range, '--']);
     return [...output.toString().matchAll(/(?<=^|\n)([0-9a-f]+) ([^\n]*)/g)].map(
       ([, id = '', subject = '']) => ({ id, subject, side }),
     );

@@ -86,11 +86,8 @@ export async function openDiffs(target: DiffTarget): Promise<void> {
     const revisions = [`at git revision ${commit}^`, `at git revision ${commit}`] as const;
     return show(root, await readCommitFiles(root, commit), title, revisions);
   }
-  if (file !== undefined)
-    return showOne(
-      root,
-      files.find((changed) => changed.path === file),
-    );
+  const named = files.find((changed) => changed.path === file);
+  if (file !== undefined) return showOne(root, named);
   // The work of an agent that commits is in its commits.
   const side = target.side ?? (files.length === 0 && ahead ? 'ahead' : undefined);
   return side

@@ -6,6 +6,7 @@ import { inert } from '../../../bridge/common/base/text';
 import { systemClock } from '../../../bridge/common/base/time';
 import type { Session, SessionSnapshot } from '../../sessions/session';
 import type { Sessions } from '../../sessions/sessions';
+import { registerCommands } from '../../ui/editor';
 import type { Row } from '../../ui/rows';
 import type { SessionPicker } from '../../ui/session-picker';
 import type { SessionsView } from '../../ui/sessions-view';
@@ -152,13 +153,14 @@ export function registerReview({ sessions, picker, view }: ReviewParts): Disposa
     }
   }
 
+  async function showChanges(argument: unknown): Promise<void> {
+    const session = await picker.sessionFor(argument, 'Show Changes');
+    if (session) await open({ folder: session.folder, title: `Changes of ${session.name}` });
+  }
+
   return new Disposables(
     sessions.follow(track),
     registerBlobs(),
-    vscode.commands.registerCommand('socraticShell.openDiffs', open),
-    vscode.commands.registerCommand('socraticShell.showChanges', async (argument: unknown) => {
-      const session = await picker.sessionFor(argument, 'Show Changes');
-      if (session) await open({ folder: session.folder, title: `Changes of ${session.name}` });
-    }),
+    registerCommands({ openDiffs: open, showChanges }),
   );
 }

@@ -4,11 +4,11 @@ import { inert } from '../../../bridge/common/base/text';
 import type { Subject } from '../../asks/ask';
 import { shortLocation } from '../../asks/compose';
 import { whySecret } from '../../asks/secret-asks';
+import { setContext } from '../../ui/editor';
 import { secretFiles } from '../../ui/secret-guard';
 import type { Collected, Collection } from './collection';
 
 const VIEW_ID = 'socraticShell.collected';
-const HAS_ITEMS_CONTEXT = 'socraticShell.hasCollected';
 const PREVIEW_CHARACTERS = 1000;
 
 function rowOf({ id, excerpt, folder }: Collected): vscode.TreeItem {
@@ -81,6 +81,6 @@ export class CollectedView {
   private async redraw(): Promise<void> {
     this.tree.description = String(this.items.length);
     this.changed.fire();
-    await vscode.commands.executeCommand('setContext', HAS_ITEMS_CONTEXT, this.items.length > 0);
+    await setContext('hasCollected', this.items.length > 0);
   }
 }

@@ -9,7 +9,6 @@ import { excerptsOf, linesOf } from '../../ui/document-excerpts';
 import { folderOf, originOf } from '../../ui/document-origin';
 import { secretFiles } from '../../ui/secret-guard';
 
-export const ASK_ABOUT_PROBLEM = 'socraticShell.askAboutProblem';
 const MAX_ACTIONS = 3;
 
 export function severityOf({ severity }: vscode.Diagnostic): Severity {
@@ -65,12 +64,10 @@ export class Problem {
 
 function actionFor(document: vscode.TextDocument, diagnostic: vscode.Diagnostic): vscode.CodeAction {
   const problem = new Problem(document, diagnostic);
-  const action = new vscode.CodeAction(
-    `Ask Socratic Shell about ${problem.title}`,
-    vscode.CodeActionKind.QuickFix,
-  );
+  const title = `Ask Socratic Shell about ${problem.title}`;
+  const action = new vscode.CodeAction(title, vscode.CodeActionKind.QuickFix);
   action.diagnostics = [diagnostic];
-  action.command = { command: ASK_ABOUT_PROBLEM, title: action.title, arguments: [problem] };
+  action.command = { command: 'socraticShell.askAboutProblem', title, arguments: [problem] };
   return action;
 }
 

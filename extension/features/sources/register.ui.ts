@@ -5,6 +5,7 @@ import { Disposables, type Disposable } from '../../../bridge/common/base/events
 import type { Outcome, Subject } from '../../asks/ask';
 import { askOptionsIn } from '../../ui/ask-commands';
 import { cellsIn, subjectInEditor, subjectOfCells } from '../../ui/document-excerpts';
+import { registerCommands } from '../../ui/editor';
 import { secretFiles } from '../../ui/secret-guard';
 import type { Terminals } from '../../ui/terminals';
 import type { AskFlow, AskOptions } from '../../window/ask-flow';
@@ -12,7 +13,7 @@ import { CollectedView } from './collected-view.ui';
 import { Collection, subjectOfCollected } from './collection';
 import { FailedCommands } from './failed-commands.ui';
 import { filesIn, joinSubjects, subjectOfFile } from './files.ui';
-import { ASK_ABOUT_PROBLEM, Problem, registerLightBulb } from './problems.ui';
+import { Problem, registerLightBulb } from './problems.ui';
 
 const row = z.object({ id: z.string() });
 
@@ -79,24 +80,19 @@ export function registerSources({ flow, terminals, workspaceStorage }: SourcesPa
     return collected.remove(rows ?? collected.selected);
   }
 
-  const { registerCommand } = vscode.commands;
-  return new Disposables(
-    failedCommands,
-    collected,
-    registerLightBulb(),
-    registerCommand(ASK_ABOUT_PROBLEM, askAboutProblem),
-    registerCommand('socraticShell.askAboutFiles', (argument: unknown, selected: unknown) =>
+  const commands = registerCommands({
+    askAboutProblem,
+    askAboutFiles: (argument, selected) =>
       ask(joinSubjects(filesIn(argument, selected).map(subjectOfFile)), argument),
-    ),
-    registerCommand('socraticShell.askAboutCell', askAboutCell),
-    registerCommand('socraticShell.askAboutFailedCommand', askAboutFailedCommand),
-    registerCommand('socraticShell.askAboutCollected', askAboutCollected),
-    registerCommand('socraticShell.collect', collect),
+    askAboutCell,
+    askAboutFailedCommand,
+    askAboutCollected,
+    collect,
     // The view would take the Explorer's place while the user is still picking from it.
-    registerCommand('socraticShell.collectFiles', (argument: unknown, selected: unknown) =>
+    collectFiles: (argument, selected) =>
       collected.add(filesIn(argument, selected).map(subjectOfFile), { reveal: false }),
-    ),
-    registerCommand('socraticShell.removeCollected', removeCollected),
-    registerCommand('socraticShell.clearCollected', () => collected.remove(collected.items)),
-  );
+    removeCollected,
+    clearCollected: () => collected.remove(collected.items),
+  });
+  return new Disposables(failedCommands, collected, registerLightBulb(), commands);
 }

@@ -39,13 +39,8 @@ const SHOW_DIFF = 'Show Diff';
 /** Shows what the plan will change, and gives whether the user agrees. `verb` is the button. */
 export async function askConsent(plan: SetupPlan, verb: string, agentName: string): Promise<boolean> {
   const title = `${verb} ${agentName}`;
-  const detail = describePlan(plan);
-  const chosen = await vscode.window.showInformationMessage(
-    `${title}?`,
-    { modal: true, detail },
-    verb,
-    SHOW_DIFF,
-  );
+  const dialog = { modal: true, detail: describePlan(plan) };
+  const chosen = await vscode.window.showInformationMessage(`${title}?`, dialog, verb, SHOW_DIFF);
   if (chosen !== SHOW_DIFF) return chosen === verb;
 
   const documents = new Documents();
@@ -81,15 +76,11 @@ async function askToAllowTools(
   { context }: AgentTools,
   agent: AgentDefinition,
 ): Promise<boolean | undefined> {
-  if ((await wantedFiles(agent, context, new Set(['tools']))).length === 0) return false;
+  if (wantedFiles(agent, context, new Set(['tools'])).length === 0) return false;
+  const detail = PRE_ALLOWED_TOOLS.join(', ');
   const rows = [
     { label: 'Ask me each time', detail: `${agent.name}'s permissions stay as they are.`, allow: false },
-    {
-      label: 'Allow them',
-      description: 'all but send_message',
-      detail: PRE_ALLOWED_TOOLS.join(', '),
-      allow: true,
-    },
+    { label: 'Allow them', description: 'all but send_message', detail, allow: true },
   ];
   const picked = await vscode.window.showQuickPick(rows, {
     title: `Connect ${agent.name}`,

@@ -7,8 +7,7 @@ import { platform } from '../../../bridge/common/platform/system';
 import { PROMPT_LIMIT_BYTES, type LaunchPlan } from '../../../bridge/common/setup/launch';
 import type { Attachments } from '../../../bridge/common/store/attachments';
 import type { Ask } from '../../asks/ask';
-import { compose, type Message } from '../../asks/compose';
-import { recipientIn } from '../../asks/recipient';
+import { compose, recipientIn, type Message } from '../../asks/compose';
 
 const LIMIT_BYTES = platform.maxPromptBytes ?? PROMPT_LIMIT_BYTES;
 /** Code past this size stays out of the argument, where `ps` shows it. */

@@ -1,30 +1,19 @@
 import * as vscode from 'vscode';
-import { Disposables, type Disposable } from '../../../bridge/common/base/events';
+import type { Disposable } from '../../../bridge/common/base/events';
 import { inert } from '../../../bridge/common/base/text';
-import { openProcessTable } from '../../../bridge/common/platform/system';
-import { systemLocations } from '../../../bridge/common/protocol/socket-folders';
-import { examine, formatReport } from '../../../bridge/common/setup/doctor';
+import { examineHere, formatReport } from '../../../bridge/common/setup/doctor';
 import { AgentProber } from '../../../bridge/common/setup/probe';
 import { defaultAgentId, setDefaultAgent } from '../../ui/catalog-setting';
-import { registerReporting } from '../../ui/editor';
+import { registerCommands, reporting } from '../../ui/editor';
 import type { AgentTools } from './agent-tools';
 import { connect, disconnect, Documents } from './connect.ui';
 import { pickAgent } from './pickers.ui';
 import { startSession } from './start-session.ui';
 
-async function showDoctor({ context, catalog, prober }: AgentTools): Promise<void> {
+async function showDoctor({ catalog, prober }: AgentTools): Promise<void> {
   prober.forget();
   const progress = { location: vscode.ProgressLocation.Notification, title: 'Checking Socratic Shell…' };
-  const report = await vscode.window.withProgress(progress, () =>
-    examine({
-      pid: process.pid,
-      table: openProcessTable(),
-      locations: systemLocations(),
-      launcher: context.launcher,
-      agents: catalog.loaded,
-      prober,
-    }),
-  );
+  const report = await vscode.window.withProgress(progress, () => examineHere(catalog.loaded, prober));
   const documents = new Documents();
   try {
     await vscode.window.showTextDocument(
@@ -50,36 +39,28 @@ async function showAgents(tools: AgentTools): Promise<void> {
     ...agent,
     probe: undefined,
   });
-  const actions = [
-    {
-      label: '$(play) Start Session…',
-      offered: installation !== undefined,
-      run: () => startSession(tools, id),
-    },
-    { label: '$(plug) Connect…', offered: connected !== 'unsupported', run: () => connect(tools, id) },
-    {
-      label: '$(debug-disconnect) Disconnect…',
-      offered: connected !== 'unsupported' && connected !== 'no',
-      run: () => disconnect(tools, id),
-    },
-    {
-      label: '$(star) Make It the Default',
-      offered: id !== defaultAgentId(),
-      run: () => setDefaultAgent(id),
-    },
-    { label: '$(pulse) Doctor', offered: true, run: () => showDoctor(tools) },
-  ];
-  const offered = actions.filter((action) => action.offered);
+  const canConnect = connected !== 'unsupported';
+  const offered = [
+    installation && { label: '$(play) Start Session…', run: () => startSession(tools, id) },
+    canConnect && { label: '$(plug) Connect…', run: () => connect(tools, id) },
+    canConnect &&
+      connected !== 'no' && { label: '$(debug-disconnect) Disconnect…', run: () => disconnect(tools, id) },
+    id !== defaultAgentId() && { label: '$(star) Make It the Default', run: () => setDefaultAgent(id) },
+    { label: '$(pulse) Doctor', run: () => showDoctor(tools) },
+  ].filter((action) => typeof action === 'object');
   await (await vscode.window.showQuickPick(offered, { title: inert(agent.name) }))?.run();
 }
 
 /** The commands that set agents up and start them. */
 export function registerStart(tools: AgentTools): Disposable {
-  const commands = { showAgents, connect, disconnect, startSession, doctor: showDoctor };
-  return new Disposables(
-    ...Object.entries(commands).map(([name, run]) =>
-      // A menu or a view passes an object of its own, which means "no argument".
-      registerReporting(name, (argument) => run(tools, typeof argument === 'string' ? argument : undefined)),
-    ),
-  );
+  // A menu or a view passes an object of its own, which means "no argument".
+  const command = (run: (tools: AgentTools, id?: string) => unknown) =>
+    reporting((argument) => run(tools, typeof argument === 'string' ? argument : undefined));
+  return registerCommands({
+    showAgents: command(showAgents),
+    connect: command(connect),
+    disconnect: command(disconnect),
+    startSession: command(startSession),
+    doctor: command(showDoctor),
+  });
 }

@@ -83,10 +83,8 @@ export class AgentTerminal implements Disposable {
   }
 
   private async comesTrue(condition: () => boolean): Promise<boolean> {
-    await until(() => condition() || this.whyGone !== undefined, {
-      withinMs: SHELL_PATIENCE_MS,
-      everyMs: POLL_MS,
-    });
+    const isDecided = (): boolean => condition() || this.whyGone !== undefined;
+    await until(isDecided, { withinMs: SHELL_PATIENCE_MS, everyMs: POLL_MS });
     return condition();
   }
 }
@@ -173,11 +171,8 @@ export async function startAgent(tools: AgentTools, request: StartRequest): Prom
   removeOldStarts(context.dataFolder);
 
   const script = path.join(startsFolder(context.dataFolder), `${newStamp()}.sh`);
-  const opened = await openAgentTerminal(
-    agent.name,
-    { ...plan, folder, extraPath: installation.extraPath },
-    script,
-  );
+  const launch = { ...plan, folder, extraPath: installation.extraPath };
+  const opened = await openAgentTerminal(agent.name, launch, script);
   const shellPid = await opened.terminal.processId;
   if (shellPid === undefined) {
     opened.dispose();

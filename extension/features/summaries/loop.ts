@@ -2,7 +2,7 @@ import { messageOf } from '../../../bridge/common/base/errors';
 import { Timer, type Clock } from '../../../bridge/common/base/time';
 import type { WrittenSummary } from '../../status/verdict';
 import { excerptOf, hashOf, isPlaceholder, lineOf, type Message } from './prompt';
-import { Refusal, writeWithin, type Writer } from './writer';
+import { Refusal, writeWithin, type Writer } from './writers';
 
 const INTERVAL_MS = { focused: 30_000, unfocused: 120_000 };
 const FIRST_BACK_OFF_MS = 60_000;

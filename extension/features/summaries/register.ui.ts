@@ -5,11 +5,12 @@ import { inert } from '../../../bridge/common/base/text';
 import { systemClock } from '../../../bridge/common/base/time';
 import type { Session, SessionSnapshot } from '../../sessions/session';
 import type { Sessions } from '../../sessions/sessions';
+import { onSettingChange, registerCommands } from '../../ui/editor';
 import type { Row } from '../../ui/rows';
 import type { SessionsView } from '../../ui/sessions-view';
 import { setUpSummaries } from './set-up.ui';
 import { settledHashOf, storeOutcome, Summaries } from './summaries';
-import { KEY_SECRET, SECTION, summarySettings, timeLimitMs, writerFor } from './writers.ui';
+import { KEY_SECRET, summarySettings, timeLimitMs, writerFor } from './writers.ui';
 
 function problemRow(session: SessionSnapshot, problem: string): Row {
   return {
@@ -64,12 +65,10 @@ export function registerSummaries({ context, sessions, view, log }: SummariesPar
   return new Disposables(
     { dispose: () => running?.dispose() },
     vscode.window.onDidChangeWindowState(() => summaries?.noteFocus()),
-    vscode.workspace.onDidChangeConfiguration((change) => {
-      if (change.affectsConfiguration(SECTION)) restart();
-    }),
+    onSettingChange('summaries', restart),
     context.secrets.onDidChange(({ key }) => {
       if (key === KEY_SECRET) restart();
     }),
-    vscode.commands.registerCommand('socraticShell.setUpSummaries', () => setUpSummaries(context)),
+    registerCommands({ setUpSummaries: () => setUpSummaries(context) }),
   );
 }

@@ -1,9 +1,8 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../../bridge/common/base/errors';
 import { inert } from '../../../bridge/common/base/text';
-import { bindKey, completionsUrl, isUsableKey, keyFor, travelsInClear } from './endpoint';
 import { lineOf } from './prompt';
-import { writeWithin } from './writer';
+import { bindKey, completionsUrl, isUsableKey, keyFor, travelsInClear, writeWithin } from './writers';
 import {
   KEY_SECRET,
   saveSettings,

@@ -34,7 +34,6 @@ export function storeOutcome(session: Session, { hash, summary }: Outcome, log: 
 
 export interface SummariesOptions extends LoopOptions {
   readonly sessions: Sessions;
-
   readonly log: Log;
 }
 

@@ -2,11 +2,10 @@ import * as vscode from 'vscode';
 import { messageOf } from '../../../bridge/common/base/errors';
 import { oneLine } from '../../../bridge/common/base/text';
 import { setting } from '../../ui/editor';
-import { EndpointWriter } from './endpoint';
 import { delimited, excerptOf, INSTRUCTIONS, TOKEN_LIMIT, type Message } from './prompt';
-import { Refusal, type Writer } from './writer';
+import { EndpointWriter, Refusal, type Writer } from './writers';
 
-export const SECTION = 'socraticShell.summaries';
+const SECTION = 'socraticShell.summaries';
 export const KEY_SECRET = `${SECTION}.key`;
 
 export interface SummarySettings {

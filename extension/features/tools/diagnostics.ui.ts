@@ -9,7 +9,7 @@ import {
   type getDiagnostics,
 } from '../../../bridge/common/protocol/editor-messages';
 import type { ParamsOf, ResultOf } from '../../../bridge/common/protocol/messages';
-import { namerFor, resolveAgentPath } from '../../asks/recipient';
+import { namerFor, resolveAgentPath } from '../../asks/compose';
 import type { SecretFiles } from '../../asks/secret-asks';
 import { realPathOf } from '../../routing/folders';
 import { linesOf } from '../../ui/document-excerpts';

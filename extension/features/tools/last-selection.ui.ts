@@ -3,7 +3,7 @@ import { Disposables } from '../../../bridge/common/base/events';
 import type { getSelection } from '../../../bridge/common/protocol/editor-messages';
 import type { ResultOf } from '../../../bridge/common/protocol/messages';
 import { whyTooLarge } from '../../asks/ask';
-import { nameForAgent } from '../../asks/recipient';
+import { nameForAgent } from '../../asks/compose';
 import { whySecret } from '../../asks/secret-asks';
 import { excerptsOf, linesOf, rangesOf } from '../../ui/document-excerpts';
 import { diffSideOf, originOf } from '../../ui/document-origin';
@@ -41,14 +41,8 @@ function selectionsOf(
     const { from, to } = linesOf(range);
     const withheld = whySecret(excerpt, isSecretFile) ?? tooLarge;
     const content = withheld === undefined ? { text: excerpt.text } : { withheld };
-    return {
-      path,
-      startLine: from,
-      endLine: to,
-      language: document.languageId,
-      note: excerpt.note,
-      ...content,
-    };
+    const language = document.languageId;
+    return { path, startLine: from, endLine: to, language, note: excerpt.note, ...content };
   });
 }
 

@@ -7,8 +7,7 @@ import { isInside } from '../../../bridge/common/base/files';
 import { inert } from '../../../bridge/common/base/text';
 import { getDiagnostics, getSelection, showCode } from '../../../bridge/common/protocol/editor-messages';
 import type { ParamsOf, ResultOf } from '../../../bridge/common/protocol/messages';
-import { rangeSuffix } from '../../asks/compose';
-import { nameForAgent, resolveAgentPath } from '../../asks/recipient';
+import { nameForAgent, rangeSuffix, resolveAgentPath } from '../../asks/compose';
 import { realPathOf } from '../../routing/folders';
 import type { Session } from '../../sessions/session';
 import type { Sessions } from '../../sessions/sessions';
@@ -94,13 +93,7 @@ export class Highlighter {
 }
 
 /** Answers the bridges' editor tools. */
-export function registerTools({
-  connections,
-  sessions,
-}: {
-  connections: Connections;
-  sessions: Sessions;
-}): Disposable {
+export function registerTools(connections: Connections, sessions: Sessions): Disposable {
   const selection = new LastSelection();
   const highlighter = new Highlighter();
   return new Disposables(

@@ -1,6 +1,11 @@
 import assert from 'node:assert/strict';
-import { withChoice, withSuccessor, type Candidate, type Choice } from '../../../extension/routing/choices';
-import { route } from '../../../extension/routing/route';
+import {
+  route,
+  withChoice,
+  withSuccessor,
+  type Candidate,
+  type Choice,
+} from '../../../extension/routing/rules';
 
 const place = { path: '/shop', key: '/shop/' };
 const session = (id: string, agent: string): Candidate => ({

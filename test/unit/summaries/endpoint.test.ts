@@ -3,9 +3,9 @@ import {
   bindKey,
   completionsUrl,
   EndpointWriter,
+  Refusal,
   travelsInClear,
-} from '../../../extension/features/summaries/endpoint';
-import { Refusal } from '../../../extension/features/summaries/writer';
+} from '../../../extension/features/summaries/writers';
 import { httpStatus, MockEndpoint, type Answer } from '../../support/mock-endpoint';
 
 const KEY = 'made-up-key';

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { sleep } from '../../../bridge/common/base/time';
 import { SummaryLoop, type Subject } from '../../../extension/features/summaries/loop';
 import type { Message } from '../../../extension/features/summaries/prompt';
-import { Refusal } from '../../../extension/features/summaries/writer';
+import { Refusal } from '../../../extension/features/summaries/writers';
 import type { WrittenSummary } from '../../../extension/status/verdict';
 import { testClock, type TestClock } from '../../support/clock';
 

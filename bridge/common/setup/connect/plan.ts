@@ -71,13 +71,13 @@ async function undoRecorded(record: FileReceipt): Promise<FileChange> {
   return { path: record.path, before, after: disconnectText(record, before), summary: [UNDO_SUMMARY] };
 }
 
-async function finishPlan(
+function finishPlan(
   agent: AgentDefinition,
   draft: { changes: FileChange[]; notices: string[]; receipt: Receipt; records: FileReceipt[] },
-): Promise<SetupPlan> {
+): SetupPlan {
   const { receipt, records } = draft;
   const changes = draft.changes.filter(({ before, after }) => before !== after);
-  await Promise.all(changes.map(({ path }) => checkWritable(path)));
+  for (const { path } of changes) checkWritable(path);
   const restart = `Restart any running ${agent.name} session for this to take effect.`;
   return {
     changes,
@@ -96,7 +96,7 @@ export async function planConnect(
   if (!agent.connection) throw new Error(`Socratic Shell does not know how to connect ${agent.name}.`);
   const purposes = wantedPurposes(allowTools);
   const receipt = await readReceipt(context.dataFolder, agent.id);
-  const files = await wantedFiles(agent, context, purposes);
+  const files = wantedFiles(agent, context, purposes);
   const changes: FileChange[] = [];
   const records: FileReceipt[] = [];
 
@@ -111,7 +111,7 @@ export async function planConnect(
     const { text, undo } = record
       ? reconnectText(file, before, context.launcher, record)
       : connectText(file, before, context.launcher);
-    records.push({ ...undo, folders: record?.folders ?? (await missingFolders(path)) });
+    records.push({ ...undo, folders: record?.folders ?? missingFolders(path) });
     const lacking = new Set(survey(file, before).flatMap(({ purpose, held }) => (held ? [] : [purpose])));
     const summary = [...lacking].map((purpose) => SUMMARIES[purpose]);
     if (record?.added.some(({ purpose }) => !purposes.has(purpose)))
@@ -120,7 +120,7 @@ export async function planConnect(
   }
 
   // A record of another file is either a part now declined, or from another config folder, which stays connected.
-  const possible = await wantedFiles(agent, context, wantedPurposes(true));
+  const possible = wantedFiles(agent, context, wantedPurposes(true));
   for (const record of receipt.files.filter(({ path }) => !files.some((file) => file.path === path))) {
     if (possible.some(({ path }) => path === record.path)) changes.push(await undoRecorded(record));
     else records.push(record);
@@ -137,7 +137,7 @@ export async function planConnect(
 export async function planDisconnect(agent: AgentDefinition, context: SetupContext): Promise<SetupPlan> {
   const receipt = await readReceipt(context.dataFolder, agent.id);
   const changes = await Promise.all(receipt.files.map(undoRecorded));
-  for (const file of await wantedFiles(agent, context, wantedPurposes(true))) {
+  for (const file of wantedFiles(agent, context, wantedPurposes(true))) {
     if (changes.some(({ path }) => path === file.path)) continue;
     const before = await readText(file.path);
     const after = disconnectUnrecorded(file, before, context.launcher);
@@ -162,7 +162,7 @@ async function checkUnchanged({ path, before }: TextChange): Promise<void> {
 
 async function put(path: string, text: string | undefined): Promise<void> {
   try {
-    if (text === undefined) await rm(await linkTarget(path));
+    if (text === undefined) await rm(linkTarget(path));
     else await replaceUserFile(path, text);
   } catch (error) {
     throw new SetupError(path, `${path} cannot be written (${reasonOf(error)}).`);

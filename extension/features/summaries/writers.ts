@@ -1,9 +1,49 @@
 import * as z from 'zod/mini';
 import { codeOf, messageOf } from '../../../bridge/common/base/errors';
+import { readUpTo } from '../../../bridge/common/base/files';
+import { systemClock, withDeadline } from '../../../bridge/common/base/time';
 import { parseJson } from '../../../bridge/common/base/values';
 import { StoredFormat } from '../../../bridge/common/store/formats';
 import { delimited, INSTRUCTIONS, type Message } from './prompt';
-import { Refusal, type Writer } from './writer';
+
+/** A model that writes summaries. */
+export interface Writer {
+  /** Tells one model from another, so that a change of model rewrites the lines. */
+  readonly id: string;
+  /** Gives the model's raw reply. */
+  write(messages: readonly Message[], signal: AbortSignal): Promise<string>;
+}
+
+/** A failure that any session's request would meet, such as a refused key or a rate limit. */
+export class Refusal extends Error {
+  constructor(
+    message: string,
+    readonly retryAfterMs = 0,
+  ) {
+    super(message);
+  }
+}
+
+/** Settles within the time limit and as soon as `signal` aborts, even if the writer takes no notice. */
+export async function writeWithin(
+  limitMs: number,
+  writer: Writer,
+  messages: readonly Message[],
+  signal: AbortSignal,
+  clock = systemClock,
+): Promise<string> {
+  signal.throwIfAborted();
+  const late = new AbortController();
+  const written = new Promise<string>((resolve, reject) => {
+    signal.addEventListener('abort', () => reject(new Error('The request was cancelled.')));
+    writer.write(messages, AbortSignal.any([signal, late.signal])).then(resolve, reject);
+  });
+  const giveUp = (): never => {
+    late.abort();
+    throw new Error(`The model did not answer within ${limitMs / 1000} s.`);
+  };
+  return withDeadline(written, limitMs, giveUp, clock);
+}
 
 const REPLY_LIMIT_BYTES = 1 << 20;
 const ROUTE = '/chat/completions';
@@ -85,7 +125,9 @@ export class EndpointWriter implements Writer {
       await response.body?.cancel();
       throw failureOf(response, url, Boolean(key));
     }
-    const reply = completion.safeParse(parseJson(await boundedText(response, url))).data;
+    const body = await readUpTo(REPLY_LIMIT_BYTES, response.body);
+    if (!body) throw new Error(`${url.host} sent a reply of more than 1 MiB.`);
+    const reply = completion.safeParse(parseJson(body.toString())).data;
     if (!reply) throw new Error(`${url.host} did not answer with a chat completion.`);
     return reply.choices[0]?.message.content ?? '';
   }
@@ -106,15 +148,4 @@ function delayOf(retryAfter: string | null): number {
   const text = retryAfter ?? '';
   const delay = /^\d+$/.test(text) ? Number(text) * 1000 : Date.parse(text) - Date.now();
   return delay > 0 ? delay : 0;
-}
-
-async function boundedText({ body }: Response, { host }: URL): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
-    size += chunk.length;
-    if (size > REPLY_LIMIT_BYTES) throw new Error(`${host} sent a reply of more than 1 MiB.`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
 }
