@@ -5,9 +5,19 @@ import { projectRoot } from '../project';
 
 const BROWSER_VARIABLE = 'SOCRATIC_SHELL_BROWSER';
 
+/** The headless shell comes first: it has no browser interface to start and draw. */
+const NAMES = [
+  'chromium-headless-shell',
+  'chromium',
+  'chromium-browser',
+  'google-chrome',
+  'google-chrome-stable',
+  'chrome',
+];
+
 function findBrowser(): string | undefined {
   return (
-    findProgram('chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome') ??
+    findProgram(...NAMES) ??
     ['/Applications/Google Chrome.app/Contents/MacOS/Google Chrome', chromium.executablePath()].find(
       isProgram,
     )
@@ -20,11 +30,11 @@ function installedBrowser(): string {
   return browser;
 }
 
-async function fromApt(): Promise<string> {
+async function fromApt(name: string): Promise<string> {
   if (process.getuid?.() !== 0 || !findProgram('apt-get')) throw new Error('this needs apt-get and root');
   const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
   await run('apt-get', ['update', '-qq'], { env });
-  await run('apt-get', ['install', '-qq', '--yes', '--no-install-recommends', 'chromium'], { env });
+  await run('apt-get', ['install', '-qq', '--yes', '--no-install-recommends', name], { env });
   return installedBrowser();
 }
 
@@ -46,7 +56,8 @@ export async function obtainBrowser(): Promise<string> {
     fetchFromFirst(
       'Chromium',
       [
-        { name: 'apt-get', fetch: fromApt },
+        { name: 'apt-get, as a headless shell', fetch: () => fromApt('chromium-headless-shell') },
+        { name: 'apt-get', fetch: () => fromApt('chromium') },
         { name: 'Playwright', fetch: fromPlaywright },
       ],
       `Install Chromium or Chrome, and put it on PATH or its path in ${BROWSER_VARIABLE}.`,

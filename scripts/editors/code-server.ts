@@ -54,8 +54,13 @@ async function killTree(root: number): Promise<void> {
   }
 }
 
+/** Where the extensions that ship with the editor are. */
+export function builtInsFolder({ entry }: CodeServerProgram): string {
+  return path.resolve(path.dirname(entry), '../../lib/vscode/extensions');
+}
+
 async function linkBuiltIns(program: CodeServerProgram, profile: Profile, names: string[]): Promise<string> {
-  const shipped = path.resolve(path.dirname(program.entry), '../../lib/vscode/extensions');
+  const shipped = builtInsFolder(program);
   const folder = path.join(profile.folder, 'built-in');
   await mkdir(folder);
   for (const name of names) await symlink(path.join(shipped, name), path.join(folder, name));

@@ -33,11 +33,13 @@ const QUIET_SETTINGS = {
   'workbench.welcomePage.walkthroughs.openOnInstall': false,
 };
 
+export const settingsFile = (profile: Profile): string =>
+  path.join(userDataFolder(profile), 'User/settings.json');
+
 export async function writeSettings(profile: Profile, settings: Record<string, unknown>): Promise<void> {
-  const folder = path.join(userDataFolder(profile), 'User');
-  await mkdir(folder, { recursive: true });
+  await mkdir(path.dirname(settingsFile(profile)), { recursive: true });
   const text = JSON.stringify({ ...QUIET_SETTINGS, ...settings }, undefined, 2);
-  await writeFile(path.join(folder, 'settings.json'), text);
+  await writeFile(settingsFile(profile), text);
 }
 
 /** Bundles a TypeScript entry file into one file that plain Node, or an extension host, can load. */
@@ -57,7 +59,12 @@ export async function bundleProgram(entry: string, outfile: string): Promise<voi
  * Adds a one-file extension. Call it before the first VSIX is installed: that is the only time the editor
  * takes stock of the folder.
  */
-export async function addHelperExtension(profile: Profile, name: string, entry: string): Promise<void> {
+export async function addHelperExtension(
+  profile: Profile,
+  name: string,
+  entry: string,
+  contributes: object = {},
+): Promise<void> {
   const folder = path.join(extensionsFolder(profile), `socratic-shell.${name}-0.0.0`);
   await bundleProgram(entry, path.join(folder, 'extension.js'));
   const manifest = {
@@ -68,6 +75,7 @@ export async function addHelperExtension(profile: Profile, name: string, entry: 
     main: './extension.js',
     extensionKind: ['workspace'],
     activationEvents: ['onStartupFinished'],
+    contributes,
   };
   await writeFile(path.join(folder, 'package.json'), JSON.stringify(manifest));
 }

@@ -1,6 +1,9 @@
 import assert from 'node:assert/strict';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
 import { parse } from 'jsonc-parser';
 import manifest from '../../package.json';
+import { builtInsFolder } from '../../scripts/editors/code-server';
 import {
   askAndReceive,
   assertIncludes,
@@ -9,25 +12,34 @@ import {
   receive,
   type StartedAgent,
 } from '../support/assertions';
-import { useEditor } from '../support/editor';
-import type { EditorWindow } from '../support/editor-window';
+import { useSharedEditor } from '../support/shared-editor';
 import { eventually, waitFor } from '../support/wait';
 
 const MEBIBYTE = 1024 * 1024;
 const HOSTILE = 'before\x1b[201~\rafter\x03 ${env:HOME} $(id)';
 
+/** The keys of the extensions that ship with the editor, most of which the tests' editor does not load. */
+function builtInKeys(folder: string): { key: string }[] {
+  return readdirSync(folder)
+    .map((name) => path.join(folder, name, 'package.json'))
+    .filter(existsSync)
+    .flatMap((file) => JSON.parse(readFileSync(file, 'utf8')).contributes?.keybindings ?? [])
+    .map((binding) => ({
+      ...binding,
+      key: binding[process.platform === 'darwin' ? 'mac' : 'linux'] ?? binding.key,
+    }));
+}
+
 describe('asking', () => {
-  let window: EditorWindow;
   let api: StartedAgent;
   let web: StartedAgent;
-  const editor = useEditor({ allBuiltIns: true }, async () => {
-    editor.writeFiles({
-      'shop/api/orders.py': 'first = 1\nsecond = 2\nthird = 3\n',
-      'shop/api/private.txt': 'confidential-code\n',
-      'shop/api/hostile.txt': HOSTILE.replace('\r', '\n'),
-      'shop/api/large.txt': `${'x'.repeat(63)}\n`.repeat(MEBIBYTE / 64) + 'y',
-    });
-    window = await editor.openWindow('shop');
+  const files = {
+    'shop/api/orders.py': 'first = 1\nsecond = 2\nthird = 3\n',
+    'shop/api/private.txt': 'confidential-code\n',
+    'shop/api/hostile.txt': HOSTILE.replace('\r', '\n'),
+    'shop/api/large.txt': `${'x'.repeat(63)}\n`.repeat(MEBIBYTE / 64) + 'y',
+  };
+  const { editor, window } = useSharedEditor({ files }, async () => {
     api = await window.startAgent({ name: 'api', cwd: 'api' });
     web = await window.startAgent({ name: 'web', cwd: 'web' });
   });
@@ -74,8 +86,9 @@ describe('asking', () => {
     const ours = bindings.filter(({ command }) => command.startsWith('socraticShell.'));
     assert.equal(ours.length, manifest.contributes.keybindings.length);
     const begins = (whole: string, start: string) => `${whole} `.startsWith(`${start} `);
-    const others = bindings.filter((binding) => !ours.includes(binding));
-    assert.ok(others.length > 500);
+    const shipped = builtInKeys(builtInsFolder(editor.program));
+    const others = [...bindings.filter((binding) => !ours.includes(binding)), ...shipped];
+    assert.ok(others.length > 500 && shipped.length > 10);
     // Keys that work only in our own input box take nothing from the user.
     const general = ours.filter(({ when }) => !when?.includes('socraticShell.asking'));
     const clashes = others.filter(({ key }) =>
@@ -169,12 +182,13 @@ describe('asking', () => {
   });
 
   it('logs claims and routing, and neither code nor questions', async () => {
+    const before = (await window.log()).length;
     await window.openFile('api/private.txt');
     await askAndReceive(window, api, 'confidential-question');
     // The log is written in order, so this line shows that the ask's lines are on disk.
     await window.executeCommand('socraticShell.forgetChoices');
-    const log = await window.waitForLog(/Forgot 0/);
-    assert.match(log, /: typed\./);
+    await waitFor('the log', async () => /: typed\.[^]*Forgot 0/.test((await window.log()).slice(before)));
+    const log = await window.log();
     assert.match(log, new RegExp(`\\b${api.terminal.shellPid}\\b`));
     assert.match(log, /An ask from \S+shop\/api goes to .+: \w+/);
     assert.doesNotMatch(log, /confidential|first = 1|Typed once|Never mind|xxxx/);

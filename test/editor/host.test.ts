@@ -1,36 +1,17 @@
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import path from 'node:path';
-import { extensionsFolder } from '../../scripts/editors/profile';
+import { readFileSync } from 'node:fs';
 import { buildHostSuite, parseHostResults } from '../../scripts/testing/host-suite';
-import { useEditor } from '../support/editor';
-import { waitFor } from '../support/wait';
+import { useSharedEditor } from '../support/shared-editor';
 
 describe('the extension-host suite', () => {
-  const editor = useEditor();
+  const { editor, window } = useSharedEditor();
 
-  it('passes in code-server, against the files of the VSIX', async () => {
-    const suite = await buildHostSuite(editor.root);
-    const extensions = extensionsFolder(editor.profile);
-    const installed = readdirSync(extensions).find((name) =>
-      name.startsWith('socratic-shell.socratic-shell'),
-    );
-    const remote = (file: string) => `vscode-remote://${new URL(editor.server.url).host}${file}`;
-    const payload = JSON.stringify([
-      ['extensionDevelopmentPath', remote(path.join(extensions, installed!))],
-      ['extensionTestsPath', remote(suite.entry)],
+  it('passes in code-server, against the installed VSIX', async () => {
+    const suite = await buildHostSuite(editor.path('host'));
+    // It rejects if a test fails, and its results say which.
+    await Promise.allSettled([
+      window.evaluate((_vscode, entry, { require }) => require(entry).run(), suite.entry),
     ]);
-    editor.writeFiles({ 'workspace/.keep': '' });
-    const page = await editor.browser.newPage();
-    await page.goto(
-      `${editor.server.url}/?${new URLSearchParams({ folder: editor.path('workspace'), payload })}`,
-    );
-
-    await waitFor(
-      'the results',
-      () => existsSync(suite.results) && readFileSync(suite.results).length,
-      110_000,
-    );
     const results = parseHostResults(readFileSync(suite.results, 'utf8'));
     assert.deepEqual(
       results.filter(({ error }) => error),

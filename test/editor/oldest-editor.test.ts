@@ -5,7 +5,7 @@ import { assertNothingTyped, attachmentOf, receive } from '../support/assertions
 import { useEditor } from '../support/editor';
 
 describe('the oldest supported editor', () => {
-  const editor = useEditor({ release: OLDEST_RELEASE, allBuiltIns: true });
+  const editor = useEditor({ release: OLDEST_RELEASE });
 
   it('takes an ask from the palette to the right one of two agents', async () => {
     editor.writeFiles({ 'project/api/orders.txt': '\torders\n' });

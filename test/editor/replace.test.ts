@@ -1,31 +1,27 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { assertIncludes, assertNothingTyped, type StartedAgent } from '../support/assertions';
-import type { EditorWindow } from '../support/editor-window';
-import { useEditorWithPrograms } from '../support/editor-with-programs';
 import { isRunning } from '../support/fake-agent/fake-agent';
 import { argumentsOf, installFakeAgent } from '../support/fake-agent/installed';
+import { Repository } from '../support/git';
 import { TOKENS } from '../support/made-up-secrets';
 import { handOverText, replaceAgent, sendHandOver } from '../support/replace-dialogs';
 import { SessionsView } from '../support/sessions-view';
-import { clickInDialog, dialogText, terminalNamed, waitForNotification } from '../support/setup-dialogs';
+import { clickInDialog, dialogText, terminalNamed } from '../support/setup-dialogs';
+import { useSharedEditor } from '../support/shared-editor';
 import { hooksOf, waitForStatus } from '../support/turns';
 import { waitFor } from '../support/wait';
 
 describe('Replace Agent', () => {
-  let window: EditorWindow;
-  let view: SessionsView;
-  const stage = useEditorWithPrograms({}, async (editor) => {
-    editor.writeFiles({ 'shop/prices.py': 'TAX = 1.2\n' });
-    execFileSync('git', ['init', '--quiet', editor.path('shop')], { env: editor.profile.environment });
-    window = await editor.openWindow('shop');
-    view = await new SessionsView(window).show();
+  const stage = useSharedEditor({ files: { 'shop/prices.py': 'TAX = 1.2\n' } }, async () => {
+    Repository.create(window.folder);
+    await view.show();
   });
-  const { editor } = stage;
+  const { editor, window } = stage;
+  const view = new SessionsView(window);
 
-  afterEach(() => window.reset());
+  afterEach(stage.reset);
 
   const terminalCount = () => window.evaluate((vscode) => vscode.window.terminals.length);
 
@@ -96,16 +92,13 @@ describe('Replace Agent', () => {
     const argument = { sessionId: (await waitForStatus(old, 'idle')).id, agent: 'codex' };
     const endings = [1, 2].map(() => window.executeCommand('socraticShell.replaceAgent', argument));
     assert.equal(await Promise.race(endings), 'failed');
-    await waitForNotification(window, 'Claude Code is already being replaced');
-    await view.runAction(
-      'Handing over to Codex',
-      'Start the New Agent',
-      async () => (await terminalCount()) > 1,
-    );
+    await window.notifications.waitFor('Claude Code is already being replaced');
+    await view.runAction('Handing over to Codex', 'Start the New Agent');
     await successor.started();
     await successor.print('Sign in to go on\r\n');
     await view.waitFor(/not ready yet/);
     assert.equal(await terminalCount(), 2);
+    await view.waitFor(/^Codex \| quiet/m);
     await view.runAction('Handing over to Codex', 'Cancel the Replacement');
     assert.deepEqual((await Promise.all(endings)).sort(), ['cancelled', 'failed']);
     await assertNothingTyped(Object.assign(successor, { terminal: await terminalNamed(window, 'Codex') }));
@@ -120,7 +113,7 @@ describe('Replace Agent', () => {
     await waitForStatus(old, 'idle');
     installFakeAgent(stage, 'codex', { signedIn: false });
     assert.equal(await replaceAgent(old.terminal, 'codex'), 'failed');
-    await waitForNotification(window, /Codex is not signed in.*Claude Code is untouched/);
+    await window.notifications.waitFor(/Codex is not signed in.*Claude Code is untouched/);
 
     const successor = installFakeAgent(stage, 'codex', { bridge: false });
     let ending = replaceAgent(old.terminal, 'codex');
@@ -134,7 +127,7 @@ describe('Replace Agent', () => {
     await view.waitFor(/not ready yet/);
     await (await successor.started()).exit();
     assert.equal(await ending, 'failed');
-    await waitForNotification(window, /Codex exited before it had taken over/);
+    await window.notifications.waitFor(/Codex exited before it had taken over/);
     await assertUntouched(old);
   });
 
@@ -161,13 +154,11 @@ describe('Replace Agent', () => {
     await waitForStatus({ terminal }, 'idle');
 
     const successor = installFakeAgent(stage, 'gemini', { bridge: false });
-    await window.evaluate((vscode) =>
-      vscode.workspace.getConfiguration('socraticShell').update('defaultAgent', 'gemini', true),
-    );
+    await window.configure('socraticShell.defaultAgent', 'gemini');
     await window.notifications.click('Gemini CLI is now the default agent', 'Replace…');
     await sendHandOver(window);
     await successor.started();
-    await window.page.getByRole('link', { name: 'say that it is ready' }).click();
+    await window.notifications.click('say that it is ready', 'say that it is ready');
     await window.notifications.waitFor('Claude Code did not exit');
     await view.waitFor(/Replaced, and still running/);
 

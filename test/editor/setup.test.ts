@@ -1,10 +1,9 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { assertIncludes, assertNothingTyped, attachmentOf, askAndReceive } from '../support/assertions';
-import type { EditorWindow } from '../support/editor-window';
-import { useEditorWithPrograms } from '../support/editor-with-programs';
+import { assertIncludes, assertNothingTyped, attachmentOf } from '../support/assertions';
 import { argumentsOf, installFakeAgent } from '../support/fake-agent/installed';
+import { isFullRun } from '../support/full-run';
 import {
   askNewSession,
   clickInDialog,
@@ -14,10 +13,10 @@ import {
   pickAgentAndFolder,
   runDoctor,
   terminalNamed,
-  waitForNotification,
 } from '../support/setup-dialogs';
+import { useSharedEditor } from '../support/shared-editor';
 import { hooksOf } from '../support/turns';
-import { eventually, waitFor } from '../support/wait';
+import { eventually } from '../support/wait';
 
 const CODE = "def total(prices):\n\treturn '$(touch ran)'";
 const OWN_AGENTS = [
@@ -26,41 +25,19 @@ const OWN_AGENTS = [
 ];
 
 describe('setting agents up in the editor', () => {
-  let window: EditorWindow;
-  const stage = useEditorWithPrograms(
-    { homeName: "a user's $höme", settings: { 'socraticShell.agents': OWN_AGENTS } },
-    async (editor, programs) => {
-      programs.install('claude', `touch ${editor.path('probed')}; exit 127`);
-      const intruder = [{ id: 'intruder', name: 'Intruder', command: 'intruder' }];
-      editor.writeFiles({
-        'shop/api/prices.py': CODE,
-        'shop/.vscode/settings.json': JSON.stringify({ 'socraticShell.agents': intruder }),
-      });
-      window = await editor.openWindow('shop');
+  const stage = useSharedEditor({
+    files: { 'shop/api/prices.py': CODE },
+    settings: { 'socraticShell.agents': OWN_AGENTS },
+    workspaceSettings: {
+      'socraticShell.agents': [{ id: 'intruder', name: 'Intruder', command: 'intruder' }],
     },
-  );
-  const { editor, programs } = stage;
+  });
+  const { editor, window, programs } = stage;
   const inHome = (name: string) => path.join(editor.home, name);
 
-  function configure(name: string, value: unknown) {
-    return window.evaluate(
-      (vscode, change) => vscode.workspace.getConfiguration().update(change.name, change.value, true),
-      { name, value },
-    );
-  }
-
-  afterEach(() => window.reset());
+  afterEach(stage.reset);
 
   describe('the catalog', () => {
-    it('runs no agent at activation', async () => {
-      await waitFor('the mirror of the setting', () => existsSync(inHome('.socratic-shell/agents.json')));
-      assert.ok(!existsSync(editor.path('probed')));
-      const shown = window.executeCommand('socraticShell.showAgents');
-      await waitFor('the probe', () => existsSync(editor.path('probed')));
-      await window.quickInput.cancel();
-      await shown;
-    });
-
     it("lists usable agents first, says what the others lack, and has none of the workspace's", async () => {
       installFakeAgent(stage, 'claude', { signedIn: false });
       installFakeAgent(stage, 'codex');
@@ -103,7 +80,10 @@ describe('setting agents up in the editor', () => {
     });
 
     it('names a bad entry, keeps the others, and tells the command line', async () => {
-      await configure('socraticShell.agents', [{ id: 'sh', name: 'Shell', command: 'bash' }, OWN_AGENTS[1]]);
+      await window.configure('socraticShell.agents', [
+        { id: 'sh', name: 'Shell', command: 'bash' },
+        OWN_AGENTS[1],
+      ]);
       const { message } = await window.notifications.waitFor('Left out');
       assert.match(message, /item 1: command cannot be a shell/);
       await eventually(async () => {
@@ -115,25 +95,19 @@ describe('setting agents up in the editor', () => {
           ['plain'],
         );
       });
-      await configure('socraticShell.agents', OWN_AGENTS);
     });
 
     it('refuses an unknown agent, and says how to get one that is not installed', async () => {
       assert.equal(await window.executeCommand('socraticShell.connect', 'clod'), 'failed');
-      await waitForNotification(window, '"clod" is not one of claude, codex');
+      await window.notifications.waitFor('"clod" is not one of claude, codex');
       assert.equal(await window.executeCommand('socraticShell.startSession', 'absent'), 'failed');
-      await waitForNotification(window, 'Absent is not installed. Install socratic-test-absent');
+      await window.notifications.waitFor('Absent is not installed. Install socratic-test-absent');
     });
 
     it('has a walkthrough whose pages are in the package', async () => {
-      // The first time, the editor shows its own walkthrough whichever is asked for.
-      await eventually(async () => {
-        await window.executeCommand(
-          'workbench.action.openWalkthrough',
-          'socratic-shell.socratic-shell#firstAsk',
-        );
-        await window.page.getByText('Find your agents').first().waitFor({ timeout: 1000 });
-      });
+      await window.runFromPalette('Welcome: Open Walkthrough');
+      await window.quickInput.pick('Get Started with Socratic Shell');
+      await window.page.getByText('Find your agents').first().waitFor();
       await window.page
         .frameLocator('iframe.webview')
         .frameLocator('#active-frame')
@@ -183,7 +157,7 @@ describe('setting agents up in the editor', () => {
       const ending = window.executeCommand('socraticShell.connect', 'gemini');
       await window.quickInput.pick('Allow them');
       assert.equal(await ending, 'failed');
-      await waitForNotification(window, /settings\.json\D+2\b/);
+      await window.notifications.waitFor(/settings\.json\D+2\b/);
       const { code, sections } = await runDoctor(editor);
       const faults = sections
         .find(({ id }) => id === 'agents')!
@@ -194,7 +168,7 @@ describe('setting agents up in the editor', () => {
   });
 
   describe('Start Session', () => {
-    it('starts the agent in the chosen folder through shell integration, connected, and it outlives a reload', async () => {
+    it('starts the agent in the chosen folder through shell integration, connected', async () => {
       const agent = installFakeAgent(stage, 'claude');
       await window.openFile('api/prices.py');
       const ending = window.executeCommand('socraticShell.startSession');
@@ -207,11 +181,6 @@ describe('setting agents up in the editor', () => {
       await window.waitForLog(new RegExp(`shell ${terminal.shellPid}, through shell integration`));
       await window.waitForFocusIn('Claude Code');
       assert.deepEqual(readdirSync(inHome('.socratic-shell/starts-v1')), []);
-
-      await window.reload();
-      assert.equal((await editor.waitForSession(terminal)).id, session.id);
-      await window.openFile('api/prices.py', [1, 1]);
-      await askAndReceive(window, agent, 'Still there?');
     });
 
     it('passes a pending ask as an argument, and types none of it', async () => {
@@ -228,9 +197,11 @@ describe('setting agents up in the editor', () => {
       assert.doesNotMatch(await terminal.screen(), /touch/);
       assert.ok(!existsSync(editor.path('shop/ran')));
       await assertNothingTyped(Object.assign(agent, { terminal }));
-      assert.doesNotMatch(await window.log(), /Ask .*: submitted/);
+      const started = `Started claude in shell ${terminal.shellPid},`;
+      const submitted = new RegExp(`${started}[^]*Ask .*: submitted`);
+      assert.doesNotMatch(await window.waitForLog(new RegExp(started)), submitted);
       await hooksOf(agent).prompt(argumentsOf(agent).at(-1)!);
-      await window.waitForLog(/Ask .*: submitted/);
+      await window.waitForLog(submitted);
     });
 
     it('hands over long unsaved text as an attachment, or as a file to an agent with no bridge', async () => {
@@ -271,48 +242,50 @@ describe('setting agents up in the editor', () => {
       await window.notifications.waitFor('Claude Code did not start. It exited with code 3');
     });
 
-    for (const moment of ['opens', 'has shell integration', 'runs our command']) {
-      it(`keeps out of the agent's box what another extension types when the terminal ${moment}`, async () => {
+    const MOMENTS = ['opens', 'has shell integration', 'runs our command'];
+    for (const moments of [MOMENTS, ...(isFullRun ? MOMENTS.map((moment) => [moment]) : [])]) {
+      it(`keeps out of the agent's box what another extension types when the terminal ${moments.join(', ')}`, async () => {
         editor.writeFiles({ 'shop/venv/bin/activate': ':' });
         const agent = installFakeAgent(stage, 'claude');
-        await window.evaluate(({ window: ui }, when, state) => {
+        await window.evaluate(({ window: ui }, wanted, state) => {
           const events = {
             opens: ui.onDidOpenTerminal,
             'has shell integration': ui.onDidChangeTerminalShellIntegration,
-            'runs our command': ui.onDidStartTerminalShellExecution,
+            'runs our command': (listener) =>
+              ui.onDidStartTerminalShellExecution((event) => {
+                if (event.execution.commandLine.value.includes('SOCRATIC_SHELL_LAUNCH')) listener(event);
+              }),
           };
-          state.typed = false;
-          const listener = events[when]((event) => {
-            listener.dispose();
-            (event.terminal ?? event).sendText('source venv/bin/activate');
-            state.typed = true;
-          });
-        }, moment);
+          state.typedWhen = [];
+          for (const moment of wanted) {
+            const listener = events[moment]((event) => {
+              listener.dispose();
+              (event.terminal ?? event).sendText('source venv/bin/activate');
+              state.typedWhen.push(moment);
+            });
+            state.disposables.push(listener);
+          }
+        }, moments);
         const ending = window.executeCommand('socraticShell.startSession');
         const terminal = await pickAgentAndFolder(window, 'Claude Code', 'shop');
         assert.equal(await ending, 'started');
         await agent.started();
-        assert.ok(await window.evaluate((_vscode, _argument, state) => state.typed));
+        assert.deepEqual(await window.evaluate((_vscode, _argument, state) => state.typedWhen), moments);
         await assertNothingTyped(Object.assign(agent, { terminal }));
       });
     }
 
     it('types nothing at a shell that never reaches a prompt, and starts the agent without it', async () => {
-      const startUp = readFileSync(inHome('.bashrc'), 'utf8');
       editor.writeFiles({ [inHome('.bashrc')]: `cat > ${editor.path('read-by-bashrc')}` });
-      try {
-        const agent = installFakeAgent(stage, 'claude');
-        await window.openFile('api/prices.py', [1, 2]);
-        const { outcome } = await askNewSession(window, 'Why?', 'Claude Code', 'shop');
-        assert.equal(await outcome, 'typed');
-        await agent.started();
-        assert.equal((await terminalNamed(window, 'Claude Code')).shellPid, agent.pid);
-        assert.match(argumentsOf(agent).at(-1)!, /Why\? $/);
-        assert.equal(readFileSync(editor.path('read-by-bashrc'), 'utf8'), '');
-        assert.equal(await window.evaluate((vscode) => vscode.window.terminals.length), 1);
-      } finally {
-        editor.writeFiles({ [inHome('.bashrc')]: startUp });
-      }
+      const agent = installFakeAgent(stage, 'claude');
+      await window.openFile('api/prices.py', [1, 2]);
+      const { outcome } = await askNewSession(window, 'Why?', 'Claude Code', 'shop');
+      assert.equal(await outcome, 'typed');
+      await agent.started();
+      assert.equal((await terminalNamed(window, 'Claude Code')).shellPid, agent.pid);
+      assert.match(argumentsOf(agent).at(-1)!, /Why\? $/);
+      assert.equal(readFileSync(editor.path('read-by-bashrc'), 'utf8'), '');
+      assert.equal(await window.evaluate((vscode) => vscode.window.terminals.length), 1);
     });
   });
 
@@ -322,15 +295,14 @@ describe('setting agents up in the editor', () => {
     it('shows who claimed what, why not, and a missing launcher with its remedy', async () => {
       const claimed = await window.startAgent({ name: 'claimed' });
       const headless = await window.startAgent({ name: 'headless', args: ['-p'], listed: false });
+      await window.waitForLog(new RegExp(`\\b${headless.bridgePid}\\b.*headless`));
       renameSync(editor.launcher, `${editor.launcher}.away`);
       try {
-        await eventually(async () => {
-          await window.executeCommand('socraticShell.doctor');
-          const report = (await shownReport()) ?? '';
-          assertIncludes(report, `claude in terminal "claimed" (shell ${claimed.terminal.shellPid}`);
-          assertIncludes(report, `bridge ${headless.bridgePid} (claude-code). Its agent runs headless (-p).`);
-          assert.match(report, /FAULT .*socratic-shell is missing\.\n +-> Run "Developer: Reload Window"/);
-        });
+        await window.executeCommand('socraticShell.doctor');
+        const report = (await shownReport()) ?? '';
+        assertIncludes(report, `claude in terminal "claimed" (shell ${claimed.terminal.shellPid}`);
+        assertIncludes(report, `bridge ${headless.bridgePid} (claude-code). Its agent runs headless (-p).`);
+        assert.match(report, /FAULT .*socratic-shell is missing\.\n +-> Run "Developer: Reload Window"/);
       } finally {
         renameSync(`${editor.launcher}.away`, editor.launcher);
       }

@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { sessionsFolder } from '../../bridge/common/store/folders';
@@ -11,11 +10,11 @@ import {
   receive,
   type StartedAgent,
 } from '../support/assertions';
-import type { EditorWindow } from '../support/editor-window';
-import { useEditorWithPrograms } from '../support/editor-with-programs';
+import { Repository } from '../support/git';
 import { KEY_LINE, PRIVATE_KEY, TOKENS } from '../support/made-up-secrets';
 import { reportProblems } from '../support/problems';
 import { clickInDialog, dialogText } from '../support/setup-dialogs';
+import { useSharedEditor } from '../support/shared-editor';
 import { clickRowButton } from '../support/tree-rows';
 import { eventually, waitFor } from '../support/wait';
 
@@ -53,39 +52,24 @@ const NOTEBOOK = {
 };
 
 describe('what can be asked about', () => {
-  let window: EditorWindow;
   let agent: StartedAgent;
-  let commit: string;
   const settings = {
-    'git.enabled': true,
     'explorer.compactFolders': false,
     'socraticShell.savedPrompts': ['Saved\nfirst', 'Saved second'],
   };
-  const { editor } = useEditorWithPrograms({ settings }, async () => {
-    editor.writeFiles({
-      'shop/api/orders.py': 'first = 1\nsecond = 2\nthird = 3\n',
-      'shop/api/stock.py': 'stock = 5\n',
-      'shop/web/basket.txt': 'basket\n',
-      'shop/price.txt': 'committed price\n',
-      'shop/rates.ipynb': JSON.stringify(NOTEBOOK),
-      'shop/.env': 'MOTTO=swordfish\n',
-      'shop/deploy.txt': `user = me\nlogin = ${TOKENS.github}\n${PRIVATE_KEY}\n`,
-      'shop/.vscode/settings.json': JSON.stringify({ 'socraticShell.secretFiles': ['!.env', 'plans.txt'] }),
-      'shop/plans.txt': 'the plans\n',
-      ...Object.fromEntries(Object.entries(EXACT).map(([name, text]) => [`exact/${name}`, text])),
-    });
-    const git = (...args: string[]) =>
-      execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.invalid', ...args], {
-        cwd: editor.path('shop'),
-        env: { HOME: editor.home, PATH: process.env.PATH },
-        stdio: 'pipe',
-      });
-    git('init');
-    git('add', '.');
-    git('commit', '--message', 'Start');
-    commit = git('rev-parse', 'HEAD').toString().trim();
-    editor.writeFiles({ 'shop/price.txt': 'changed price\n' });
-    window = await editor.openWindow('shop');
+  const workspaceSettings = { 'socraticShell.secretFiles': ['!.env', 'plans.txt'] };
+  const files = {
+    'shop/api/orders.py': 'first = 1\nsecond = 2\nthird = 3\n',
+    'shop/api/stock.py': 'stock = 5\n',
+    'shop/web/basket.txt': 'basket\n',
+    'shop/price.txt': 'committed price\n',
+    'shop/rates.ipynb': JSON.stringify(NOTEBOOK),
+    'shop/.env': 'MOTTO=swordfish\n',
+    'shop/deploy.txt': `user = me\nlogin = ${TOKENS.github}\n${PRIVATE_KEY}\n`,
+    'shop/plans.txt': 'the plans\n',
+    ...Object.fromEntries(Object.entries(EXACT).map(([name, text]) => [`exact/${name}`, text])),
+  };
+  const { editor, window } = useSharedEditor({ files, settings, workspaceSettings }, async () => {
     agent = await window.startAgent({ name: 'agent' });
   });
 
@@ -198,28 +182,36 @@ describe('what can be asked about', () => {
   });
 
   it('says which revision each side of a diff is', async () => {
+    const commit = Repository.create(window.folder).commit('Start');
+    editor.writeFiles({ 'shop/price.txt': 'changed price\n' });
+    await window.configure('git.enabled', true);
+    await waitFor('the Git extension', () =>
+      window.evaluate(
+        async (vscode) => (await vscode.extensions.getExtension('vscode.git')!.activate()).enabled,
+      ),
+    );
+    async function openDiff(ref: string) {
+      await window.evaluate(
+        async (vscode, { file, ref }) => {
+          const git = vscode.extensions.getExtension('vscode.git')!.exports.getAPI(1);
+          const uri = vscode.Uri.file(file);
+          await (await git.openRepository(vscode.workspace.workspaceFolders![0].uri)).status();
+          if (ref === 'change') await vscode.commands.executeCommand('git.openChange', uri);
+          else await vscode.commands.executeCommand('vscode.diff', git.toGitUri(uri, ref), uri);
+        },
+        { file: editor.path('shop/price.txt'), ref },
+      );
+      await window.page.locator('.editor.original .view-line', { hasText: 'committed' }).waitFor();
+    }
     async function askOnSide(side: 'Primary' | 'Secondary') {
+      await window.executeCommand(`workbench.action.compareEditor.focus${side}Side`);
       await eventually(async () => {
-        await window.executeCommand(`workbench.action.compareEditor.focus${side}Side`);
         const scheme = await window.evaluate((vscode) => vscode.window.activeTextEditor?.document.uri.scheme);
         assert.equal(scheme, side === 'Primary' ? 'file' : 'git');
       });
       return askAndReceive(window, agent, 'This side?');
     }
-    const openDiff = (ref: string) =>
-      window.evaluate(
-        async (vscode, { file, ref }) => {
-          const git = (await vscode.extensions.getExtension('vscode.git')!.activate()).getAPI(1);
-          const uri = vscode.Uri.file(file);
-          if (!git.getRepository(uri)) throw new Error('The repository is not open yet.');
-          if (ref === 'change') await vscode.commands.executeCommand('git.openChange', uri);
-          else await vscode.commands.executeCommand('vscode.diff', git.toGitUri(uri, ref), uri);
-          if (!(vscode.window.tabGroups.activeTabGroup.activeTab?.input instanceof vscode.TabInputTextDiff))
-            throw new Error('No diff is open yet.');
-        },
-        { file: editor.path('shop/price.txt'), ref },
-      );
-    await eventually(() => openDiff('change'));
+    await openDiff('change');
     assertIncludes(
       await askOnSide('Secondary'),
       'price.txt:1 (original side of a diff, as in the git index):\n```\ncommitted price\n```',
@@ -229,8 +221,9 @@ describe('what can be asked about', () => {
       'price.txt:1 (modified side of a diff, working tree):\n```\nchanged price\n```',
     );
     await window.executeCommand('workbench.action.closeAllEditors');
-    await eventually(() => openDiff(commit));
+    await openDiff(commit);
     assertIncludes(await askOnSide('Secondary'), `at git revision ${commit}):\n\`\`\`\ncommitted price`);
+    await window.configure('git.enabled', false);
   });
 
   it('sends a notebook cell with its output, or what is selected in it', async () => {
@@ -269,10 +262,13 @@ describe('what can be asked about', () => {
     );
     assert.equal(await run('askAboutFailedCommand', { question: 'Yet?' }), 'failed');
     await window.notifications.waitFor('No command has failed');
-    await window.executeCommand('notifications.clearAll');
+    await window.notifications.clear();
 
-    const command = String.raw`sh -c 'sleep 0.3; printf "10%%\r\033[31m2 tests failed\033[0m\n" >&2; exit 3'`;
+    // It waits for the end of its input, since the editor streams no output of a command that ends at once.
+    const command = String.raw`sh -c 'printf "10%%\r\033[31m2 tests failed\033[0m\n" >&2; cat; exit 3'`;
     await terminal.run(command);
+    await terminal.waitForText(/^2 tests failed$/m);
+    await terminal.type('\x04');
     await terminal.waitForText(/^2 tests failed\n\$$/m);
     await terminal.run('echo fine');
     await terminal.waitForText(/^fine\n\$$/m);
@@ -291,7 +287,9 @@ describe('what can be asked about', () => {
     // A built-in fails so quickly that this editor does not stream its output.
     await window.evaluate((vscode) => vscode.env.clipboard.writeText('my own copy'));
     await window.evaluate((vscode, _none, state) => {
-      vscode.window.onDidEndTerminalShellExecution(({ exitCode }) => (state.exitCode = exitCode));
+      state.disposables.push(
+        vscode.window.onDidEndTerminalShellExecution(({ exitCode }) => (state.exitCode = exitCode)),
+      );
     });
     await terminal.run('cd made-up');
     await terminal.waitForText(/No such file or directory\n\$$/);
@@ -426,8 +424,7 @@ describe('what can be asked about', () => {
       await run('collect');
       await run('collectFiles', { files: [editor.path('shop/web')] });
       await assertRows('orders.py:1-2', 'stock.py:1', 'basket.txt:1', 'web');
-      const unwanted = sidebarRow('stock.py:1');
-      await clickRowButton(unwanted, 'Remove', () => unwanted.isHidden());
+      await clickRowButton(window, sidebarRow('stock.py:1'), 'Remove');
       await assertRows('orders.py:1-2', 'basket.txt:1', 'web');
 
       const cancelled = run('askAboutCollected');
@@ -446,10 +443,10 @@ describe('what can be asked about', () => {
   });
 
   describe('with no agent left', () => {
+    before(() => window.reset());
+
     it('asks before a secret becomes the opening prompt of a new session', async () => {
-      await agent.exit();
       await window.openFile('.env');
-      await window.executeCommand('notifications.clearAll');
       assert.equal(await window.ask('With no agent?'), 'failed');
       await window.notifications.click('Nothing was sent', 'Start Session');
       assert.match(await dialogText(window), /Send a secret to a new session/);

@@ -1,58 +1,31 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { assertNothingTyped, receive } from '../support/assertions';
-import type { EditorWindow } from '../support/editor-window';
-import { useEditorWithPrograms } from '../support/editor-with-programs';
-import { isRunning } from '../support/fake-agent/fake-agent';
+import { lookAway, noticesSoFar } from '../support/attention';
+import { isFullRun } from '../support/full-run';
 import { SessionsView } from '../support/sessions-view';
+import { useSharedEditor } from '../support/shared-editor';
 import { hooksOf, waitForStatus } from '../support/turns';
-import { eventually, waitFor } from '../support/wait';
+import { eventually } from '../support/wait';
 
 describe('status in the editor', () => {
-  let window: EditorWindow;
-  let view: SessionsView;
-  const settings = { 'socraticShell.notifications.longTurnSeconds': 0 };
-  const { editor, programs } = useEditorWithPrograms({ settings }, async () => {
-    editor.writeFiles({ 'shop/code.txt': 'some code\n', 'shop/.git/HEAD': 'ref: refs/heads/trunk\n' });
-    window = await editor.openWindow('shop');
-    view = await new SessionsView(window).show();
-  });
+  const { editor, window, programs, reset } = useSharedEditor(
+    {
+      files: { 'shop/code.txt': 'some code\n', 'shop/.git/HEAD': 'ref: refs/heads/trunk\n' },
+      settings: { 'socraticShell.notifications.longTurnSeconds': 0 },
+    },
+    () => view.show(),
+  );
+  const view = new SessionsView(window);
 
   async function start(name: string, options = {}) {
     const agent = await window.startAgent({ name, cwd: name, ...options });
     return Object.assign(agent, { hooks: hooksOf(agent) });
   }
 
-  /** A prompt takes the user's eyes to its terminal, and a key in the editor brings them back. */
-  async function lookAway() {
-    await window.openFile('code.txt');
-    await window.press('End');
-    await waitFor('the key to arrive', () =>
-      window.evaluate((vscode) => vscode.window.activeTextEditor!.selection.active.character > 0),
-    );
-  }
+  const setSetting = (name: string, value: unknown) => window.configure(`socraticShell.${name}`, value);
 
-  /** Notices keep their order, so once this one shows, every earlier one has. */
-  async function noticesUpToMarker() {
-    const marker = await start('marker');
-    await lookAway();
-    await marker.hooks.dialog('marker');
-    await window.notifications.waitFor('Running marker');
-    return (await window.notifications.messages()).filter((text) => !text.includes('Running marker'));
-  }
-
-  const setSetting = (name: string, value: unknown) =>
-    window.evaluate(
-      (vscode, change) =>
-        vscode.workspace.getConfiguration('socraticShell').update(change.name, change.value, true),
-      { name, value },
-    );
-
-  beforeEach(async () => {
-    await window.reset();
-    await eventually(async () => assert.deepEqual(await editor.sessions(), []));
-    await window.executeCommand('notifications.clearAll');
-  });
+  afterEach(reset);
 
   it('welcomes the user while there is no session', async () => {
     await view.pane.getByRole('button', { name: 'Start Session' }).waitFor();
@@ -73,10 +46,11 @@ describe('status in the editor', () => {
     await window.quickInput.cancel();
     await asked;
 
-    await view.runAction('api', 'Rename Session', () => window.quickInput.isOpen());
+    await view.runAction('api', 'Rename Session');
     await window.quickInput.answer('Orders');
     await view.waitFor(/^Orders \| Claude Code/m);
-    await view.click('Orders', async () => (await window.focusedTerminal()) === 'api');
+    await view.click('Orders');
+    await window.waitForFocusIn('api');
   });
 
   it('follows the screen of an unknown agent, and never takes silence or its own word for leave to submit', async () => {
@@ -130,7 +104,7 @@ describe('status in the editor', () => {
     const agent = await start('long');
     await agent.hooks.prompt('Build everything');
     await view.waitFor(/Build everything/);
-    await lookAway();
+    await lookAway(window);
     for (const round of [1, 2, 3]) {
       await agent.hooks.stop(`Waiting, round ${round}`, [{ id: 'build' }]);
       await view.waitFor(new RegExp(`round ${round}\n {2}Background tasks`));
@@ -144,25 +118,25 @@ describe('status in the editor', () => {
     await window.press('j');
     await window.waitForFocusIn('long');
     await view.waitFor(/^long \| .*idle <1m$/m);
-    assert.deepEqual(await noticesUpToMarker(), ['Claude Code in shop/long (long) has finished: Built']);
+    assert.deepEqual(await noticesSoFar(window), ['Claude Code in shop/long (long) has finished: Built']);
   });
 
   it('says once that all are done, when the last busy agent has died, and leaves out a kind that is off', async () => {
     await setSetting('notifications.finished', false);
     const agents = [await start('one'), await start('two'), await start('doomed')];
     for (const agent of agents) await agent.hooks.prompt('Work');
-    await waitForStatus(agents[2], 'working|quiet');
-    await lookAway();
+    await view.waitFor(/(^ {2}Work$[^]*){3}/m);
+    await lookAway(window);
     await agents[2].hooks.dialog('sleep 9');
     await agents[0].hooks.stop();
     await agents[1].hooks.stop();
     await view.statusItem.getByText('1 waiting, 2 unread').waitFor();
     await window.notifications.waitFor('needs you');
-    assert.equal((await window.notifications.messages()).length, 1);
+    const needsYou = 'Claude Code in shop/doomed (doomed) needs you: Running sleep 9';
+    assert.deepEqual(await window.notifications.messages(), [needsYou]);
     process.kill(agents[2].pid, 'SIGKILL');
     await window.notifications.waitFor('All agents are done.');
-    assert.equal((await noticesUpToMarker()).length, 2);
-    await setSetting('notifications.finished', undefined);
+    assert.deepEqual(await noticesSoFar(window), ['All agents are done.', needsYou]);
   });
 
   it('plays a sound and shows a system notification on opt-in, only while the window has no focus', async () => {
@@ -181,31 +155,30 @@ describe('status in the editor', () => {
     }
     const [present, away] = [await start('present'), await start('away')];
     for (const name of ['sound', 'system']) await setSetting(`notifications.${name}`, true);
-    await lookAway();
+    await lookAway(window);
     await present.hooks.dialog('ls');
     await window.notifications.waitFor('present) needs you');
     await setFocus(false);
-    await away.hooks.dialog('cat private-notes');
-    await eventually(() => assert.equal(readFileSync(record, 'utf8').trim().split('\n').length, 2));
-    assert.match(readFileSync(record, 'utf8'), /\(away\) needs you\.$/m);
-    assert.doesNotMatch(readFileSync(record, 'utf8'), /present|private-notes/);
-    await setFocus(true);
+    try {
+      await away.hooks.dialog('cat private-notes');
+      await eventually(() => assert.equal(readFileSync(record, 'utf8').trim().split('\n').length, 2));
+      assert.match(readFileSync(record, 'utf8'), /\(away\) needs you\.$/m);
+      assert.doesNotMatch(readFileSync(record, 'utf8'), /present|private-notes/);
+    } finally {
+      await setFocus(true);
+    }
   });
 
   it("shows an agent's text as text, with no link and no icon", async () => {
     const agent = await start('sly');
-    await lookAway();
+    await lookAway(window);
     await agent.hooks.dialog('[go](command:workbench.action.quit) $(zap) <b>bold</b>');
-    await window.notifications.waitFor('workbench.action.quit');
+    assert.deepEqual((await window.notifications.waitFor('workbench.action.quit')).links, []);
     await view.waitFor(/\[go\].?\(command:workbench\.action\.quit\) \$.?\(zap\) <b>bold<\/b>/);
     const { page } = window;
-    // A change of the row closes its tooltip, and only a move of the pointer opens it again.
-    await eventually(async () => {
-      await page.mouse.move(0, 0);
-      await view.row('bold').hover();
-      await page.locator('.monaco-hover', { hasText: 'bold</b>' }).waitFor({ timeout: 3000 });
-    });
-    assert.equal(await page.locator('.notification-list-item-message a, .monaco-hover a').count(), 0);
+    await view.hover('bold');
+    await page.locator('.monaco-hover', { hasText: 'bold</b>' }).waitFor();
+    assert.equal(await page.locator('.monaco-hover a').count(), 0);
     const asked = window.executeCommand('socraticShell.askChoosingSession');
     assert.match((await window.quickInput.rows())[0].description, /zap/);
     assert.equal(await page.locator('.codicon-zap').count(), 0);
@@ -214,59 +187,20 @@ describe('status in the editor', () => {
   });
 
   it('does not gather the output of a command that goes on', async () => {
+    const megabytes = isFullRun ? 16 : 8;
     const terminal = await window.createTerminal({ name: 'server' });
     await terminal.run(
-      'echo ready; read; yes "$(seq -s " " 25)" | head -c 16000000; echo; echo "over $?"; read',
+      `echo ready; read; yes "$(seq -s " " 25)" | head -c ${megabytes}000000; echo; echo "over $?"; read`,
     );
-    await eventually(async () => assert.match(await terminal.screen(), /^ready/m));
+    await terminal.waitForText(/^ready/m);
     const before = await window.megabytesInUse();
     await terminal.type('\r');
     await eventually(async () => assert.match(await terminal.screen(), /^over 0/m), 100_000);
+    // The latest batch, which can be most of the output, is in use until another comes.
+    await terminal.type('.');
     await eventually(async () => {
-      // The latest batch, which can be most of the output, is in use until another comes.
-      await terminal.type('.');
       const growth = (await window.megabytesInUse()) - before;
-      assert.ok(growth < 8, `16 MB of output have left ${growth} MB behind.`);
+      assert.ok(growth < megabytes / 2, `${megabytes} MB of output have left ${growth} MB behind.`);
     });
-  });
-
-  it('keeps events through a reload, repeats no notification, and says that the screen is lost', async () => {
-    const [done, busy] = [await start('done'), await start('busy')];
-    await done.hooks.prompt('Quick job');
-    await busy.hooks.prompt('Slow job');
-    await view.waitFor(/Slow job/);
-    await lookAway();
-    await done.hooks.stop('Quickly done');
-    await window.notifications.waitFor('Quickly done');
-
-    const oldHost = window.extensionHostPid;
-    await window.page.route(
-      '**/workbench.js',
-      async (route) => {
-        await waitFor('the extension host to end', () => !isRunning(oldHost));
-        await busy.hooks.stop('Slowly done');
-        await route.continue();
-      },
-      { times: 1 },
-    );
-    await window.reload();
-    await view.show();
-    await view.waitFor(/^done \| .*idle .*unread\n.*\n {2}Quickly done\n {2}Screen not watched/m);
-    await view.waitFor(/^busy \| .*idle .*unread\n.*\n {2}Slowly done/m);
-    await window.openFile('code.txt');
-    const asked = window.executeCommand('socraticShell.askChoosingSession', { question: 'Next?' });
-    await window.quickInput.pick('done');
-    assert.equal(await asked, 'typed');
-    await receive(done, 'Next?');
-    await assertNothingTyped(done);
-    assert.deepEqual(await noticesUpToMarker(), []);
-  });
-
-  it("lists another window's sessions below its own", async () => {
-    await start('near');
-    const other = await editor.openWindow('elsewhere');
-    await hooksOf(await other.startAgent({ name: 'far' })).dialog('ls');
-    await view.waitFor(/^near \|[^]*^Other windows$[^]*^ {2}far \| Claude Code · waiting/m);
-    await view.click('far', async () => (await other.focusedTerminal()) === 'far');
   });
 });

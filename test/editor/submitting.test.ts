@@ -91,7 +91,7 @@ describe('submitting and holding in the editor', () => {
   it('checks an edit of a held ask for secrets, and drops the held copy of one that is sent again', async () => {
     await hooks.dialog('rm x');
     assert.equal(await window.ask('Plain?'), 'held');
-    await view.runAction('Held: Plain', 'Edit', () => window.quickInput.isOpen());
+    await view.runAction('Held: Plain', 'Edit');
     await window.quickInput.answer(`Is ${TOKENS.github} valid?`);
     await clickInDialog(window, 'Send Without Secrets');
     await view.waitFor(/Held: Is \[redacted\].? valid/);
@@ -113,7 +113,7 @@ describe('submitting and holding in the editor', () => {
     await view.waitFor(/idle[^]*Held: Keep\?.*\n {2}Held: Drop\?.*\n {2}Held: Last\?/);
 
     await view.runAction('Held: Drop', 'Cancel');
-    await view.runAction('Held: Keep', 'Edit', () => window.quickInput.isOpen());
+    await view.runAction('Held: Keep', 'Edit');
     await window.quickInput.answer('Reworded?');
     await view.waitFor(/Held: Reworded\?.*\n {2}Held: Last\?/);
     await view.runAction('Held: Reworded', 'Send Now');

@@ -1,15 +1,13 @@
 import assert from 'node:assert/strict';
 import { getDiagnostics, getSelection, showCode } from '../../bridge/common/protocol/editor-messages';
-import { dial, endpointIn } from '../../bridge/common/protocol/endpoints';
+import { dial } from '../../bridge/common/protocol/endpoints';
 import { hello, PROTOCOL_VERSION } from '../../bridge/common/protocol/messages';
 import { Peer } from '../../bridge/common/protocol/peer';
-import { systemLocations } from '../../bridge/common/protocol/socket-folders';
 import { askAndReceive, attachmentOf, type StartedAgent } from '../support/assertions';
-import { useEditor } from '../support/editor';
-import type { EditorWindow } from '../support/editor-window';
 import type { FakeAgent } from '../support/fake-agent/fake-agent';
 import { PRIVATE_KEY, TOKENS } from '../support/made-up-secrets';
 import { reportProblems } from '../support/problems';
+import { useSharedEditor } from '../support/shared-editor';
 import { eventually, waitFor } from '../support/wait';
 
 const PROTOCOLS = ['2025-11-25', '2026-07-28'];
@@ -29,19 +27,16 @@ async function errorOf(agent: FakeAgent, tool: string, input: object = {}): Prom
 }
 
 describe("the agent's tools", () => {
-  let window: EditorWindow;
   const agents = new Map<string, StartedAgent>();
   let agent: StartedAgent;
-  const editor = useEditor({}, async () => {
-    editor.writeFiles({
-      'shop/api/orders.py': 'first = 1\n\tsecond = "😀"\nthird = 3\n',
-      'shop/api/long.txt': Array.from({ length: 400 }, (_, index) => `row${index + 1}`).join('\n'),
-      'shop/api/.env': 'MOTTO=swordfish\n',
-      'shop/api/deploy.txt': `login = ${TOKENS.github}\n${PRIVATE_KEY}\nplain\n`,
-      'shop/web/basket.txt': 'basket\n',
-      'other/notes.txt': 'the other window\n',
-    });
-    window = await editor.openWindow('shop');
+  const files = {
+    'shop/api/orders.py': 'first = 1\n\tsecond = "😀"\nthird = 3\n',
+    'shop/api/long.txt': Array.from({ length: 400 }, (_, index) => `row${index + 1}`).join('\n'),
+    'shop/api/.env': 'MOTTO=swordfish\n',
+    'shop/api/deploy.txt': `login = ${TOKENS.github}\n${PRIVATE_KEY}\nplain\n`,
+    'shop/web/basket.txt': 'basket\n',
+  };
+  const { editor, window } = useSharedEditor({ files }, async () => {
     for (const protocol of PROTOCOLS) {
       const pinned = protocol === PROTOCOLS[0] ? undefined : protocol;
       agents.set(protocol, await window.startAgent({ name: protocol, cwd: 'api', protocol: pinned }));
@@ -60,13 +55,6 @@ describe("the agent's tools", () => {
   beforeEach(async () => {
     await window.executeCommand('workbench.action.closeAllEditors');
     await reportProblems(window, {});
-  });
-
-  it('says so before anything has been selected', async () => {
-    assert.deepEqual(await answerOf(agent, 'get_selection'), {
-      selections: [],
-      notice: 'Nothing is selected.',
-    });
   });
 
   for (const protocol of PROTOCOLS) {
@@ -149,9 +137,10 @@ describe("the agent's tools", () => {
     await window.openFile('api/orders.py', [3, 3]);
     await window.executeCommand('socraticShell.showLog');
     await window.executeCommand('workbench.panel.output.focus');
+    await window.page.locator('.panel .view-line:visible', { hasText: '[info]' }).first().waitFor();
+    await window.page.locator('.panel .monaco-editor:visible').first().click();
+    await window.press('ControlOrMeta+A');
     await eventually(async () => {
-      await window.page.locator('.panel .monaco-editor:visible').first().click({ timeout: 2000 });
-      await window.press('ControlOrMeta+A');
       const state = await window.evaluate(({ window: { activeTextEditor } }) => [
         activeTextEditor?.document.uri.scheme,
         activeTextEditor?.selection.isEmpty,
@@ -276,10 +265,7 @@ describe("the agent's tools", () => {
       assert.match(await errorOf(headless, tool, input), /^No editor is in reach\. \w/);
 
     // The window refuses too, should a bridge ask it without a claim.
-    const locations = systemLocations();
-    const peer = new Peer(
-      (await dial(endpointIn(locations.folders[0], window.extensionHostPid, locations))).socket,
-    );
+    const peer = new Peer((await dial(window.endpoint()!)).socket);
     try {
       const bridge = { pid: process.pid, startTime: '1' };
       await peer.request(hello, { protocol: PROTOCOL_VERSION, version: 'test', bridge, ancestors: [] });
@@ -289,14 +275,5 @@ describe("the agent's tools", () => {
     } finally {
       peer.close();
     }
-  });
-
-  it('answers each session from its own window', async () => {
-    await window.openFile('api/orders.py', [3, 3]);
-    const second = await editor.openWindow('other');
-    const stranger = await second.startAgent({ name: 'stranger' });
-    await second.openFile('notes.txt', [1, 1]);
-    assert.equal((await answerOf(stranger, 'get_selection')).selections[0].text, 'the other window');
-    assert.equal((await answerOf(agent, 'get_selection')).selections[0].text, 'third = 3');
   });
 });

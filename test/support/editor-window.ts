@@ -1,8 +1,12 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Page } from 'playwright-core';
 import type * as VSCode from 'vscode';
 import type { MessageConnection } from 'vscode-jsonrpc/node';
+import { listEndpoints } from '../../bridge/common/protocol/endpoints';
+import { listSessions, type SessionListing } from '../../bridge/common/protocol/messages';
+import { systemLocations } from '../../bridge/common/protocol/socket-folders';
+import { queryWindow } from '../../bridge/common/protocol/window-queries';
 import type { Outcome } from '../../extension/asks/ask';
 import type { Editor } from './editor';
 import type { FakeAgentOptions } from './fake-agent/fake-agent';
@@ -12,8 +16,9 @@ import { Terminal, type TerminalOptions } from './terminal';
 import { eventually, waitFor } from './wait';
 
 const EXTENSION_ID = 'socratic-shell.socratic-shell';
+const LISTING_PATIENCE_MS = 10_000;
 
-/** Lasts as long as the extension host. It starts with the driver's `context` and Node's `require`. */
+/** It starts with the driver's `context` and Node's `require`. A reset disposes of what is in `disposables`. */
 // eslint-disable-next-line @typescript-eslint/no-explicit-any
 type HostState = Record<string, any>;
 
@@ -21,18 +26,31 @@ type HostState = Record<string, any>;
 export type Selection = [number] | [number, number] | [number, number, number, number];
 
 export class EditorWindow {
-  readonly quickInput: QuickInput;
-  readonly notifications: Notifications;
+  page!: Page;
+  quickInput!: QuickInput;
+  readonly notifications = new Notifications(this);
   extensionHostPid = 0;
   private driver!: MessageConnection;
 
   constructor(
     readonly editor: Editor,
-    readonly page: Page,
-    readonly folder: string,
-  ) {
-    this.quickInput = new QuickInput(page);
-    this.notifications = new Notifications(page);
+    private readonly folderName: string,
+  ) {}
+
+  get folder() {
+    return this.editor.path(this.folderName);
+  }
+
+  /** Open one window at a time: the next extension host to call in is taken to be this window's. */
+  async open() {
+    mkdirSync(this.folder, { recursive: true });
+    this.page = await this.editor.browser.newPage();
+    this.quickInput = new QuickInput(this.page);
+    this.editor.windows.push(this);
+    await this.load(() =>
+      this.page.goto(`${this.editor.server.url}/?folder=${encodeURIComponent(this.folder)}`),
+    );
+    return this;
   }
 
   /** Navigates, and waits until Socratic Shell is active in the new extension host. */
@@ -58,6 +76,7 @@ export class EditorWindow {
     // Leaving the page lets the workbench shut down, as closing a tab does.
     await this.page.goto('about:blank');
     await this.page.close();
+    this.editor.windows.splice(this.editor.windows.indexOf(this), 1);
   }
 
   /** Runs a function in the extension host. It sees none of the test's variables, and data travels as JSON. */
@@ -79,6 +98,14 @@ export class EditorWindow {
 
   ask(question: string) {
     return this.executeCommand<Outcome>('socraticShell.ask', { question });
+  }
+
+  /** Changes a user setting, or restores its default if the value is undefined. */
+  configure(name: string, value: unknown) {
+    return this.evaluate(
+      (vscode, change) => vscode.workspace.getConfiguration().update(change.name, change.value, true),
+      { name, value },
+    );
   }
 
   press(key: string) {
@@ -152,20 +179,35 @@ export class EditorWindow {
     return Object.assign(agent, { terminal });
   }
 
-  /** Closes all input, notifications, editors and terminals, so that the next test can use the window. */
+  /** Closes all dialogs, input, editors, terminals and notifications, so that the next test can use the window. */
   async reset() {
-    await this.evaluate(async (vscode) => {
+    const dialog = this.page.locator('.monaco-dialog-box');
+    while (await dialog.isVisible()) await dialog.press('Escape');
+    await this.evaluate(async (vscode, _none, state) => {
       const run = vscode.commands.executeCommand;
+      vscode.Disposable.from(...state.disposables.splice(0)).dispose();
       await run('workbench.action.closeQuickOpen');
+      for (const terminal of vscode.window.terminals) terminal.dispose();
       for (const document of vscode.workspace.textDocuments.filter(({ isDirty }) => isDirty)) {
         await vscode.window.showTextDocument(document);
         await run('workbench.action.revertAndCloseActiveEditor');
       }
       await run('workbench.action.closeAllEditors');
-      for (const terminal of vscode.window.terminals) terminal.dispose();
     });
     await waitFor('the terminals to close', () => this.evaluate(({ window }) => !window.terminals.length));
-    await this.executeCommand('notifications.clearAll');
+    await waitFor('the sessions to end', async () => !(await this.sessions()).length);
+    await this.notifications.clear();
+  }
+
+  /** What this window tells `sessions --json`, asked over its socket. None if it does not listen. */
+  async sessions(): Promise<SessionListing[]> {
+    const endpoint = this.endpoint();
+    return endpoint ? (await queryWindow(endpoint, listSessions, {}, LISTING_PATIENCE_MS)).sessions : [];
+  }
+
+  endpoint() {
+    const folders = [systemLocations().folders[0], path.join(this.editor.home, '.socratic-shell/run')];
+    return listEndpoints({ folders }).find(({ pid }) => pid === this.extensionHostPid);
   }
 
   /** Socratic Shell's log channel, as far as this extension host has written it to disk. */

@@ -12,6 +12,11 @@ export class Programs {
   create() {
     this.folder = makeTemporaryFolder('socratic-bin-');
     this.environment.PATH = `${this.folder}:${path.dirname(process.execPath)}:/usr/bin:/bin`;
+    this.reset();
+  }
+
+  reset() {
+    rmSync(this.folder, { recursive: true, force: true });
     for (const { command } of builtInAgents) this.install(command, 'exit 127');
   }
 

@@ -38,17 +38,20 @@ export interface EditorOptions {
   allBuiltIns?: boolean;
 }
 
-export interface ListedSession {
-  id: string;
-  agent: string;
-  shellPid: number;
-  terminal: string;
-  cwd: string;
-  status: string;
-  summary?: string;
-}
-
-const TEST_SETTINGS = {
+export const TEST_SETTINGS = {
+  // What no test looks at is not drawn, and nothing blinks: each frame is painted in software.
+  'breadcrumbs.enabled': false,
+  'editor.cursorBlinking': 'solid',
+  'editor.minimap.enabled': false,
+  'editor.occurrencesHighlight': 'off',
+  'editor.quickSuggestions': { other: 'off' },
+  'editor.stickyScroll.enabled': false,
+  'terminal.integrated.shellIntegration.decorationsEnabled': 'never',
+  'terminal.integrated.stickyScroll.enabled': false,
+  'terminal.integrated.suggest.enabled': false,
+  'workbench.iconTheme': null,
+  'workbench.localHistory.enabled': false,
+  'workbench.hover.delay': 300,
   'files.autoSave': 'off',
   'git.enabled': false,
   // The editor's search for open ports reads all of /proc, and keeps the extension host busy.
@@ -66,9 +69,18 @@ const TEST_SETTINGS = {
 
 /** The others slow every load of a window, and start language servers that no test uses. */
 const NEEDED_BUILT_INS = [
-  ...['git', 'git-base', 'ipynb', 'notebook-renderers', 'theme-defaults', 'theme-seti'],
+  ...['git', 'git-base', 'ipynb', 'notebook-renderers', 'theme-defaults'],
   ...['javascript', 'json', 'markdown-basics', 'python', 'typescript-basics'],
 ];
+
+/** A setting that means nothing. */
+export const SPARE_SETTING = 'testDriver.spare';
+
+const DRIVER_CONTRIBUTES = {
+  configuration: { properties: { [SPARE_SETTING]: { type: 'number' } } },
+  // An extension can register a language model only for a vendor that its manifest declares.
+  languageModelChatProviders: [{ vendor: 'test', displayName: 'Test' }],
+};
 
 export const packagedVsix = path.join(projectRoot, `${manifest.name}-${manifest.version}.vsix`);
 
@@ -86,7 +98,7 @@ export class Editor {
   /** The shells of the terminals that the tests made. */
   readonly shellPids = new Set<number>();
   private readonly agents: FakeAgent[] = [];
-  private program!: CodeServerProgram;
+  program!: CodeServerProgram;
 
   async start({ release, vsix = packagedVsix, homeName = 'home', ...options }: EditorOptions = {}) {
     this.program = await obtainCodeServer(release);
@@ -104,14 +116,15 @@ export class Editor {
       ...options.environment,
     };
     this.profile = { folder: this.path('profile'), environment };
-    // The system's profile resets PATH, and may put the machine's own agents on it.
-    this.writeFiles({
-      [`${homeName}/.bashrc`]: `PATH=${shellQuote(environment.PATH)}\nPS1='$ '\n`,
-      [`${homeName}/.bash_profile`]: '. ~/.bashrc\n',
-    });
+    this.writeShellStartUp();
     await Promise.all([
       writeSettings(this.profile, { ...TEST_SETTINGS, ...options.settings }),
-      addHelperExtension(this.profile, 'test-driver', path.join(__dirname, 'driver-extension/extension.ts')),
+      addHelperExtension(
+        this.profile,
+        'test-driver',
+        path.join(__dirname, 'driver-extension/extension.ts'),
+        DRIVER_CONTRIBUTES,
+      ),
       bundleProgram(path.join(__dirname, 'fake-agent/program.ts'), this.path('fake-agent.js')),
     ]);
     await this.install(vsix);
@@ -119,6 +132,14 @@ export class Editor {
     this.server = await startCodeServer(this.program, this.profile, builtIns);
     this.browser = await openBrowser(this.server);
     return this;
+  }
+
+  writeShellStartUp() {
+    // The system's profile resets PATH, and may put the machine's own agents on it.
+    this.writeFiles({
+      [path.join(this.home, '.bashrc')]: `PATH=${shellQuote(this.profile.environment.PATH!)}\nPS1='$ '\n`,
+      [path.join(this.home, '.bash_profile')]: '. ~/.bashrc\n',
+    });
   }
 
   install(vsix: string) {
@@ -137,15 +158,8 @@ export class Editor {
     }
   }
 
-  /** Opens one window at a time: the next extension host to call in is taken to be this window's. */
-  async openWindow(folder: string) {
-    mkdirSync(this.path(folder), { recursive: true });
-    const window = new EditorWindow(this, await this.browser.newPage(), this.path(folder));
-    this.windows.push(window);
-    await window.load(() =>
-      window.page.goto(`${this.server.url}/?folder=${encodeURIComponent(window.folder)}`),
-    );
-    return window;
+  openWindow(folder: string) {
+    return new EditorWindow(this, folder).open();
   }
 
   /** A fake agent that is not started yet. `EditorWindow.startAgent` covers the usual case. */
@@ -161,10 +175,8 @@ export class Editor {
     return promisify(execFile)(this.launcher, args, { env: { HOME: this.home, PATH: '', ...env } });
   }
 
-  /** `sessions --json`, less the sessions of the user's other editors. */
-  async sessions(): Promise<ListedSession[]> {
-    const all: ListedSession[] = JSON.parse((await this.runLauncher(['sessions', '--json'])).stdout);
-    return all.filter(({ shellPid, cwd }) => this.shellPids.has(shellPid) || cwd?.startsWith(this.root));
+  async sessions() {
+    return (await Promise.all(this.windows.map((window) => window.sessions()))).flat();
   }
 
   /** For comparing two listings. A status moves by itself, as when a screen falls still. */
@@ -193,8 +205,12 @@ export class Editor {
     console.log(`      Screenshots and logs: ${folder}`);
   }
 
+  endAgents() {
+    for (const agent of this.agents.splice(0)) agent.dispose();
+  }
+
   async stopPrograms() {
-    for (const agent of this.agents) agent.dispose();
+    this.endAgents();
     await this.browser?.browser()?.close();
     await this.server?.stop();
     this.drivers?.close();
@@ -206,15 +222,13 @@ export class Editor {
   }
 }
 
-/** One editor for the enclosing `describe`. It keeps evidence when `setUp` or a test fails. */
-export function useEditor(options: EditorOptions = {}, setUp?: (editor: Editor) => Promise<unknown>) {
-  const editor = new Editor();
-  before('start the editor', async function () {
+/** Keeps evidence when `setUp` or a test of the enclosing `describe` fails. */
+export function setUpWithEvidence(editor: Editor, setUp: () => Promise<unknown>) {
+  before('set up the editor', async function () {
     // The first run may have to download the editor.
     this.timeout(600_000);
     try {
-      await editor.start(options);
-      await setUp?.(editor);
+      await setUp();
     } catch (error) {
       await editor.keepEvidence(this.test!.fullTitle());
       throw error;
@@ -222,6 +236,15 @@ export function useEditor(options: EditorOptions = {}, setUp?: (editor: Editor) 
   });
   afterEach(async function () {
     if (this.currentTest?.state === 'failed') await editor.keepEvidence(this.currentTest.fullTitle());
+  });
+}
+
+/** A private editor for the enclosing `describe`. It costs a cold start, so prefer `useSharedEditor`. */
+export function useEditor(options: EditorOptions = {}, setUp?: (editor: Editor) => Promise<unknown>) {
+  const editor = new Editor();
+  setUpWithEvidence(editor, async () => {
+    await editor.start(options);
+    await setUp?.(editor);
   });
   after('stop the editor', () => editor.stop());
   return editor;

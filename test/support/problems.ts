@@ -15,6 +15,7 @@ export function reportProblems(window: EditorWindow, byFile: Record<string, Test
   return window.evaluate(
     (vscode, files, state) => {
       state.problems ??= vscode.languages.createDiagnosticCollection('testlint');
+      state.disposables.push({ dispose: () => state.problems.clear() });
       state.problems.clear();
       for (const { file, problems } of files) {
         const diagnostics = problems.map(

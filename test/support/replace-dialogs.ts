@@ -21,6 +21,5 @@ export function handOverText(window: EditorWindow) {
 
 export async function sendHandOver(window: EditorWindow) {
   await handOverText(window);
-  // The notification of a replacement that has just ended can linger below the new one.
-  await window.page.getByRole('link', { name: 'start the new agent' }).first().click();
+  await window.notifications.click('start the new agent', 'start the new agent');
 }

@@ -1,19 +1,23 @@
-import type { Locator } from 'playwright-core';
 import type { EditorWindow } from './editor-window';
-import { clickRow, clickRowButton, type Effect } from './tree-rows';
+import { clickRowButton, whenTreeRests } from './tree-rows';
 import { eventually } from './wait';
 
 /** The Sessions view, with the status bar item and the badge that go with it. */
 export class SessionsView {
-  readonly pane: Locator;
-  readonly statusItem: Locator;
-  readonly badge: Locator;
+  constructor(private readonly window: EditorWindow) {}
 
-  constructor(private readonly window: EditorWindow) {
-    const { page } = window;
-    this.pane = page.locator('.part.sidebar .pane').first();
-    this.statusItem = page.locator('.statusbar-item[id$="socraticShell.status"]');
-    this.badge = page.locator('.activitybar .badge[aria-label*="Socratic Shell"] .badge-content:visible');
+  get pane() {
+    return this.window.page.locator('.part.sidebar .pane').first();
+  }
+
+  get statusItem() {
+    return this.window.page.locator('.statusbar-item[id$="socraticShell.status"]');
+  }
+
+  get badge() {
+    return this.window.page.locator(
+      '.activitybar .badge[aria-label*="Socratic Shell"] .badge-content:visible',
+    );
   }
 
   /** Opens the view, which also gives it the focus. */
@@ -50,13 +54,23 @@ export class SessionsView {
     return this.pane.locator('.monaco-list-row', { has }).first();
   }
 
-  click(label: string | RegExp, effect: Effect) {
-    return clickRow(this.row(label), effect);
+  async click(label: string | RegExp) {
+    await (await this.rowAtRest(label)).locator('.label-name').click();
   }
 
-  /** By default, the action has taken effect once no row has that label. */
-  runAction(label: string | RegExp, action: string | RegExp, effect?: Effect) {
-    const row = this.row(label);
-    return clickRowButton(row, action, effect ?? (() => row.isHidden()));
+  async hover(label: string | RegExp) {
+    await (await this.rowAtRest(label)).hover();
+  }
+
+  async expand(label: string | RegExp) {
+    await (await this.rowAtRest(label)).locator('.monaco-tl-twistie').click();
+  }
+
+  runAction(label: string | RegExp, action: string | RegExp) {
+    return clickRowButton(this.window, this.row(label), action);
+  }
+
+  private rowAtRest(label: string | RegExp) {
+    return whenTreeRests(this.window, this.row(label));
   }
 }

@@ -70,13 +70,3 @@ export async function runDoctor(editor: Editor): Promise<Report & { code: number
     .catch((error) => error);
   return { ...JSON.parse(stdout), code };
 }
-
-/** Looks in the notification centre, since the editor drops a toast that comes soon after three others. */
-export async function waitForNotification(window: EditorWindow, text: string | RegExp) {
-  await window.executeCommand('notifications.showList');
-  await window.page
-    .locator('.notifications-center .notification-list-item', { hasText: text })
-    .first()
-    .waitFor();
-  await window.executeCommand('notifications.hideList');
-}

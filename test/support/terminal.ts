@@ -59,12 +59,8 @@ export class Terminal {
 
   /** The rows on screen. It brings the terminal to the front of the panel, without focusing it. */
   async screen() {
-    await this.call('show', true);
     await waitFor(`${this.name} to be in front`, () =>
-      this.window.evaluate(
-        async (vscode, pid) => (await vscode.window.activeTerminal?.processId) === pid,
-        this.shellPid,
-      ),
+      this.call('show', true).then(({ wasActive }) => wasActive),
     );
     const rows = await this.window.page
       .locator('.terminal-wrapper.active .xterm-rows:visible > div')
@@ -83,15 +79,15 @@ export class Terminal {
     });
   }
 
-  private async call(method: 'sendText' | 'show' | 'dispose', ...args: unknown[]) {
+  private call(method: 'sendText' | 'show' | 'dispose', ...args: unknown[]) {
     // After a reload the terminals come back some time after the extensions.
-    await waitFor(`the terminal ${this.name}`, () =>
+    return waitFor(`the terminal ${this.name}`, () =>
       this.window.evaluate(
         async (vscode, call) => {
           for (const terminal of vscode.window.terminals) {
             if ((await terminal.processId) !== call.shellPid) continue;
             Reflect.apply(terminal[call.method], terminal, call.args);
-            return true;
+            return { wasActive: terminal === vscode.window.activeTerminal };
           }
           return false;
         },

@@ -1,41 +1,29 @@
 import type { Locator } from 'playwright-core';
-import { eventually, waitFor } from './wait';
+import type { EditorWindow } from './editor-window';
 
-/** Whether a click has done its work. It answers at once, without waiting for that. */
-export type Effect = () => unknown;
-
-const ACTION = { timeout: 2000 };
-const EFFECT_MS = 5000;
+/** The timers that a change passes on its way to a tree: the Sessions view's, then the extension host's. */
+const REDRAW_TIMERS_MS = [50, 200];
+/** The workbench asks for each level of a tree in turn. */
+const ROUND_TRIPS = 4;
 
 /**
- * The editor drops a click on an extension's tree row while it redraws the tree, and a redraw can come 200 ms
- * after the rows look final. So a click is made again if nothing came of it.
+ * Gives the row once the changes made so far are drawn. The editor drops a click on a tree that it is redrawing,
+ * and tells nobody of a pending redraw. But timers and messages keep their order, so this queues behind them.
  */
-async function clickUntil(click: () => Promise<void>, effect: Effect) {
-  let clicked = false;
-  await eventually(async () => {
-    if (clicked && (await effect())) return;
-    await click();
-    clicked = true;
-    await waitFor('the click on a row to take effect', effect, EFFECT_MS);
-  });
-}
-
-export function clickRow(row: Locator, effect: Effect) {
-  return clickUntil(() => row.locator('.label-name').click(ACTION), effect);
+export async function whenTreeRests(window: EditorWindow, row: Locator) {
+  await row.waitFor();
+  await window.evaluate(
+    async (vscode, { timers, trips }) => {
+      for (const delay of timers) await new Promise((resolve) => setTimeout(resolve, delay));
+      for (let trip = 0; trip < trips; trip++) await vscode.commands.executeCommand('noop');
+    },
+    { timers: REDRAW_TIMERS_MS, trips: ROUND_TRIPS },
+  );
+  return row;
 }
 
 /** Clicks one of the buttons that a row shows under the pointer. */
-export function clickRowButton(row: Locator, name: string | RegExp, effect: Effect) {
-  return clickUntil(async () => {
-    await row.hover(ACTION);
-    await row.getByRole('button', { name }).click(ACTION);
-  }, effect);
-}
-
-export function expandRow(row: Locator) {
-  return clickUntil(
-    () => row.locator('.monaco-tl-twistie').click(ACTION),
-    async () => (await row.getAttribute('aria-expanded')) === 'true',
-  );
+export async function clickRowButton(window: EditorWindow, row: Locator, name: string | RegExp) {
+  await (await whenTreeRests(window, row)).hover();
+  await row.getByRole('button', { name }).click();
 }

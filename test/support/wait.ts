@@ -5,13 +5,13 @@ const PATIENCE_MS = 30_000;
 /** Repeats the assertions until they hold, and fails with their last error if they never do. */
 export async function eventually<T>(check: () => T | Promise<T>, patience = PATIENCE_MS): Promise<T> {
   const deadline = Date.now() + patience;
-  for (;;) {
+  for (let pause = 10; ; pause = Math.min(pause * 1.5, 100)) {
     try {
       return await check();
     } catch (error) {
       if (Date.now() > deadline) throw error;
     }
-    await sleep(50);
+    await sleep(pause);
   }
 }
 

@@ -5,6 +5,8 @@ import os from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import * as vscode from 'vscode';
+import { systemLocations } from '../../../bridge/common/protocol/socket-folders';
+import { listAllSessions } from '../../../bridge/common/protocol/window-queries';
 import { assertIncludes, attachmentOf, receive } from '../../support/assertions';
 import { FakeAgent } from '../../support/fake-agent/fake-agent';
 import { eventually, waitFor } from '../../support/wait';
@@ -14,12 +16,17 @@ const extension = vscode.extensions.getExtension('socratic-shell.socratic-shell'
 const workspace = vscode.workspace.workspaceFolders![0].uri.fsPath;
 const launcher = path.join(os.homedir(), '.socratic-shell/bin/socratic-shell');
 
-async function sessionOf(terminal: vscode.Terminal) {
+async function listedByLauncher() {
   const { stdout } = await (process.platform === 'win32'
     ? promisify(execFile)(`"${launcher}.cmd" sessions --json`, { shell: true })
     : promisify(execFile)(launcher, ['sessions', '--json']));
+  return JSON.parse(stdout);
+}
+
+async function sessionOf(terminal: vscode.Terminal) {
   const shellPid = await terminal.processId;
-  return JSON.parse(stdout).find((session) => session.shellPid === shellPid);
+  const { sessions } = await listAllSessions(systemLocations());
+  return sessions.find((session) => session.shellPid === shellPid);
 }
 
 async function startAgent(name: string) {
@@ -69,9 +76,12 @@ describe('in the extension host', () => {
     );
   });
 
-  it('lists each agent with its terminal', () => {
-    assert.deepEqual([api.session.terminal, web.session.terminal], ['api', 'web']);
-    assert.equal(api.session.agent, 'claude');
+  it('lists each agent with its terminal', async () => {
+    const listed = await listedByLauncher();
+    for (const { session, terminal } of [api, web]) {
+      const row = listed.find(({ id }) => id === session.id);
+      assert.deepEqual([row.agent, row.terminal], ['claude', terminal.name]);
+    }
   });
 
   it('sends each ask to the agent in the folder of the file', async () => {
@@ -91,7 +101,9 @@ describe('in the extension host', () => {
 
   it('drops the session of a closed terminal', async () => {
     web.terminal.dispose();
-    await eventually(async () => assert.equal(await sessionOf(web.terminal), undefined));
-    assert.ok(await sessionOf(api.terminal));
+    await eventually(async () => {
+      assert.equal(await sessionOf(web.terminal), undefined);
+      assert.ok(await sessionOf(api.terminal));
+    });
   });
 });

@@ -8,7 +8,7 @@ export function activate(context: vscode.ExtensionContext) {
     terminal.processId.then((pid = 0) => (terminalsKnownAt[pid] = Date.now()));
   vscode.window.terminals.forEach(note);
   vscode.window.onDidOpenTerminal(note);
-  const state = { context, require, terminalsKnownAt };
+  const state = { context, require, terminalsKnownAt, disposables: [] };
   const test = connectToTest(process.env.SOCRATIC_SHELL_TEST_DRIVER!);
   test.onRequest('evaluate', async ({ source, argument }) => {
     // tsx wraps named functions in calls to its helper `__name`.
