@@ -1,0 +1,283 @@
+// What only the editor can show of sessions and delivery. Their logic is tested in test/integration.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { askFromShell } from '../../bridge/common/protocol/agent-messages';
+import { queryWindow } from '../../bridge/common/protocol/window-queries';
+import {
+  askAndReceive,
+  assertIncludes,
+  assertNothingTyped,
+  attachmentOf,
+  receive,
+  type StartedAgent,
+} from '../support/assertions';
+import { TOKENS } from '../support/made-up-secrets';
+import { SessionsView } from '../support/sessions-view';
+import { clickInDialog } from '../support/setup-dialogs';
+import { useSharedEditor } from '../support/shared-editor';
+import { useTmux } from '../support/tmux';
+import { hooksOf, waitForStatus } from '../support/turns';
+import { eventually, waitFor } from '../support/wait';
+
+const USER_PATIENCE_MS = 60_000;
+
+describe("agents in the editor's terminals", () => {
+  const { editor, window } = useSharedEditor({
+    files: {
+      'shop/.git/HEAD': 'ref: refs/heads/trunk\n',
+      'shop/api/orders.txt': '\torders\n',
+      'shop/web/basket.txt': 'basket\n',
+    },
+  });
+  const view = new SessionsView(window);
+
+  it('says that no agent runs, copies the ask, and keeps its question for the next box', async () => {
+    await window.openFile('web/basket.txt');
+    assert.equal(await window.ask('Anyone there?'), 'failed');
+    const { buttons } = await window.notifications.waitFor(/No agent is running.*Your question is kept/);
+    assert.deepEqual(buttons, ['Start Session…', 'Send Again', 'Copy']);
+    await window.notifications.click('Nothing was sent', 'Copy');
+    await eventually(async () => assert.match(await window.clipboard(), /basket[^]*Anyone there\?/));
+
+    const asked = window.executeCommand('socraticShell.ask');
+    await window.quickInput.inputBox();
+    assert.equal(await window.quickInput.value(), 'Anyone there?');
+    await window.quickInput.cancel();
+    await asked;
+  });
+
+  describe('with one agent in web, and two alike in api', () => {
+    let web: StartedAgent;
+    let twins: StartedAgent[];
+    const labelOf = ({ pid }: StartedAgent) => `twin (PID ${pid})`;
+
+    before(async () => {
+      const startTwin = () => window.startAgent({ name: 'twin', cwd: 'api' });
+      twins = [await startTwin(), await startTwin()];
+      web = await window.startAgent({ name: 'web', cwd: 'web' });
+    });
+    beforeEach(() => window.openFile('web/basket.txt'));
+    after(() => window.reset());
+
+    it('submits to an idle agent and leaves the focus, unless the setting is off', async () => {
+      const hooks = hooksOf(web);
+      await hooks.start();
+      await waitForStatus(web, 'idle');
+      const asked = window.ask('Submitted?');
+      const message = await receive(web, 'Submitted?');
+      assert.equal(await web.nextInput(/\r/), '\r');
+      await hooks.prompt(message);
+      assert.equal(await asked, 'submitted');
+      assert.ok(await window.textEditorHasFocus());
+
+      await hooks.stop();
+      await window.configure('socraticShell.pressEnter', false);
+      await askAndReceive(window, web, 'By hand?');
+      await window.configure('socraticShell.pressEnter', undefined);
+      await window.waitForLog(/pressEnter is off/);
+    });
+
+    it('tells twins apart in the picker, pre-selects the active one, and forgets a pick on command', async () => {
+      await twins[1].terminal.focus();
+      await window.openFile('api/orders.txt');
+      const asked = window.ask('Which twin?');
+      const rows = await window.quickInput.rows();
+      assert.deepEqual(
+        rows.map(({ label }) => label),
+        [labelOf(twins[1]), labelOf(twins[0]), 'web', 'Start a new session…'],
+      );
+      assert.ok(rows[0].active);
+      assert.match(rows[0].detail, /shop\/api\s+trunk/);
+      assert.match((await window.quickInput.placeholder())!, /remembered for shop\/api/);
+      await window.quickInput.pick(labelOf(twins[0]));
+      assert.equal(await asked, 'typed');
+      await receive(twins[0], 'Which twin?');
+
+      await window.runFromPalette('Forget Remembered Choices');
+      await window.notifications.waitFor('Forgot 1 remembered choice');
+    });
+
+    it("sends a refused ask elsewhere from its notification's button", async () => {
+      await web.setRaw(false);
+      // The window takes paste mode for raw mode, and the screen is drawn after the window is given it.
+      await web.print('In line mode\n');
+      await web.terminal.waitForText(/In line mode/);
+      assert.equal(await window.ask('Elsewhere?'), 'failed');
+      await web.setRaw(true);
+      await window.notifications.click(/Nothing was sent.*not taking input/, 'Send Elsewhere');
+      await window.quickInput.pick(labelOf(twins[1]));
+      await receive(twins[1], 'Elsewhere?');
+    });
+
+    it('sends unsaved edits as they are on screen, and the text of an untitled buffer', async () => {
+      await window.evaluate(({ window, Position }) =>
+        window.activeTextEditor!.edit((edit) => edit.insert(new Position(0, 0), 'edited ')),
+      );
+      assertIncludes(await askAndReceive(window, web, 'Unsaved?'), 'edited basket');
+      assert.equal(readFileSync(editor.path('shop/web/basket.txt'), 'utf8'), 'basket\n');
+      await window.executeCommand('workbench.action.revertAndCloseActiveEditor');
+
+      await window.evaluate(async ({ window, workspace }) => {
+        await window.showTextDocument(await workspace.openTextDocument({ content: 'never saved' }));
+      });
+      await window.select([1, 1]);
+      const asked = window.ask('Untitled?');
+      await window.quickInput.pick('web');
+      assert.equal(await asked, 'typed');
+      assertIncludes(await receive(web, 'Untitled?'), 'never saved');
+      await window.executeCommand('workbench.action.revertAndCloseActiveEditor');
+    });
+
+    it("leaves the keyboard where it is when a shell's pipe ends late, also if it needs a pick", async () => {
+      const askLate = (folder: string, question: string) => {
+        const ask = { question, folder: editor.path('shop', folder), files: [], late: true };
+        return queryWindow(window.endpoint()!, askFromShell, ask, USER_PATIENCE_MS);
+      };
+      await window.executeCommand('socraticShell.forgetChoices');
+      await askLate('web', 'Routed?');
+      await receive(web, 'Routed?');
+      assert.ok(await window.textEditorHasFocus());
+      await window.notifications.waitFor('An ask from a shell is in the box of Claude Code');
+
+      const asked = askLate('api', 'Undecided?');
+      await window.notifications.waitFor('is ready, and needs you');
+      assert.equal(await window.quickInput.isOpen(), false);
+      await window.notifications.click('is ready, and needs you', 'Continue');
+      await window.quickInput.pick(labelOf(twins[0]));
+      assert.equal((await asked).outcome, 'typed');
+      await receive(twins[0], 'Undecided?');
+    });
+
+    it('follows a terminal that is moved to the editor area', async () => {
+      await web.terminal.focus();
+      await window.executeCommand('workbench.action.terminal.moveToEditor');
+      await window.page.locator('.editor-instance .xterm').waitFor();
+      await window.openFile('web/basket.txt');
+      await askAndReceive(window, web, 'Moved?');
+    });
+  });
+
+  describe('after a reload with held asks and an unread message', () => {
+    let api: StartedAgent;
+    let web: StartedAgent;
+    let earlierMessage: string;
+
+    before(async () => {
+      api = await window.startAgent({ name: 'api', cwd: 'api' });
+      web = await window.startAgent({ name: 'web', cwd: 'web' });
+      await window.openFile('api/orders.txt');
+      earlierMessage = await askAndReceive(window, api, 'Before?');
+      await api.callTool('send_message', { to: 'web', text: 'The schema changed.' });
+      await hooksOf(api).prompt('Work');
+      await window.openFile('api/orders.txt');
+      const asked = window.executeCommand('socraticShell.ask');
+      await window.quickInput.inputBox();
+      await window.quickInput.type('Keep?');
+      await window.press('Alt+Enter');
+      assert.equal(await asked, 'held');
+      await hooksOf(api).dialog('rm x');
+      for (const question of ['Drop?', 'Last?']) assert.equal(await window.ask(question), 'held');
+      await window.reload();
+      await view.show();
+    });
+    after(() => window.reset());
+
+    it('has the attachments back, and shows the message until it is read', async () => {
+      await view.waitFor(/^web .*(\n {2}.*)*\n {2}1 unread message \| from api$/m);
+      await eventually(async () => assert.equal(await attachmentOf(api, earlierMessage), '\torders'));
+      assert.match((await web.callTool('read_inbox')).text, /The schema changed\./);
+      await eventually(async () => assert.doesNotMatch(await view.text(), /unread message/));
+    });
+
+    it('lets a held ask be cancelled, edited with a check for secrets, and sent', async () => {
+      await view.waitFor(/Held: Keep\?.*\n {2}Held: Drop\?.*\n {2}Held: Last\?/);
+      await view.runAction('Held: Drop', 'Cancel');
+      await view.runAction('Held: Keep', 'Edit');
+      await window.quickInput.answer(`Is ${TOKENS.github} valid?`);
+      await clickInDialog(window, 'Send Without Secrets');
+      await view.waitFor(/Held: Is \[redacted\].? valid.*\n {2}Held: Last\?/);
+      await hooksOf(api).stop();
+      await view.waitFor(/^api .*idle/m);
+      await view.runAction('Held: Is', 'Send Now');
+      assertIncludes(await receive(api, 'Is [redacted]'), 'orders.txt');
+      await assertNothingTyped(api);
+    });
+
+    it('drops the held copy of a recent ask that is sent again, and offers one whose agent exits', async () => {
+      await hooksOf(api).dialog('rm y');
+      const recent = window.executeCommand('socraticShell.showRecentAsks');
+      await window.quickInput.pick('Last?');
+      await window.quickInput.pick('Edit and Send');
+      await window.quickInput.answer('Second try?');
+      await recent;
+      await view.waitFor(/^(?![^]*Held: Last)[^]*Held: Second try/);
+
+      await api.exit();
+      const { buttons } = await window.notifications.waitFor('exited while the ask was held');
+      assert.ok(buttons.includes('Copy'));
+    });
+
+    it('asks no terminal to relaunch, and has the command on PATH in old and new ones', async () => {
+      const tabs = window.page.locator('.tabs-list .monaco-list-row');
+      const warnings = tabs.locator('[class*="monaco-decoration-iconBadge"]');
+      await web.exit();
+      for (const terminal of [web.terminal, await window.createTerminal({ name: 'added' })]) {
+        await terminal.run('clear; command -v socratic-shell');
+        await terminal.waitForText(/^\/.*\/bin\/socratic-shell$/m);
+      }
+      assert.deepEqual([await tabs.count(), await warnings.count()], [3, 0]);
+
+      // A real change does raise the warning, so the count above could have failed.
+      await window.evaluate((_vscode, _argument, { context }) =>
+        context.environmentVariableCollection.replace('CHANGED', '1'),
+      );
+      try {
+        await warnings.first().waitFor();
+      } finally {
+        await window.evaluate((_vscode, _argument, { context }) =>
+          context.environmentVariableCollection.clear(),
+        );
+      }
+    });
+  });
+
+  describe('under tmux', () => {
+    const tmux = useTmux();
+    after(() => window.reset());
+
+    async function startInPane(command: string, ...args: string[]) {
+      const pane = tmux().addPane(command, ...args, '-c', window.folder);
+      const agent = editor.prepareAgent({ programName: 'claude', bridge: false });
+      tmux().run('send-keys', '-t', pane.id, agent.commandLine, 'Enter');
+      return Object.assign(await agent.started(), { pane });
+    }
+
+    it('marks a turn unread only in the pane out of sight, and says that a successor starts outside', async () => {
+      const front = await startInPane('new-session', '-s', 'work');
+      const back = await startInPane('split-window', '-h');
+      await (await window.createTerminal({ name: 'mux' })).run(tmux().commandLine('attach'));
+      await view.show();
+      await view.waitFor(/^(?=[^]*work:0\.0)(?=[^]*work:0\.1)/);
+      const { id } = await waitFor('the front pane', async () =>
+        (await window.sessions()).find(({ terminal }) => terminal === 'mux work:0.0'),
+      );
+      await window.executeCommand('socraticShell.focusSession', id);
+      await window.waitForFocusIn('mux');
+      for (const hooks of [front, back].map(hooksOf)) {
+        await hooks.prompt('Go');
+        await hooks.stop();
+      }
+      const text = await view.waitFor(/work:0\.1 \| Claude Code · idle \S+m, unread/);
+      assert.match(text, /work:0\.0 \| Claude Code · idle \S+m$/m);
+      assert.match(text, /Screen not watched/);
+      tmux().run('select-pane', '-t', back.pane.id);
+      await view.waitFor(/work:0\.1 \| Claude Code · idle \S+m$/m);
+
+      const ending = window.executeCommand('socraticShell.replaceAgent', { sessionId: id });
+      await window.quickInput.rows();
+      assert.match((await window.quickInput.placeholder())!, /takes over, outside tmux\?/);
+      await window.quickInput.cancel();
+      assert.equal(await ending, 'cancelled');
+    });
+  });
+});
