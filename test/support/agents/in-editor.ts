@@ -1,144 +1,61 @@
 import assert from 'node:assert/strict';
+import { rmSync } from 'node:fs';
 import path from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
-import psList from 'ps-list';
 import { endpointIn } from '../../../bridge/common/protocol/endpoints';
 import { diagnose } from '../../../bridge/common/protocol/messages';
 import { systemLocations } from '../../../bridge/common/protocol/socket-folders';
 import { queryWindow } from '../../../bridge/common/protocol/window-queries';
-import type { Editor, EditorOptions } from '../editor';
+import { Editor } from '../editor';
 import type { EditorWindow } from '../editor-window';
-import { useEditorWithPrograms, type Programs } from '../editor-with-programs';
-import { isRunning } from '../fake-agent/fake-agent';
+import { Programs } from '../editor-with-programs';
 import type { Terminal } from '../terminal';
-import { eventually, waitFor } from '../wait';
+import { eventually } from '../wait';
+import { connectedFiles } from './checked-connect';
 import { MockModel } from './mock-model';
-import { KEY_GAP_MS, prepareAgent, RECIPES, type Recipe } from './recipes';
+import { RealAgent } from './real-agent';
+import { prepareAgent, RECIPES, type Recipe } from './recipes';
 
-const SETTLED_MS = 600;
-const START_PATIENCE_MS = 60_000;
+/** The folders of the workspace that the agents trust. */
+const TRUSTED = ['project', 'other', 'repository'];
 /** Small letters, so that an agent's whole screen fits in the panel. */
 const SETTINGS = { 'terminal.integrated.fontSize': 8 };
 /** Start Session connects opencode through this variable, so it is the one that gets past `env -i`. */
 const LAUNCH_VARIABLE = '${OPENCODE_CONFIG_CONTENT:+"OPENCODE_CONFIG_CONTENT=$OPENCODE_CONFIG_CONTENT"}';
 
-/** A real agent in one of the editor's terminals. */
-export class RealAgent {
-  constructor(
-    readonly recipe: Recipe,
-    readonly model: MockModel,
-    readonly terminal: Terminal,
-  ) {}
-
-  until(pattern: RegExp) {
-    return eventually(async () => assert.match(await this.terminal.screen(), pattern), START_PATIENCE_MS);
-  }
-
-  /** Waits until the words on the screen stop changing. Agents drop keys while they are still drawing. */
-  async settled() {
-    let [words, since] = ['', Date.now()];
-    await waitFor('the screen to settle', async () => {
-      const now = (await this.terminal.screen()).replace(/\P{L}/gu, '');
-      if (now !== words) [words, since] = [now, Date.now()];
-      return Date.now() - since > SETTLED_MS;
-    });
-  }
-
-  async press(keys: readonly string[]) {
-    for (const key of keys) {
-      await this.terminal.type(key);
-      await delay(KEY_GAP_MS);
-    }
-  }
-
-  /** Accepts our hooks, where the agent asks about them. */
-  async trustHooks() {
-    if (!this.recipe.hookTrust) return;
-    await this.until(this.recipe.hookTrust.dialog);
-    await this.settled();
-    await this.press(this.recipe.hookTrust.accept);
-  }
-
-  /** Waits for the input box, and gives the session. */
-  async ready() {
-    await this.until(this.recipe.ready);
-    await this.settled();
-    return this.terminal.window.editor.waitForSession(this.terminal);
-  }
-
-  /** The first request of a turn that holds the text. */
-  requestWith(text: string) {
-    return waitFor(
-      `a request with "${text}"`,
-      () => this.model.mainRequests.find((request) => request.text.includes(text)),
-      START_PATIENCE_MS,
-    );
-  }
-
-  /** Does what is left to the user after an ask, and gives the model's request. */
-  async finishAsk(outcome: string, question: string) {
-    assert.match(outcome, /^(typed|submitted)$/);
-    if (outcome === 'typed') {
-      await this.settled();
-      await this.press(['\r']);
-    }
-    return this.requestWith(question);
-  }
-
-  /** Asks about the editor's selection, which must be routed to this agent, and waits for the turn's end. */
-  async ask(question: string) {
-    const request = await this.finishAsk(await this.terminal.window.ask(question), question);
-    await this.settled();
-    return request;
-  }
-
-  /** Ends all that runs under the terminal's shell, Codex's daemon included, and leaves the shell. */
-  async kill() {
-    const processes = await psList();
-    const tree = new Set([this.terminal.shellPid]);
-    for (const parent of tree) for (const { pid, ppid } of processes) if (ppid === parent) tree.add(pid);
-    tree.delete(this.terminal.shellPid);
-    for (const pid of tree) {
-      try {
-        process.kill(pid, 'SIGKILL');
-      } catch (error) {
-        if (isRunning(pid)) throw error;
-      }
-    }
-  }
-}
-
 /** One window, in which the five agents are on PATH under their own names, each with a mock model. */
 export class RealAgents {
-  editor!: Editor;
+  readonly editor = new Editor();
   window!: EditorWindow;
-  readonly models = new Map<string, MockModel>();
+  private readonly programs = new Programs();
+  private readonly models = new Map<string, MockModel>();
   private readonly running: RealAgent[] = [];
-  private programs!: Programs;
+  private opened?: Promise<void>;
 
-  async open(editor: Editor, programs: Programs, trusted: string[]) {
-    [this.editor, this.programs] = [editor, programs];
-    const folders = trusted.map((folder) => editor.path('workspace', folder));
+  constructor(private readonly vsix?: string) {}
+
+  open() {
+    return (this.opened ??= this.openWindow());
+  }
+
+  /** Gives each agent a new model and its own settings, with no Connect and no trust that a test has granted. */
+  async prepare() {
+    const { editor } = this;
+    rmSync(path.join(editor.home, '.socratic-shell/connections'), { recursive: true, force: true });
+    const folders = TRUSTED.map((folder) => editor.path('workspace', folder));
     for (const recipe of RECIPES) {
       const model = await MockModel.start();
       this.models.set(recipe.id, model);
+      for (const file of connectedFiles(editor, recipe)) rmSync(file, { force: true });
       const line = prepareAgent(recipe, { home: editor.home, folders, modelUrl: model.url }).shellLine();
-      programs.install(recipe.id, `exec ${line.replace('env -i', () => `env -i ${LAUNCH_VARIABLE}`)} "$@"`);
+      const command = line.replace('env -i', () => `env -i ${LAUNCH_VARIABLE}`);
+      this.programs.install(recipe.id, `exec ${command} "$@"`);
     }
-    this.window = await editor.openWindow('workspace');
-    await (await this.window.createTerminal({ name: 'first' })).focus();
-    for (let step = 0; step < 5; step++)
-      await this.window.executeCommand('workbench.action.terminal.resizePaneUp');
-    await this.window.reset();
   }
 
   /** Types the agent's command into a new terminal, as a user does. Await `ready()` next. */
-  async start(
-    recipe: Recipe,
-    { cwd, name = recipe.id, args = '' }: { cwd: string; name?: string; args?: string },
-  ) {
+  async start(recipe: Recipe, { cwd, name = recipe.id }: { cwd: string; name?: string }) {
     const terminal = await this.window.createTerminal({ name, cwd });
-    await terminal.run(`${path.join(this.programs.folder, recipe.id)} ${args}`);
+    await terminal.run(path.join(this.programs.folder, recipe.id));
     return this.adopt(recipe, terminal);
   }
 
@@ -156,23 +73,62 @@ export class RealAgents {
     return queryWindow(endpoint, diagnose, {}, 10_000);
   }
 
+  /** These agents, and no others, have a bridge that their own terminal has claimed. */
+  assertClaimed(...agents: RealAgent[]) {
+    return eventually(async () => {
+      const { sessions } = await this.diagnosis();
+      assert.deepEqual(
+        new Set(
+          sessions.flatMap(({ connected, agent, shellPid }) => (connected ? `${agent} ${shellPid}` : [])),
+        ),
+        new Set(agents.map(({ recipe, terminal }) => `${recipe.id} ${terminal.shellPid}`)),
+      );
+    });
+  }
+
   async reset() {
     for (const agent of this.running.splice(0)) await agent.kill();
-    for (const model of this.models.values()) {
-      model.clearScript();
-      model.requests.length = 0;
-    }
-    await this.window?.reset();
+    await Promise.all([...this.models.values()].map((model) => model.close()));
+    this.models.clear();
+    await this.window.reset();
+  }
+
+  async close() {
+    if (!this.opened) return;
+    await this.editor.stop();
+    rmSync(this.programs.folder, { recursive: true, force: true });
+  }
+
+  private async openWindow() {
+    this.programs.create();
+    await this.editor.start({ vsix: this.vsix, settings: SETTINGS, environment: this.programs.environment });
+    this.window = await this.editor.openWindow('workspace');
+    await (await this.window.createTerminal({ name: 'first' })).focus();
+    for (let step = 0; step < 5; step++)
+      await this.window.executeCommand('workbench.action.terminal.resizePaneUp');
+    await this.window.reset();
   }
 }
 
-/** For the enclosing `describe`. The agents trust the given folders of the workspace, and end after each test. */
-export function useRealAgents(trusted: string[], options: Omit<EditorOptions, 'environment'> = {}) {
-  const agents = new RealAgents();
-  useEditorWithPrograms({ ...options, settings: { ...SETTINGS, ...options.settings } }, (editor, programs) =>
-    agents.open(editor, programs, trusted),
-  );
+function use(agents: RealAgents) {
+  before('open the window', () => agents.open());
+  afterEach(async function () {
+    if (this.currentTest?.state === 'failed') await agents.editor.keepEvidence(this.currentTest.fullTitle());
+  });
+  beforeEach('prepare the agents', () => agents.prepare());
   afterEach('end the agents', () => agents.reset());
-  after('stop the models', () => Promise.all([...agents.models.values()].map((model) => model.close())));
+  return agents;
+}
+
+const shared = new RealAgents();
+after('stop the editor of the real agents', () => shared.close());
+
+/** Gives the enclosing `describe` the window that the whole run shares. The agents end after each test. */
+export const useRealAgents = () => use(shared);
+
+/** The same in an editor of its own, which has another VSIX. */
+export function useRealAgentsWith(vsix: string) {
+  const agents = use(new RealAgents(vsix));
+  after('stop the editor', () => agents.close());
   return agents;
 }

@@ -160,6 +160,7 @@ const copilot: Recipe = {
 };
 
 export const RECIPES = [claude, codex, gemini, opencode, copilot];
+export const recipeWithId = (id: string) => RECIPES.find((recipe) => recipe.id === id)!;
 
 export interface PreparedAgent {
   /** The absolute path of the program in the test cache. */
