@@ -28,7 +28,10 @@ describe('after a reload', () => {
     await startFromTheEditor();
     const done = await window.startAgent({ name: 'done', cwd: 'done' });
     const busy = await window.startAgent({ name: 'busy', cwd: 'busy' });
-    await done.hook('claude', 'UserPromptSubmit', { prompt: 'Quick job', transcript_path: fixtureOf('claude') });
+    await done.hook('claude', 'UserPromptSubmit', {
+      prompt: 'Quick job',
+      transcript_path: fixtureOf('claude'),
+    });
     await hooksOf(busy).prompt('Slow job');
     await view.waitFor(/Slow job/);
     await lookAway(window);

@@ -11,6 +11,7 @@ import {
   receive,
   type StartedAgent,
 } from '../support/assertions';
+import { isRunning } from '../support/fake-agent/fake-agent';
 import { TOKENS } from '../support/made-up-secrets';
 import { SessionsView } from '../support/sessions-view';
 import { clickInDialog } from '../support/setup-dialogs';
@@ -98,13 +99,11 @@ describe("agents in the editor's terminals", () => {
     });
 
     it("sends a refused ask elsewhere from its notification's button", async () => {
-      await web.setRaw(false);
-      // The window takes paste mode for raw mode, and the screen is drawn after the window is given it.
-      await web.print('In line mode\n');
-      await web.terminal.waitForText(/In line mode/);
+      const reader = await web.spawn(['sleep', '600'], { stdio: 'inherit' });
       assert.equal(await window.ask('Elsewhere?'), 'failed');
-      await web.setRaw(true);
-      await window.notifications.click(/Nothing was sent.*not taking input/, 'Send Elsewhere');
+      process.kill(reader);
+      await waitFor('the other reader to end', () => !isRunning(reader));
+      await window.notifications.click(/Nothing was sent.*handed its terminal to sleep/, 'Send Elsewhere');
       await window.quickInput.pick(labelOf(twins[1]));
       await receive(twins[1], 'Elsewhere?');
     });

@@ -3,6 +3,8 @@ import type { EditorWindow } from './editor-window';
 import { waitFor } from './wait';
 
 const MESSAGE = '.notification-list-item-message';
+/** A centre that is opened with nothing in it shows the next notification twice from then on. */
+const FILLER = 'The test is reading the notifications.';
 
 /**
  * The window's notifications, newest first. They are read in the notification centre, since a toast fades,
@@ -34,30 +36,22 @@ export class Notifications {
     return this.window.executeCommand('notifications.clearAll');
   }
 
-  private get centre() {
-    return this.window.page.locator('.notifications-center');
-  }
-
-  private show() {
-    return this.window.executeCommand('notifications.showList');
-  }
-
   private withItem<Result>(text: string | RegExp, action: (item: Locator) => Promise<Result>) {
     return this.inCentre(async (items) => {
       const item = items.filter({ hasText: text }).first();
-      await waitFor(`a notification with ${text}`, async () => {
-        // The centre closes itself when its last notification goes.
-        if (await this.centre.isHidden()) await this.show();
-        return item.isVisible();
-      });
+      await waitFor(`a notification with ${text}`, () => item.isVisible());
       return action(item);
     });
   }
 
   private async inCentre<Result>(action: (items: Locator) => Promise<Result>) {
-    await this.show();
+    await this.window.evaluate((vscode, filler) => {
+      void vscode.window.showInformationMessage(filler);
+      return vscode.commands.executeCommand('notifications.showList');
+    }, FILLER);
     try {
-      return await action(this.centre.locator('.notification-list-item'));
+      const items = this.window.page.locator('.notifications-center .notification-list-item');
+      return await action(items.filter({ hasNotText: FILLER }));
     } finally {
       await this.window.executeCommand('notifications.hideList');
     }
