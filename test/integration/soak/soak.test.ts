@@ -1,6 +1,7 @@
 // Usage: npm run test:soak -- [--full] [--seed <word>]
 import assert from 'node:assert/strict';
 import { parseArgs } from 'node:util';
+import { isFullRun } from '../../support/full-run';
 import { useHeadlessEditor } from '../../support/integration/editor';
 import { Soak, type Plan } from './soak';
 
@@ -9,13 +10,12 @@ const { values } = parseArgs({
   options: { seed: { type: 'string', default: '1' } },
 });
 const seed = String(values.seed);
-const isLong = process.env.SOCRATIC_SHELL_FULL === '1';
-const plan: Plan = isLong
+const plan: Plan = isFullRun
   ? { seed, sessions: 50, windows: 3, asks: 5000, faultsOfEachKind: 12 }
   : { seed, sessions: 6, windows: 3, asks: 50, faultsOfEachKind: 1 };
 
 describe('the soak', function () {
-  this.timeout(isLong ? 7_200_000 : 600_000).slow(Infinity);
+  this.timeout(isFullRun ? 7_200_000 : 600_000).slow(Infinity);
   const editor = useHeadlessEditor();
 
   it(`accounts for ${plan.asks} asks to ${plan.sessions} sessions in ${plan.windows} windows, with seed ${seed}`, async () => {
