@@ -9,7 +9,7 @@ import type { EditorWindow } from '../support/editor-window';
 import { shellQuote, type FakeAgentOptions } from '../support/fake-agent/fake-agent';
 import { waitFor } from '../support/wait';
 
-const PROGRAMS = ['cached', 'empty-server', 'flood', 'spawner', 'walker'];
+const PROGRAMS = ['empty-server', 'flood', 'spawner', 'walker'];
 
 /** An editor window with a VSIX installed, and the programs that the benchmarks run in its terminals. */
 export class Stage {
