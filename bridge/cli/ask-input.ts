@@ -4,6 +4,7 @@ import path from 'node:path';
 import { MAX_SELECTION_BYTES } from '../common/base/constants';
 import { messageOf } from '../common/base/errors';
 import { readUpTo } from '../common/base/files';
+import { withDeadline } from '../common/base/time';
 import type { AskedFile } from '../common/protocol/agent-messages';
 import { UsageError } from './subcommand';
 
@@ -11,20 +12,23 @@ const LINE_FEED = 0x0a;
 const SOCKET_PATIENCE_MS = 3000;
 
 async function textOf(chunks: AsyncIterable<Buffer>, what: string, remedy: string): Promise<string> {
-  const bytes = await readUpTo(MAX_SELECTION_BYTES, chunks);
+  async function* textual(): AsyncIterable<Buffer> {
+    for await (const chunk of chunks) {
+      if (chunk.includes(0))
+        throw new UsageError(`${what} is binary: it holds a NUL byte. Nothing was sent.`);
+      yield chunk;
+    }
+  }
+  const bytes = await readUpTo(MAX_SELECTION_BYTES, textual());
   if (!bytes) throw new UsageError(`${what} is past the limit of 1 MiB. ${remedy}`);
-  if (bytes.includes(0)) throw new UsageError(`${what} is binary: it holds a NUL byte. Nothing was sent.`);
   return bytes.toString();
 }
 
 /** A program that starts this one often gives it a socket that it neither writes to nor closes. */
 async function isIdleSocket(): Promise<boolean> {
   if (!fstatSync(0).isSocket()) return false;
-  const signal = AbortSignal.timeout(SOCKET_PATIENCE_MS);
-  return once(process.stdin, 'readable', { signal }).then(
-    () => false,
-    () => signal.aborted,
-  );
+  const heard = once(process.stdin, 'readable').then(() => false);
+  return withDeadline(heard, SOCKET_PATIENCE_MS, () => true);
 }
 
 /** What is piped in, if anything is. A terminal is never read. */

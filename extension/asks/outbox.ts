@@ -73,23 +73,23 @@ export class Outbox {
 
   /** Pastes a held ask, and never presses Enter. It stays held if it cannot be pasted. */
   async sendNow(id: string): Promise<AskResult | undefined> {
-    const ask = this.store.get(id);
+    const ask = this.find(id);
     return ask && this.attempt(ask, 'pasteOnly', () => this.take(id));
   }
 
   cancel(id: string): void {
-    const ask = this.store.get(id);
+    const ask = this.find(id);
     if (ask && this.take(id)) this.conclude(ask, { outcome: 'cancelled' });
   }
 
   /** The ask is not released while `rewrite` runs. Gives the new ask if the old one went meanwhile. */
   async edit(id: string, rewrite: (ask: Ask) => Promise<string | undefined>): Promise<Ask | undefined> {
-    const ask = this.store.get(id);
+    const ask = this.find(id);
     if (!ask) return undefined;
     this.beingEdited.add(id);
     const question = await rewrite(ask).finally(() => this.beingEdited.delete(id));
     if (question !== undefined) {
-      if (!this.store.get(id)) return { ...ask, question };
+      if (!this.find(id)) return { ...ask, question };
       this.hold({ ...ask, question }, this.whyHeld);
     }
     void this.release();
@@ -137,6 +137,13 @@ export class Outbox {
     return this.conclude(ask, { outcome: 'held', reason });
   }
 
+  /** The row of an ask whose file has gone must go too. */
+  private find(id: string): Ask | undefined {
+    const ask = this.store.get(id);
+    if (!ask) this.reread();
+    return ask;
+  }
+
   private take(id: string): boolean {
     const taken = this.store.take(id);
     this.reread();
@@ -156,6 +163,7 @@ export class Outbox {
     const { session, store } = this;
     try {
       const held = store.list();
+      if (held.length !== this.held.length) this.reread();
       // One that only Send Now can send does not hold up the others.
       const ask = held.find(canBeSubmitted) ?? held[0];
       if (!ask || this.isPaused) return;

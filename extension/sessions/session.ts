@@ -201,7 +201,9 @@ export class Session implements Addressee {
   }
 
   observeReportedFolder(folder: string): void {
-    if (path.isAbsolute(folder) && folder.length <= MAX_FOLDER_LENGTH) this.folder = folder;
+    if (folder === this.folder || !path.isAbsolute(folder) || folder.length > MAX_FOLDER_LENGTH) return;
+    this.folder = folder;
+    this.review();
   }
 
   /** Tells of what changes with no event: the branch, the folder, the bridges and the seat. */

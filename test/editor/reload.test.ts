@@ -14,7 +14,7 @@ import { hooksOf, waitForStatus } from '../support/turns';
 import { waitFor } from '../support/wait';
 
 describe('after a reload', () => {
-  let endpoint: MockEndpoint, started: StartedAgent, startedId: string;
+  let endpoint: MockEndpoint, started: StartedAgent, startedId: string, oldSocket: string;
   const probed = () => editor.path('probed');
   const mirror = () => path.join(editor.home, '.socratic-shell/agents.json');
   const settings = {
@@ -40,6 +40,7 @@ describe('after a reload', () => {
     await haveSummariesWritten();
     programs.install('claude', `touch ${probed()}; exit 127`);
     rmSync(mirror());
+    oldSocket = window.endpoint()!.file;
     await reloadWhile(() => hooksOf(busy).stop('Slowly done'));
     for (const { terminal } of [started, done, busy]) await editor.waitForSession(terminal);
     await view.show();
@@ -108,6 +109,10 @@ describe('after a reload', () => {
     assert.equal(await asked, 'typed');
     await receive(started, 'Still there?');
     await assertNothingTyped(started);
+  });
+
+  it('the old socket is gone', () => {
+    assert.deepEqual([oldSocket, window.endpoint()!.file].map(existsSync), [false, true]);
   });
 
   it('no notification is repeated', async () => {

@@ -78,7 +78,7 @@ describe('summaries', () => {
       assert.doesNotMatch(endpoint.last.text, /npm test/);
     });
 
-    it('writes a line at once, and keeps the key from the settings and from a changed URL', async () => {
+    it('writes a line at once, and keeps the key from the settings, the log and a changed URL', async () => {
       await hooks.prompt('Run the tests');
       await hooks.tool('npm test');
       endpoint.answer = 'Checking the test suite';
@@ -98,6 +98,7 @@ describe('summaries', () => {
         [endpoint.last.url, endpoint.last.authorization],
         ['/v1/other/chat/completions', undefined],
       );
+      assert.ok(!(await window.log()).includes(KEY));
     });
   });
 

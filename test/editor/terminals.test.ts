@@ -138,8 +138,11 @@ describe("agents in the editor's terminals", () => {
       assert.ok(await window.textEditorHasFocus());
       await window.notifications.waitFor('An ask from a shell is in the box of Claude Code');
 
+      await window.notifications.clear();
+      await window.openFile('web/basket.txt');
       const asked = askLate('api', 'Undecided?');
-      await window.notifications.waitFor('is ready, and needs you');
+      await window.page.locator('.statusbar .codicon-bell-dot').waitFor();
+      assert.ok(await window.textEditorHasFocus());
       assert.equal(await window.quickInput.isOpen(), false);
       await window.notifications.click('is ready, and needs you', 'Continue');
       await window.quickInput.pick(labelOf(twins[0]));
@@ -277,6 +280,21 @@ describe("agents in the editor's terminals", () => {
       assert.match((await window.quickInput.placeholder())!, /takes over, outside tmux\?/);
       await window.quickInput.cancel();
       assert.equal(await ending, 'cancelled');
+    });
+
+    it('opens a terminal on a detached pane that gets an ask', async () => {
+      await window.reset();
+      const agent = await startInPane('new-session', '-s', 'left');
+      const isListedAs = (name: string) =>
+        waitFor(name, async () => (await window.sessions()).some(({ terminal }) => terminal === name));
+      const terminal = await window.createTerminal({ name: 'mux' });
+      await terminal.run(tmux().commandLine('attach'));
+      await isListedAs('mux left:0.0');
+      await terminal.close();
+      await isListedAs('left:0.0 (detached)');
+      await window.openFile('web/basket.txt');
+      await askAndReceive(window, agent, 'Detached?');
+      await isListedAs('tmux left:0.0');
     });
   });
 });

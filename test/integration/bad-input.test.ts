@@ -152,10 +152,10 @@ describe("bad input on a window's socket", () => {
   });
 
   it('lets a real client in during a flood of silent connections', async () => {
-    for (let count = 0; count < MAX_CONNECTIONS + 50; count++) await connect();
+    await Promise.all(Array.from({ length: MAX_CONNECTIONS + 50 }, () => connect()));
     const client = await (await connect()).open();
     assert.equal((await client.request('sessions')).result.sessions.length, 1);
-    assert.match(await clients[0].refusal(), /has 256 connections already|No greeting came/);
+    assert.match(await clients[0].refusal(), /has 256 connections already/);
   });
 
   it('refuses one connection more than the limit, and has room again when one closes', async () => {

@@ -27,6 +27,10 @@ describe('the command line', () => {
     assert.doesNotMatch(stderr, /^ +at /m);
   }
 
+  it('lists these subcommands and no others', () => {
+    assert.deepEqual(run(['--help']).stdout.match(/(?<=^ {2})[a-z]+/gm), SUBCOMMANDS);
+  });
+
   for (const name of SUBCOMMANDS) {
     it(`${name} has help and a reference, and refuses wrong usage on stderr with code 2`, () => {
       const { status, stdout, stderr } = run([name, '--help']);
@@ -56,6 +60,7 @@ describe('the command line', () => {
       writeFileSync(path.join(editor.home, 'half.txt'), 'x'.repeat(600_000));
       assertFails(run(['ask', ' ']), 2, /nothing to ask/);
       assertFails(run(['ask', 'why?'], Buffer.from([0x89, 0x50, 0])), 2, /binary/);
+      assertFails(run(['ask', 'why?'], Buffer.alloc(2 * 1024 * 1024)), 2, /binary/);
       assertFails(run(['ask', 'why?'], 'x'.repeat(1024 * 1024 + 1)), 2, /limit of 1 MiB/);
       assertFails(run(['ask', '--file', 'half.txt:1'], 'x'.repeat(600_000)), 2, /together/);
       assertFails(run(['ask', '--file', 'missing.txt:1-2']), 2, /no file "missing.txt"/);

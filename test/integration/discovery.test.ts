@@ -6,6 +6,7 @@ import { assertIncludes, attachmentOf } from '../support/assertions';
 import { isRunning } from '../support/fake-agent/fake-agent';
 import { useHeadlessEditor } from '../support/integration/editor';
 import { WITHOUT_BRIDGE, type HeadlessWindow } from '../support/integration/window';
+import { hooksOf } from '../support/turns';
 import { eventually, waitFor } from '../support/wait';
 
 /** A paste would change it, so it goes as an attachment. */
@@ -29,13 +30,16 @@ describe('discovery, with a long home path that has spaces and non-ASCII letters
   beforeEach(() => window.reset());
 
   it('lists an agent under its shell, though no process of the editor is named after VS Code', async () => {
-    const { id, terminal } = await window.startAgent({ name: 'one', cwd: 'src' });
-    const [{ status, ...session }, ...others] = await editor.sessions();
+    const agent = await window.startAgent({ name: 'one', cwd: 'src' });
+    const { id, terminal } = agent;
+    await hooksOf(agent).prompt('Go');
+    await window.waitForSession(terminal, { status: 'working' });
     const cwd = editor.path('project/src');
-    assert.deepEqual(session, { id, agent: 'claude', shellPid: terminal.shellPid, terminal: 'one', cwd });
-    assert.ok(status);
-    assert.deepEqual(others, []);
-    assert.match((await editor.runLauncher(['sessions'])).stdout, new RegExp(`${id} +claude +one +\\w`));
+    const [{ summary, ...session }, ...others] = await editor.sessions();
+    const { shellPid } = terminal;
+    assert.deepEqual(session, { id, agent: 'claude', shellPid, terminal: 'one', cwd, status: 'working' });
+    assert.deepEqual([summary, others], ['Go', []]);
+    assert.match((await editor.runLauncher(['sessions'])).stdout, new RegExp(`${id} +claude +one +working`));
   });
 
   it('attaches an agent that is itself the process of its terminal', async () => {

@@ -44,7 +44,7 @@ const ODD_HOME = `it's "my" $HOME \`id\` \\ * ; ü 漢\n${'x'.repeat(150)}`;
 
   it('runs the real bridge with an empty PATH, after the extension is deleted', async () => {
     fs.cpSync((await programs()).bundleFolder, at('dist'), { recursive: true });
-    install();
+    await install();
     fs.rmSync(at('dist'), { recursive: true });
     assert.equal(run(['--version']).stdout, `${PRODUCT_VERSION}\n`);
     assert.deepEqual(report(['sessions', '--json']), []);

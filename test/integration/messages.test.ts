@@ -106,7 +106,7 @@ describe('agents see each other', () => {
     assert.match(await refusal(newer, older.id), /inbox is full/);
 
     await window.stop('kill');
-    await assert.rejects(statusFor(older), /No editor is in reach|connection closed/);
+    await eventually(() => assert.rejects(statusFor(older), /No editor is in reach/));
     const first = await readInbox(older);
     assert.equal(first.remaining, 20);
     await window.start();

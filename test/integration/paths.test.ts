@@ -28,6 +28,7 @@ describe('paths', () => {
 
   it('routes each checkout to its own agent, and follows an agent that changes folder', async () => {
     const [main, feature] = await Promise.all([startIn('.'), startIn('.worktrees/f')]);
+    await window.waitForSession(feature.terminal, { branch: 'feature-branch' });
     assert.match(await window.askAndReceive(main, 'In main?', 'src/main.txt'), /[ `]src\/main\.txt/);
     assert.match(
       await window.askAndReceive(feature, 'In the worktree?', '.worktrees/f/src/main.txt'),

@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
+import { rmSync } from 'node:fs';
+import path from 'node:path';
 import { assertIncludes, receive } from '../support/assertions';
 import { useHeadlessEditor } from '../support/integration/editor';
 import type { HeadlessWindow, SeatedAgent } from '../support/integration/window';
@@ -76,6 +78,15 @@ describe('submitting and holding', () => {
     await endTurn();
     await submission('Second?');
     assert.deepEqual([await heldQuestions(), window.focused], [[], []]);
+  });
+
+  it('drops the row of a held ask whose file has gone', async () => {
+    await startTurn();
+    await window.ask('Gone?', { whenDone: true });
+    const [{ id }] = await held();
+    rmSync(path.join(editor.home, '.socratic-shell/sessions-v1', agent.id, 'held', `${id}.json`));
+    await window.call('cancelHeld', agent.id, id);
+    assert.deepEqual(await held(), []);
   });
 
   it('keeps held asks through a reload, to be cancelled, pasted once or given back', async () => {

@@ -29,16 +29,6 @@ export async function assertNothingTyped(...agents: StartedAgent[]) {
   }
 }
 
-let probes = 0;
-
-/** The shell runs a command as given, so its line was empty, and no message is on its screen. */
-export async function assertShellUntouched(terminal: Terminal) {
-  const probe = `probe-${++probes}`;
-  await terminal.run(`echo ${probe}`);
-  const screen = await terminal.waitForText(new RegExp(`^${probe}$`, 'm'));
-  assert.doesNotMatch(screen, /From the editor|command not found/);
-}
-
 /** The text of the attachment that a message names. */
 export async function attachmentOf(agent: FakeAgent, message: string) {
   const id = /socratic-shell attachment ([\w-]+)/.exec(message)?.[1];

@@ -16,3 +16,13 @@ export function testClock() {
   };
 }
 export type TestClock = ReturnType<typeof testClock>;
+
+/** A clock that jumps to each timer's end, once other work has had its turn. */
+export function hurriedClock() {
+  const clock = testClock();
+  function after(ms: number, task: () => void) {
+    setImmediate(() => clock.tick(ms));
+    return clock.after(ms, task);
+  }
+  return { ...clock, after };
+}

@@ -179,11 +179,6 @@ export class Editor {
     return (await Promise.all(this.windows.map((window) => window.sessions()))).flat();
   }
 
-  /** For comparing two listings. A status moves by itself, as when a screen falls still. */
-  async sessionsWithoutStatus() {
-    return (await this.sessions()).map((session) => ({ ...session, status: '' }));
-  }
-
   waitForSession({ shellPid }: { shellPid: number }) {
     return waitFor(`a session in the terminal of process ${shellPid}`, async () =>
       (await this.sessions()).find((session) => session.shellPid === shellPid),

@@ -17,10 +17,6 @@ export class QuickInput {
     return this.widget.isVisible();
   }
 
-  closed() {
-    return this.widget.waitFor({ state: 'hidden' });
-  }
-
   title() {
     return this.widget.locator('.quick-input-title').innerText();
   }

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { settingsFile, writeSettings } from '../../scripts/editors/profile';
 import { Editor, setUpWithEvidence, SPARE_SETTING, TEST_SETTINGS } from './editor';
 import { EditorWindow } from './editor-window';
-import { Programs } from './editor-with-programs';
+import { Programs } from './programs-folder';
 
 export interface Scene {
   /** Named from the temporary folder, in which `shop` is the window's folder. */

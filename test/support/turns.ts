@@ -14,7 +14,6 @@ export const hooksOf = (agent: FakeAgent) => ({
   stop: (reply = 'Done.', background_tasks: object[] = []) =>
     agent.hook('claude', 'Stop', { last_assistant_message: reply, background_tasks }),
   remind: () => agent.hook('claude', 'Notification', { notification_type: 'idle_prompt' }),
-  interrupt: () => agent.hook('claude', 'PostToolUseFailure', { is_interrupt: true }),
   fail: (error: string) => agent.hook('claude', 'StopFailure', { error }),
 });
 

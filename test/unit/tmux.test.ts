@@ -101,7 +101,7 @@ describe('real tmux', () => {
     await assert.rejects(writeToPane(tmux(), pane, 'off'), /input is switched off/);
     tmux().run('select-pane', '-e', '-t', pane.id);
     await assert.rejects(writeToPane(tmux(), { ...pane, pid: pane.pid + 1 }, 'other'), /has closed/);
-    await assert.rejects(writeToPane(tmux(), { ...pane, id: '%99' }, 'gone'), /has closed|find pane/);
+    await assert.rejects(writeToPane(tmux(), { ...pane, id: '%99' }, 'gone'), /has closed/);
     await writeToPane(tmux(), pane, 'marker');
     await pane.expect('marker');
     assert.equal(tmux().run('list-buffers'), '');

@@ -109,7 +109,10 @@ export async function whyNotInteractive(
     return { kind: 'offTerminal', reason };
   }
   const argument = definition && headlessArgument(definition, commandLine);
-  if (argument !== undefined) return { reason: `Its agent runs headless (${argument}).` };
+  if (argument !== undefined) {
+    const kind = argument === definition?.daemonFlag ? 'offTerminal' : undefined;
+    return { kind, reason: `Its agent runs headless (${argument}).` };
+  }
   const input = await table.standardInput(root.pid);
   const readsTerminal = input === undefined || input === device || input === '/dev/tty';
   return readsTerminal ? undefined : { reason: 'Its agent does not read from the terminal.' };

@@ -85,6 +85,7 @@ export const codex: AgentDefinition = {
   command: 'codex',
   npmPackage: '@openai/codex',
   mcpClientNames: ['codex-mcp-client'],
+  daemonFlag: '--managed-daemon',
   headless: {
     flags: ['-V', '--managed-daemon'],
     subcommands: [

@@ -15,6 +15,8 @@ export interface AgentDefinition {
   /** The `clientInfo.name` values of its interactive sessions. */
   readonly mcpClientNames: readonly string[];
   readonly headless: HeadlessArguments;
+  /** The headless flag of a background server that sessions share. */
+  readonly daemonFlag?: string;
   /** Absent for an agent whose input box has not been measured: it gets one printable line. */
   readonly paste?: PasteBehaviour;
   readonly signals?: AgentSignals;

@@ -5,6 +5,7 @@ import {
   readdirSync,
   renameSync,
   rmSync,
+  statSync,
   watch,
   writeFileSync,
   type FSWatcher,
@@ -33,7 +34,9 @@ export function writeAtomically(
   );
   try {
     writeFileSync(draft, content, { mode: 0o600, flag: 'wx', flush });
-    if (owner) chownSync(draft, owner.uid, owner.gid);
+    // Some shared file systems refuse any chown, also one that changes nothing.
+    const made = owner && statSync(draft);
+    if (made && (made.uid !== owner.uid || made.gid !== owner.gid)) chownSync(draft, owner.uid, owner.gid);
     if (mode !== undefined) chmodSync(draft, mode);
     renameSync(draft, file);
   } catch (error) {

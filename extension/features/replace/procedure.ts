@@ -1,5 +1,5 @@
 import type { AgentDefinition } from '../../../bridge/common/agents/definition';
-import { sleep } from '../../../bridge/common/base/time';
+import { sleep, type Clock } from '../../../bridge/common/base/time';
 import type { ProcessTable } from '../../../bridge/common/platform/processes';
 import { howToInstall } from '../../../bridge/common/setup/doctor';
 import type { AgentStatus } from '../../../bridge/common/setup/probe';
@@ -37,7 +37,7 @@ export interface ReplacementSteps {
   readonly holdsSecret: (ask: Ask) => boolean;
   readonly start: (agent: AgentDefinition, folder: string, handOver: Ask) => Promise<Newcomer>;
   readonly openTable: () => ProcessTable;
-  readonly probationMs?: number;
+  readonly clock?: Clock;
   readonly exitPatienceMs?: number;
 }
 
@@ -151,7 +151,6 @@ export class Procedure {
   private async becomesReady({ session, promptSeen }: Newcomer): Promise<boolean> {
     const { sessions } = this.parts;
     const { replacement } = this;
-    const probation = this.steps.probationMs ?? PROBATION_MS;
     const hook = { hasSeen: false };
     void promptSeen.then((seen) => (hook.hasSeen = seen));
     let wasSound = false;
@@ -170,7 +169,7 @@ export class Procedure {
       if (isSound && wasSound) return true;
       wasSound = isSound;
       if (failed !== (replacement.stage === 'troubled')) replacement.enter(failed ? 'troubled' : 'waiting');
-      await replacement.unlessCancelled(sleep(wasSound ? probation : probation / 10));
+      await replacement.unlessCancelled(sleep(wasSound ? PROBATION_MS : PROBATION_MS / 10, this.steps.clock));
       await sessions.refresh();
     }
     return false;

@@ -7,7 +7,7 @@ import { systemLocations } from '../../../bridge/common/protocol/socket-folders'
 import { queryWindow } from '../../../bridge/common/protocol/window-queries';
 import { Editor } from '../editor';
 import type { EditorWindow } from '../editor-window';
-import { Programs } from '../editor-with-programs';
+import { Programs } from '../programs-folder';
 import type { Terminal } from '../terminal';
 import { eventually } from '../wait';
 import { connectedFiles } from './checked-connect';

@@ -62,11 +62,6 @@ export class MockModel {
     this.replies.push(...replies);
   }
 
-  /** Drops the unused replies. Claude Code retries after an HTTP 400, so script several and then call this. */
-  clearScript() {
-    this.replies.length = 0;
-  }
-
   /** Scripts a reply that hangs until the returned function is called. */
   hang() {
     let release: (reply: Reply) => void;

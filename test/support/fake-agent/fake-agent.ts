@@ -209,10 +209,6 @@ export class FakeAgent extends EventEmitter<Events> {
     await this.started();
   }
 
-  stopBridge() {
-    return this.request('stopBridge');
-  }
-
   /** Runs a child to its end, for `{ code, stdout, stderr }`. */
   run(command: string, args: string[] = [], { input = '', env = {} } = {}) {
     return this.request('run', { command, args, input, env });

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { Editor } from '../editor';
-import type { Programs } from '../editor-with-programs';
+import type { Programs } from '../programs-folder';
 import { type FakeAgent, type FakeAgentOptions, shellQuote } from './fake-agent';
 
 const argumentsFile = ({ env }: FakeAgent) => `${env.FAKE_AGENT_CONFIG}.arguments`;

@@ -152,7 +152,6 @@ const requests = {
     return { pid: process.pid, bridgePid: bridge?.pid, protocol };
   },
   startBridge,
-  stopBridge: () => bridge!.client.close(),
   callTool: (call) => bridge!.client.callTool(call),
   listTools: () => bridge!.client.listTools(),
   listResources: () => bridge!.client.listResources(),

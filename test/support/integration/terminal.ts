@@ -21,8 +21,6 @@ export interface TerminalOptions {
   shellPath?: string;
   shellArgs?: string[];
   env?: NodeJS.ProcessEnv;
-  /** False: a window gets neither the commands nor their output. */
-  shellIntegration?: boolean;
 }
 
 export function signal(pid: number, name: NodeJS.Signals) {
@@ -52,7 +50,6 @@ export class HeadlessTerminal extends EventEmitter<{
   /** How many lines the shell has taken. */
   commandCount = 0;
   private state: 'starting' | 'prompt' | 'command' = 'starting';
-  private readonly isBash: boolean;
   private readonly child;
   private unread = '';
   private undrawn = '';
@@ -60,12 +57,11 @@ export class HeadlessTerminal extends EventEmitter<{
 
   constructor(
     readonly folder: string,
-    { name = 'bash', shellPath, shellArgs = [], env, shellIntegration = true }: TerminalOptions,
+    { name = 'bash', shellPath, shellArgs = [], env }: TerminalOptions,
   ) {
     super();
     this.name = name;
-    this.isBash = shellPath === undefined;
-    this.hasShellIntegration = this.isBash && shellIntegration;
+    this.hasShellIntegration = shellPath === undefined;
     const marks = ['PS0=\\e]633;C\\a', 'PS1=\\[\\e]633;D\\a\\]$ ', 'HISTFILE='];
     const words = shellPath ? [shellPath, ...shellArgs] : ['env', ...marks, 'bash', '--norc', '--noprofile'];
     const line = [
@@ -85,7 +81,7 @@ export class HeadlessTerminal extends EventEmitter<{
 
   async opened() {
     await waitFor('a terminal to open', () => this.shellPid > 0, PATIENCE_MS);
-    if (this.isBash) await this.atPrompt();
+    if (this.hasShellIntegration) await this.atPrompt();
     return this;
   }
 

@@ -92,6 +92,7 @@ function rowOf(session: Session) {
   return {
     ...session.listing(),
     pid: session.process.root.pid,
+    branch: session.snapshot().branch,
     bridges: session.bridges.size,
     isWatched: session.monitor.screen !== undefined,
     held: session.outbox.held.map(({ id, question }) => ({ id, question })),
@@ -126,7 +127,7 @@ const dialogs: AskDialogs = {
   // Secrets are confirmed by dialogs of the editor's own, which the editor suite covers.
   confirmSecrets: (ask) => Promise.resolve(ask),
   copy: async ({ question }) => emit('copied', question),
-  showRefusal: (reason) => emit('refused', reason),
+  showRefusal: () => undefined,
   showOutcome: () => undefined,
 };
 

@@ -48,7 +48,7 @@ export const WITHOUT_BRIDGE = { programName: 'claude', bridge: false };
  * One window, whose extension host is a child process that runs the real logic. Its terminals outlive a reload.
  *
  * Events: `write` (shell PID, text), `focus` and `stalled` (shell PID), `raised`, `late`, `dialog`, `recorded` and
- * `stranded` (an ask with its outcome), `copied`, `refused`, `log` (level, message) and `crashed` (stderr).
+ * `stranded` (an ask with its outcome), `copied`, `log` (level, message) and `crashed` (stderr).
  */
 export class HeadlessWindow extends EventEmitter {
   readonly terminals = new Map<number, HeadlessTerminal>();
@@ -202,13 +202,13 @@ export class HeadlessWindow extends EventEmitter {
 
   /** Starts a fake agent, in a new terminal unless given one. Waits for its session unless `listed` is false. */
   async startAgent(
-    options: Placed<FakeAgentOptions & Pick<TerminalOptions, 'name' | 'shellIntegration'>> & {
+    options: Placed<FakeAgentOptions & Pick<TerminalOptions, 'name'>> & {
       terminal?: HeadlessTerminal;
       listed?: boolean;
     } = {},
   ): Promise<SeatedAgent> {
-    const { name, cwd, shellIntegration, terminal: given, listed = true, ...agentOptions } = options;
-    const terminal = given ?? (await this.createTerminal({ name, cwd, shellIntegration }));
+    const { name, cwd, terminal: given, listed = true, ...agentOptions } = options;
+    const terminal = given ?? (await this.createTerminal({ name, cwd }));
     const agent = this.editor.prepareAgent(agentOptions);
     terminal.run(agent.commandLine);
     await agent.started(PATIENCE_MS);

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import path from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
 import { openProcessTable } from '../../../bridge/common/platform/system';
 import { Inbox } from '../../../bridge/common/store/inbox';
 import { createAsk, type Ask } from '../../../extension/asks/ask';
@@ -11,6 +10,7 @@ import { Replacements, type Stage } from '../../../extension/features/replace/re
 import type { Session } from '../../../extension/sessions/session';
 import { makeTemporaryFolder } from '../../../scripts/temporary-folder';
 import { agentWithId } from '../../support/agents/temporary-home';
+import { hurriedClock } from '../../support/clock';
 import { useSleepers } from '../../support/sleepers';
 import { waitFor } from '../../support/wait';
 
@@ -21,11 +21,15 @@ const STANDING = {
   signedIn: 'unknown',
   connected: 'no',
 } as const;
-const PROBATION_MS = 20;
 const never = () => new Promise<never>(() => undefined);
 
 describe('replacing an agent', () => {
   const startSleeper = useSleepers();
+  const clock = hurriedClock();
+  function aMinutePasses() {
+    const end = clock.elapsed() + 60_000;
+    return waitFor('the procedure to wait for a minute', () => clock.elapsed() >= end);
+  }
   let folder: string;
   beforeEach(() => (folder = makeTemporaryFolder('replace-')));
   afterEach(() => rmSync(folder, { recursive: true }));
@@ -88,7 +92,7 @@ describe('replacing an agent', () => {
           },
           holdsSecret: () => false,
           openTable: openProcessTable,
-          probationMs: PROBATION_MS,
+          clock,
           exitPatienceMs: deaf ? 0 : undefined,
           ...steps,
         }).run(),
@@ -123,7 +127,7 @@ describe('replacing an agent', () => {
     const { run, reach, hookSees, events, started, sleeper } = await prepare();
     const ending = run();
     await reach('waiting');
-    await delay(5 * PROBATION_MS);
+    await aMinutePasses();
     assert.deepEqual(events, ['pause', 'start']);
     hookSees();
     assert.equal(await ending, 'replaced');
@@ -151,7 +155,7 @@ describe('replacing an agent', () => {
     hookSees();
     const ending = run();
     await reach('troubled');
-    await delay(5 * PROBATION_MS);
+    await aMinutePasses();
     assert.deepEqual(events, ['pause', 'start']);
     newStatus.state = 'working';
     assert.equal(await ending, 'replaced');
@@ -163,7 +167,7 @@ describe('replacing an agent', () => {
     hookSees();
     const ending = run();
     await reach('waiting');
-    await delay(5 * PROBATION_MS);
+    await aMinutePasses();
     assert.deepEqual(events, ['pause', 'start']);
     Object.assign(newStatus, { state: 'waiting', lines: ['│ ● 1. Allow once'] });
     assert.equal(await ending, 'replaced');
@@ -176,7 +180,7 @@ describe('replacing an agent', () => {
     hookSees();
     const ending = run();
     const replacement = await reach('waiting');
-    await delay(5 * PROBATION_MS);
+    await aMinutePasses();
     assert.deepEqual(events, ['pause', 'start']);
     replacement.approve();
     assert.equal(await ending, 'replaced');

@@ -2,7 +2,6 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { builtInAgents } from '../../bridge/common/agents/catalog';
 import { makeTemporaryFolder } from '../../scripts/temporary-folder';
-import { useEditor, type Editor, type EditorOptions } from './editor';
 
 /** A folder that comes first on the editor's PATH. It has every built-in agent, so no probe finds the machine's. */
 export class Programs {
@@ -26,18 +25,4 @@ export class Programs {
     writeFileSync(path.join(this.folder, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
     return path.join(this.folder, name);
   }
-}
-
-/** `useEditor` for tests that open Start Session, Show Agents, Connect or Doctor, which run what they find. */
-export function useEditorWithPrograms(
-  options: Omit<EditorOptions, 'environment'> = {},
-  setUp?: (editor: Editor, programs: Programs) => Promise<unknown>,
-) {
-  const programs = new Programs();
-  before('make the programs folder', () => programs.create());
-  const editor = useEditor({ ...options, environment: programs.environment }, async () =>
-    setUp?.(editor, programs),
-  );
-  after('remove the programs folder', () => rmSync(programs.folder, { recursive: true, force: true }));
-  return { editor, programs };
 }
