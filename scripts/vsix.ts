@@ -1,9 +1,13 @@
-import { readdir, rm } from 'node:fs/promises';
+import { cp, readdir, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { createVSIX } from '@vscode/vsce';
 import manifest from '../package.json';
 import { bundle } from './bundle';
 import { projectRoot } from './project';
+import { makeTemporaryFolder } from './temporary-folder';
+
+/** vsce walks all of its folder before it reads .vscodeignore, which takes 20 s with the test cache in it. */
+const STAGED = ['.vscodeignore', 'package.json', 'README.md', 'LICENSE', 'dist', 'media'];
 
 /** Builds the extension and leaves its VSIX as the only one in the project's root. */
 export async function packageExtension(): Promise<string> {
@@ -13,14 +17,21 @@ export async function packageExtension(): Promise<string> {
       await rm(path.join(projectRoot, name));
   }
   const packagePath = path.join(projectRoot, `${manifest.name}-${manifest.version}.vsix`);
-  await createVSIX({
-    cwd: projectRoot,
-    packagePath,
-    dependencies: false,
-    allowMissingRepository: true,
-    allowUnusedFilesPattern: true,
-    // There is no repository URL to which the README's links could be made to point.
-    rewriteRelativeLinks: false,
-  });
+  const stage = makeTemporaryFolder('socratic-vsix-');
+  try {
+    for (const name of STAGED)
+      await cp(path.join(projectRoot, name), path.join(stage, name), { recursive: true });
+    await createVSIX({
+      cwd: stage,
+      packagePath,
+      dependencies: false,
+      allowMissingRepository: true,
+      allowUnusedFilesPattern: true,
+      // There is no repository URL to which the README's links could be made to point.
+      rewriteRelativeLinks: false,
+    });
+  } finally {
+    await rm(stage, { recursive: true });
+  }
   return packagePath;
 }
