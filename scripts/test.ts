@@ -1,5 +1,6 @@
 // Usage: test [all | suites] [--full] [test files] [mocha's options]
-// The suites are in testing/suites.ts. `all` adds the real agents to the usual ones.
+// The suites are in testing/suites.ts. With no arguments it runs TESTS, less those marked [slow].
+// `all` runs those too, and the checks and the real agents.
 // --full sets SOCRATIC_SHELL_FULL=1, for the long soak and the full matrices.
 import path from 'node:path';
 import { projectRoot } from './project';
@@ -22,7 +23,7 @@ function plan(args: string[]): Map<SuiteName, string[]> {
   const firstOther = args.findIndex((arg) => !isSuiteName(arg));
   const named = args.slice(0, firstOther < 0 ? undefined : firstOther).filter(isSuiteName);
   if (named.length > 0) return each(named, args.slice(named.length));
-  if (args.length === 0) return each([...CHECKS, ...TESTS], []);
+  if (args.length === 0) return each(TESTS, ['--fgrep', '[slow]', '--invert']);
   const files = args.filter(isTestFile);
   if (files.length === 0) return each(TESTS, args);
   const options = args.filter((arg) => !isTestFile(arg));

@@ -4,7 +4,7 @@ import { OLDEST_RELEASE } from '../../scripts/editors/code-server-cache';
 import { assertNothingTyped, attachmentOf, receive } from '../support/assertions';
 import { useEditor } from '../support/editor';
 
-describe('the oldest supported editor', () => {
+describe('the oldest supported editor [slow]', () => {
   const editor = useEditor({ release: OLDEST_RELEASE });
 
   it('takes an ask from the palette to the right one of two agents', async () => {

@@ -13,7 +13,7 @@ import { useSharedEditor } from '../support/shared-editor';
 import { hooksOf, waitForStatus } from '../support/turns';
 import { waitFor } from '../support/wait';
 
-describe('after a reload', () => {
+describe('after a reload [slow]', () => {
   let endpoint: MockEndpoint, started: StartedAgent, startedId: string, oldSocket: string;
   const probed = () => editor.path('probed');
   const mirror = () => path.join(editor.home, '.socratic-shell/agents.json');

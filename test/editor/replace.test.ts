@@ -85,7 +85,7 @@ describe('Replace Agent', () => {
     await assertNothingTyped(other);
   });
 
-  it('makes one replacement of two, and types nothing at a login screen', async () => {
+  it('makes one replacement of two, and types nothing at a login screen [slow]', async () => {
     const old = await window.startAgent({ name: 'old' });
     await hooksOf(old).start();
     const successor = installFakeAgent(stage, 'codex', { bridge: false });
@@ -131,7 +131,7 @@ describe('Replace Agent', () => {
     await assertUntouched(old);
   });
 
-  it('asks first when the old agent has not said what it is doing, and starts nothing on a no', async () => {
+  it('asks first when the old agent has not said what it is doing, and starts nothing on a no [slow]', async () => {
     const old = await window.startAgent({ name: 'old' });
     await waitForStatus(old, 'quiet');
     installFakeAgent(stage, 'codex', { bridge: false });
@@ -144,7 +144,7 @@ describe('Replace Agent', () => {
     await assertUntouched(old);
   });
 
-  it('is offered for a new default agent, takes the user’s word without hooks, and lists a survivor', async () => {
+  it('is offered for a new default agent, takes the user’s word without hooks, and lists a survivor [slow]', async () => {
     const old = editor.prepareAgent();
     const deaf = editor.path('ignore-sigterm.js');
     editor.writeFiles({ [deaf]: "process.on('SIGTERM', () => {});" });

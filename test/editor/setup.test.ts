@@ -275,7 +275,7 @@ describe('setting agents up in the editor', () => {
       });
     }
 
-    it('types nothing at a shell that never reaches a prompt, and starts the agent without it', async () => {
+    it('types nothing at a shell that never reaches a prompt, and starts the agent without it [slow]', async () => {
       editor.writeFiles({ [inHome('.bashrc')]: `cat > ${editor.path('read-by-bashrc')}` });
       const agent = installFakeAgent(stage, 'claude');
       await window.openFile('api/prices.py', [1, 2]);

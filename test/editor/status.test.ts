@@ -186,7 +186,7 @@ describe('status in the editor', () => {
     await asked;
   });
 
-  it('does not gather the output of a command that goes on', async () => {
+  it('does not gather the output of a command that goes on [slow]', async () => {
     const megabytes = isFullRun ? 16 : 8;
     const terminal = await window.createTerminal({ name: 'server' });
     await terminal.run(

@@ -5,7 +5,7 @@ import { SessionsView } from '../support/sessions-view';
 import { useSharedEditor } from '../support/shared-editor';
 import { hooksOf } from '../support/turns';
 
-describe('two windows', () => {
+describe('two windows [slow]', () => {
   let other: EditorWindow, near: StartedAgent, far: StartedAgent;
   const files = { 'shop/code.txt': 'this window\n', 'elsewhere/notes.txt': 'the other window\n' };
   const { editor, window } = useSharedEditor({ files }, async () => {

@@ -150,13 +150,18 @@ export class EditorWindow {
     await waitFor('the text editor to have focus', () => this.textEditorHasFocus());
   }
 
-  async textEditorHasFocus() {
-    return (await this.page.locator('.editor-instance .monaco-editor:focus-within').count()) > 0;
+  /** For what is polled. A locator would walk the whole page in script each time. */
+  private has(selector: string) {
+    return this.page.evaluate((selector) => document.querySelector(selector) !== null, selector);
+  }
+
+  textEditorHasFocus() {
+    return this.has('.editor-instance .monaco-editor:focus-within');
   }
 
   /** The name of the terminal that has the keyboard, if one has. */
   async focusedTerminal() {
-    if ((await this.page.locator('.xterm:focus-within').count()) === 0) return undefined;
+    if (!(await this.has('.xterm:focus-within'))) return undefined;
     return this.evaluate((vscode) => vscode.window.activeTerminal?.name);
   }
 

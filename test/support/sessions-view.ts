@@ -28,12 +28,14 @@ export class SessionsView {
 
   /** The rows in view, each as its label and description, indented by two spaces for each level. */
   async text() {
-    const rows = await this.pane.locator('.monaco-list-row').evaluateAll((elements) =>
-      elements.map((row) => ({
-        index: Number(row.getAttribute('data-index')),
-        indent: '  '.repeat(Number(row.getAttribute('aria-level')) - 1),
-        parts: ['.label-name', '.label-description'].map((part) => row.querySelector(part)?.textContent),
-      })),
+    const rows = await this.window.page.evaluate(() =>
+      [...(document.querySelector('.part.sidebar .pane')?.querySelectorAll('.monaco-list-row') ?? [])].map(
+        (row) => ({
+          index: Number(row.getAttribute('data-index')),
+          indent: '  '.repeat(Number(row.getAttribute('aria-level')) - 1),
+          parts: ['.label-name', '.label-description'].map((part) => row.querySelector(part)?.textContent),
+        }),
+      ),
     );
     return rows
       .sort((first, second) => first.index - second.index)

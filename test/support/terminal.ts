@@ -62,9 +62,11 @@ export class Terminal {
     await waitFor(`${this.name} to be in front`, () =>
       this.call('show', true).then(({ wasActive }) => wasActive),
     );
-    const rows = await this.window.page
-      .locator('.terminal-wrapper.active .xterm-rows:visible > div')
-      .allTextContents();
+    const rows = await this.window.page.evaluate(() =>
+      [...document.querySelectorAll('.terminal-wrapper.active .xterm-rows > div')]
+        .filter((row) => row.checkVisibility())
+        .map((row) => row.textContent!),
+    );
     return rows
       .map((row) => row.replaceAll('\u00a0', ' ').trimEnd())
       .join('\n')
