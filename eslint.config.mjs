@@ -70,6 +70,9 @@ export default defineConfig(
     rules: {
       eqeqeq: 'error',
       'no-undef': 'off',
+      // A plain import of a type runs its module, which undoes loading that module on first use.
+      '@typescript-eslint/consistent-type-imports': ['error', { fixStyle: 'inline-type-imports' }],
+      '@typescript-eslint/no-import-type-side-effects': 'error',
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
       '@typescript-eslint/switch-exhaustiveness-check': [

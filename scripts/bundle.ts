@@ -38,12 +38,29 @@ export async function bundleProgram(
   return metafile;
 }
 
+/** Libraries that activation does not use. In files of their own, they are not even parsed before their first use. */
+const LIBRARIES_APART = new Map([
+  ['@xterm/headless', 'xterm'],
+  ['vscode-jsonrpc/node', 'jsonrpc'],
+  ['toml-eslint-parser', 'toml'],
+]);
+
+const librariesApart: Plugin = {
+  name: 'libraries-apart',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^[^.]/ }, ({ path: library }) => {
+      const name = LIBRARIES_APART.get(library);
+      return name === undefined ? undefined : { path: `./${name}.js`, external: true };
+    }),
+};
+
 /** Writes everything that the VSIX runs into dist/. */
 export async function bundle(): Promise<void> {
   const outdir = path.join(projectRoot, 'dist');
   await rm(outdir, { recursive: true, force: true });
   const metafiles = await Promise.all([
-    bundleProgram('extension', 'extension/extension.ts', outdir),
+    bundleProgram('extension', 'extension/extension.ts', outdir, [librariesApart]),
+    ...[...LIBRARIES_APART].map(([library, name]) => bundleProgram(name, library, outdir)),
     bundleProgram('bridge', 'bridge/cli/main.ts', outdir),
   ]);
   await writeFile(path.join(outdir, 'THIRD-PARTY-NOTICES.txt'), await thirdPartyNotices(metafiles));

@@ -4,7 +4,7 @@ import { unlessFailing } from '../../bridge/common/base/errors';
 import { coalesced, sleep } from '../../bridge/common/base/time';
 import { sizeOfTerminal, type TerminalSize } from '../../bridge/common/platform/system';
 import type { CommandOutput } from './command-output';
-import { Emulator, type SequenceListener } from './emulator';
+import type { Emulator, SequenceListener } from './emulator';
 import { ScreenMotion, type MotionListener } from './screen-motion';
 
 /** Writes that are further apart than this are not one run. */

@@ -12,7 +12,7 @@ import {
   type Request,
   type ResultOf,
 } from '../../bridge/common/protocol/messages';
-import { Peer } from '../../bridge/common/protocol/peer';
+import type { Peer } from '../../bridge/common/protocol/peer';
 import { validate } from '../../bridge/common/protocol/validation';
 import type { Bridge } from '../sessions/bridge-link';
 

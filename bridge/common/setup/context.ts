@@ -4,7 +4,7 @@ import type { ConnectionContext, Purpose } from '../agents/connection';
 import type { AgentDefinition } from '../agents/definition';
 import { platform } from '../platform/system';
 import { dataFolder, launcherPath } from '../store/folders';
-import { survey, type ConfigFile } from './connect/config-file';
+import type { ConfigFile } from './connect/config-file';
 import { readText } from './connect/files';
 import { SYSTEM_FOLDERS, type SearchPlace } from './locate';
 
@@ -49,6 +49,7 @@ export async function presence(
   purposes: ReadonlySet<Purpose>,
 ): Promise<Presence> {
   const files = wantedFiles(agent, context, purposes);
+  const { survey } = await import('./connect/config-file');
   const parts = await Promise.all(files.map(async (file) => survey(file, await readText(file.path))));
   const held = parts.flat().map((part) => part.held);
   if (!held.includes(true)) return 'none';

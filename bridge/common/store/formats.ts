@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, renameSync } from 'node:fs';
 import path from 'node:path';
-import * as z from 'zod/mini';
+import type * as z from 'zod/mini';
 import { unlessFailing, unlessMissing } from '../base/errors';
 import { writeAtomically } from '../base/files';
 import { isRecord, parseJson } from '../base/values';

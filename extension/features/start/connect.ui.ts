@@ -2,16 +2,12 @@ import * as vscode from 'vscode';
 import { PRE_ALLOWED_TOOLS } from '../../../bridge/common/agents/connection';
 import type { AgentDefinition } from '../../../bridge/common/agents/definition';
 import type { Disposable } from '../../../bridge/common/base/events';
-import {
-  applyPlan,
-  describePlan,
-  planConnect,
-  planDisconnect,
-  type SetupPlan,
-} from '../../../bridge/common/setup/connect/plan';
+import type { SetupPlan } from '../../../bridge/common/setup/connect/plan';
 import { wantedFiles } from '../../../bridge/common/setup/context';
 import { agentNamed, type AgentTools } from './agent-tools';
 import { pickAgent } from './pickers.ui';
+
+const planning = () => import('../../../bridge/common/setup/connect/plan');
 
 let opened = 0;
 
@@ -39,7 +35,7 @@ const SHOW_DIFF = 'Show Diff';
 /** Shows what the plan will change, and gives whether the user agrees. `verb` is the button. */
 export async function askConsent(plan: SetupPlan, verb: string, agentName: string): Promise<boolean> {
   const title = `${verb} ${agentName}`;
-  const dialog = { modal: true, detail: describePlan(plan) };
+  const dialog = { modal: true, detail: (await planning()).describePlan(plan) };
   const chosen = await vscode.window.showInformationMessage(`${title}?`, dialog, verb, SHOW_DIFF);
   if (chosen !== SHOW_DIFF) return chosen === verb;
 
@@ -99,7 +95,7 @@ async function carryOut(
   const state = `${verb.toLowerCase()}ed`;
   const needed = plan.changes.length > 0;
   if (needed && !(await askConsent(plan, verb, agent.name))) return 'cancelled';
-  await applyPlan(plan);
+  await (await planning()).applyPlan(plan);
   if (needed) log.info(`${agent.id} is ${state}: ${plan.changes.map(({ path }) => path).join(', ')}`);
   void vscode.window.showInformationMessage(
     needed ? `${agent.name} is ${state}. ${plan.notices.join(' ')}` : `${agent.name} is already ${state}.`,
@@ -111,11 +107,13 @@ export async function connect(tools: AgentTools, id?: string): Promise<Ending> {
   const agent = await chooseAgent(tools, 'Connect', id);
   const allowTools = agent && (await askToAllowTools(tools, agent));
   if (!agent || allowTools === undefined) return 'cancelled';
+  const { planConnect } = await planning();
   return carryOut(tools, 'Connect', agent, await planConnect(agent, tools.context, { allowTools }));
 }
 
 export async function disconnect(tools: AgentTools, id?: string): Promise<Ending> {
   const agent = await chooseAgent(tools, 'Disconnect', id);
+  const { planDisconnect } = await planning();
   return agent
     ? carryOut(tools, 'Disconnect', agent, await planDisconnect(agent, tools.context))
     : 'cancelled';
