@@ -54,12 +54,24 @@ const librariesApart: Plugin = {
     }),
 };
 
+/** esbuild copies the editor's API for each file that imports it, which took a fifth of activation. */
+const oneEditorApi: Plugin = {
+  name: 'one-editor-api',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^vscode$/, namespace: 'file' }, () => ({
+      path: 'api',
+      namespace: 'editor',
+    }));
+    bundler.onLoad({ filter: /^api$/, namespace: 'editor' }, () => ({ contents: "export * from 'vscode';" }));
+  },
+};
+
 /** Writes everything that the VSIX runs into dist/. */
 export async function bundle(): Promise<void> {
   const outdir = path.join(projectRoot, 'dist');
   await rm(outdir, { recursive: true, force: true });
   const metafiles = await Promise.all([
-    bundleProgram('extension', 'extension/extension.ts', outdir, [librariesApart]),
+    bundleProgram('extension', 'extension/extension.ts', outdir, [librariesApart, oneEditorApi]),
     ...[...LIBRARIES_APART].map(([library, name]) => bundleProgram(name, library, outdir)),
     bundleProgram('bridge', 'bridge/cli/main.ts', outdir),
   ]);
