@@ -16,6 +16,23 @@ export const bundleOptions = {
   external: ['vscode'],
 } satisfies BuildOptions;
 
+/** Modules that behave as the ones they are named after, and take less of a program's start. */
+const CHEAPER_IMPORTS: Readonly<Record<string, string>> = {
+  // esbuild would copy the editor's API once for each file that imports it.
+  vscode: "export * from 'vscode';",
+  // The JSON-RPC library imports this for functions that we never call.
+  crypto: "module.exports = new Proxy({}, { get: (_, name) => require('node:crypto')[name] });",
+};
+
+const cheaperImports: Plugin = {
+  name: 'cheaper-imports',
+  setup(bundler) {
+    const filter = new RegExp(`^(${Object.keys(CHEAPER_IMPORTS).join('|')})$`);
+    bundler.onResolve({ filter, namespace: 'file' }, ({ path }) => ({ path, namespace: 'cheaper' }));
+    bundler.onLoad({ filter, namespace: 'cheaper' }, ({ path }) => ({ contents: CHEAPER_IMPORTS[path] }));
+  },
+};
+
 /** Writes `<name>.js`. What the source imports on need is in the same file, and runs only then. */
 export async function bundleProgram(
   name: string,
@@ -27,8 +44,10 @@ export async function bundleProgram(
     ...bundleOptions,
     entryPoints: { [name]: entry },
     outdir,
-    plugins,
+    plugins: [...plugins, cheaperImports],
     format: 'cjs',
+    // As `require`, an `import()` does not start Node's loader of ES modules.
+    supported: { 'dynamic-import': false },
     // ps-list finds its Windows helper in vendor/, beside import.meta.url.
     define: { 'import.meta.url': 'bundleUrl' },
     banner: { js: '"use strict";const bundleUrl=require("node:url").pathToFileURL(__filename).href;' },
@@ -43,6 +62,8 @@ const LIBRARIES_APART = new Map([
   ['@xterm/headless', 'xterm'],
   ['vscode-jsonrpc/node', 'jsonrpc'],
   ['toml-eslint-parser', 'toml'],
+  ['picomatch', 'picomatch'],
+  ['find-process', 'find-process'],
 ]);
 
 const librariesApart: Plugin = {
@@ -54,24 +75,12 @@ const librariesApart: Plugin = {
     }),
 };
 
-/** esbuild copies the editor's API for each file that imports it, which took a fifth of activation. */
-const oneEditorApi: Plugin = {
-  name: 'one-editor-api',
-  setup(bundler) {
-    bundler.onResolve({ filter: /^vscode$/, namespace: 'file' }, () => ({
-      path: 'api',
-      namespace: 'editor',
-    }));
-    bundler.onLoad({ filter: /^api$/, namespace: 'editor' }, () => ({ contents: "export * from 'vscode';" }));
-  },
-};
-
 /** Writes everything that the VSIX runs into dist/. */
 export async function bundle(): Promise<void> {
   const outdir = path.join(projectRoot, 'dist');
   await rm(outdir, { recursive: true, force: true });
   const metafiles = await Promise.all([
-    bundleProgram('extension', 'extension/extension.ts', outdir, [librariesApart, oneEditorApi]),
+    bundleProgram('extension', 'extension/extension.ts', outdir, [librariesApart]),
     ...[...LIBRARIES_APART].map(([library, name]) => bundleProgram(name, library, outdir)),
     bundleProgram('bridge', 'bridge/cli/main.ts', outdir),
   ]);

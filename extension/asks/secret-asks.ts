@@ -1,6 +1,6 @@
 import os from 'node:os';
 import path from 'node:path';
-import picomatch from 'picomatch';
+import type picomatch from 'picomatch';
 import { findSecrets, redactSecrets } from '../../bridge/common/base/secrets';
 import { realPathOf } from '../routing/folders';
 import type { Ask, Excerpt } from './ask';
@@ -24,7 +24,9 @@ function matcherOf(patterns: readonly string[]): (file: string) => boolean {
   // What is in a folder that matches is secret too, if the pattern ends with a slash.
   const globs = patterns.filter(Boolean).map((pattern) => anchored(pattern).replace(/\/$/, '/**'));
   const key = JSON.stringify(globs);
-  const matches = matchers.get(key) ?? picomatch(globs, { dot: true, nocase: true });
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- Activation does not pay for it.
+  const compile = require('picomatch') as typeof picomatch;
+  const matches = matchers.get(key) ?? compile(globs, { dot: true, nocase: true });
   matchers.set(key, matches);
   return (file) => matches(withSlashes(file));
 }

@@ -1,4 +1,3 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import path from 'node:path';
 import type { Readable } from 'node:stream';
@@ -34,6 +33,7 @@ export async function runProgram(
 ): Promise<Ended> {
   const { timeoutMs, environment, folder, input, ownGroup, throughShell } = options;
   const name = path.basename(program);
+  const { spawn } = await import('node:child_process');
   const child = spawn(throughShell ? `"${program}"` : program, args, {
     ...{ cwd: folder, env: environment, detached: ownGroup, shell: throughShell, windowsHide: true },
     stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],

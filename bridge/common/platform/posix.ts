@@ -32,7 +32,7 @@ function launcherScript({ version, runtime, bridge, dataFolder, hookScript }: La
 # Socratic Shell ${version} wrote this file, and writes it anew when the editor starts.
 runtime=${shellQuote(runtime)}
 bridge=${shellQuote(bridge)}
-export ${DATA_FOLDER_VARIABLE}=${shellQuote(dataFolder)} ELECTRON_RUN_AS_NODE=1
+export ${DATA_FOLDER_VARIABLE}=${shellQuote(dataFolder)} ELECTRON_RUN_AS_NODE=1 NODE_COMPILE_CACHE="$bridge.cache"
 
 # These are meant for the agent. They could break the bridge, and they slow its start.
 case $1 in mcp|hook) unset NODE_OPTIONS NODE_EXTRA_CA_CERTS ;; esac

@@ -24,6 +24,7 @@ function launcherScript({ version, runtime, bridge, dataFolder }: LauncherTarget
     'chcp 65001 >nul 2>&1 <nul',
     `set "${DATA_FOLDER_VARIABLE}=${literal(dataFolder)}"`,
     'set "ELECTRON_RUN_AS_NODE=1"',
+    `set "NODE_COMPILE_CACHE=${literal(bridge)}.cache"`,
     `set "runtime=${literal(runtime)}"`,
     'if not exist "%runtime%" set "runtime=node"',
     `"%runtime%" "${literal(bridge)}" %*`,
