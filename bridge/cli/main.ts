@@ -1,4 +1,3 @@
-import Module from 'node:module';
 import { PRODUCT_VERSION } from '../common/base/constants';
 import { codeOf, messageOf } from '../common/base/errors';
 import { formatTable } from '../common/base/text';
@@ -60,9 +59,6 @@ async function main([name, ...args]: string[]): Promise<number> {
 // The launcher sets these for the bridge alone. Programs started from here must not get them.
 delete process.env.ELECTRON_RUN_AS_NODE;
 delete process.env.NODE_COMPILE_CACHE;
-
-// Node 22 would write its compile cache at exit, which a bridge that its agent kills never reaches.
-(Module as { flushCompileCache?: () => void }).flushCompileCache?.();
 
 // A reader that has had enough, such as `head`, is no fault.
 process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? EXIT.ok : EXIT.failed));

@@ -6,6 +6,11 @@ import { describeOrigin } from '../link/origin';
 import { WindowLinks } from '../link/window-links';
 import { EXIT, type Subcommand } from './subcommand';
 
+/** Node 22 would write its compile cache at exit, which a bridge that its agent kills never reaches. */
+async function saveCompileCache(): Promise<void> {
+  ((await import('node:module')) as { flushCompileCache?: () => void }).flushCompileCache?.();
+}
+
 export const mcp: Subcommand = {
   help: `Usage: socratic-shell mcp
 
@@ -31,6 +36,7 @@ Exit codes: 0 the agent ended; 2 wrong usage.`,
     await links.start();
 
     const { serve } = await import('../mcp/server');
+    setTimeout(() => void saveCompileCache(), 1000).unref();
     await serve(links);
     return end();
   },
