@@ -62,6 +62,7 @@ const LIBRARIES_APART = new Map([
   ['@xterm/headless', 'xterm'],
   ['vscode-jsonrpc/node', 'jsonrpc'],
   ['toml-eslint-parser', 'toml'],
+  ['jsonc-parser', 'jsonc'],
   ['picomatch', 'picomatch'],
   ['find-process', 'find-process'],
 ]);

@@ -1,5 +1,5 @@
 import { mkdirSync } from 'node:fs';
-import { parse as parseTolerantly } from 'jsonc-parser';
+import type * as jsonc from 'jsonc-parser';
 import type { Catalog } from '../../bridge/common/agents/catalog';
 import { messageOf, unlessFailing, type Log } from '../../bridge/common/base/errors';
 import { FolderWatch } from '../../bridge/common/base/files';
@@ -24,7 +24,10 @@ interface KnownSessions {
 
 /** A payload that was cut at the size limit still has its first fields. */
 export function parsePayload(text: string): unknown {
-  return parseJson(text) ?? unlessFailing((): unknown => parseTolerantly(text));
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- Activation does not pay for it.
+  return (
+    parseJson(text) ?? unlessFailing((): unknown => (require('jsonc-parser') as typeof jsonc).parse(text))
+  );
 }
 
 /** Takes the events of this window's sessions out of the spool. */
