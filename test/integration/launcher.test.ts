@@ -62,6 +62,13 @@ const ODD_HOME = `it's "my" $HOME \`id\` \\ * ; ü 漢\n${'x'.repeat(150)}`;
     assert.equal(fs.statSync(launcherPath(data())).mode & 0o777, 0o700);
   });
 
+  it("keeps Node's compile cache in the bridge's copy, so that the two go together", async () => {
+    writeBundle('a');
+    await install();
+    const [copy] = fs.readdirSync(data('lib'));
+    assert.equal(path.dirname(report(['mcp']).env.NODE_COMPILE_CACHE), data('lib', copy));
+  });
+
   it("is not broken by an agent's NODE_OPTIONS, or by a package.json in the home", async () => {
     writeBundle('a');
     await install();
