@@ -25,9 +25,8 @@ interface KnownSessions {
 /** A payload that was cut at the size limit still has its first fields. */
 export function parsePayload(text: string): unknown {
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- Activation does not pay for it.
-  return (
-    parseJson(text) ?? unlessFailing((): unknown => (require('jsonc-parser') as typeof jsonc).parse(text))
-  );
+  const tolerant = () => require('jsonc-parser') as typeof jsonc;
+  return parseJson(text) ?? unlessFailing((): unknown => tolerant().parse(text));
 }
 
 /** Takes the events of this window's sessions out of the spool. */
