@@ -66,6 +66,20 @@ describe('asks to real agents that are not connected', () => {
     });
   }
 
+  it('Claude Code: submitted after its opening hints have gone by themselves', async () => {
+    const agent = await agents.start(recipeWithId('claude'), { cwd: 'project' });
+    await agent.ready();
+    await agent.turn(() => agent.prompt('A first prompt'));
+    await waitFor(
+      'the hints to go',
+      async () => !(await agent.terminal.screen()).includes('/effort'),
+      60_000,
+    );
+    await agent.settled();
+    await agents.window.openFile('project/prices.py', [1, 2]);
+    await askWithoutEnter(agent, 'Why this factor?');
+  });
+
   it("two plain Codex terminals get their own asks, and neither gets the daemon's bridge", async () => {
     const { editor, window } = agents;
     // Registered by hand, so that nothing keeps Codex out of its daemon.

@@ -124,6 +124,8 @@ export const claude: AgentDefinition = {
     readTitle: (title) => (/^[◐◑] /.test(title) ? 'working' : undefined),
     showsDraft: (screen) => draftBetweenRules(screen, '❯'),
     showsShellMode: shellModeBetweenRules,
+    // Ten seconds after its start, it takes away a hint above the box and another below.
+    restlessRow: /^ +(\S \w+ · \/effort|.* · \? for shortcuts.*|) *$/,
     statusFile: {
       path: (pid, home, environment) => join(configFolder(home, environment), 'sessions', `${pid}.json`),
       read(content) {
