@@ -25,7 +25,11 @@ describe('the fake agent, on which the other tests rest', () => {
     await terminal.atPrompt();
     terminal.run('fg');
     await once(agent, 'resumed');
-    assert.match(await terminal.waitForText(boxOf(60, draft)), /^Earlier\n─+\n❯/);
+    // The report comes by a socket, and can overtake the repaint.
+    await terminal.flush();
+    const screen = await terminal.screen();
+    assert.match(screen, boxOf(60, draft));
+    assert.match(screen, /^Earlier\n─+\n❯/);
   });
 
   it('takes Enter for a yes in a dialog, and for a command in shell mode', async () => {
