@@ -12,7 +12,7 @@ const BRIDGE_LAYERS = [
   ...under('bridge', 'link mcp cli'),
 ];
 const EXTENSION_LAYERS = [
-  ...under('extension', 'routing seats status asks sessions window ui'),
+  ...under('extension', 'routing seats status channels asks sessions window ui'),
   ...under('extension/features', 'review start replace sources tools messages summaries'),
 ];
 

@@ -3,7 +3,7 @@ import { messageOf } from '../../bridge/common/base/errors';
 import { sleep, until } from '../../bridge/common/base/time';
 import { openProcessTable } from '../../bridge/common/platform/system';
 import { Attachments } from '../../bridge/common/store/attachments';
-import { SETTLE_MS } from '../seats/screen-motion';
+import { SETTLE_MS } from '../status/screen-motion';
 import { newStamp, type Ask } from './ask';
 import {
   showsMenu,

@@ -1,5 +1,5 @@
 import { Terminal, type IBufferCell, type IBufferLine } from '@xterm/headless';
-import type { ScreenView } from '../../bridge/common/agents/definition';
+import type { ScreenView } from '../../bridge/common/agents/screen';
 import type { TerminalSize } from '../../bridge/common/platform/system';
 
 /** Any program can set its terminal's size, and each cell costs memory. No real screen is larger. */

@@ -1,11 +1,11 @@
 import { watch, type FSWatcher } from 'node:fs';
-import type { ScreenView } from '../../bridge/common/agents/definition';
+import type { ScreenView } from '../../bridge/common/agents/screen';
 import { unlessFailing } from '../../bridge/common/base/errors';
 import { coalesced, sleep } from '../../bridge/common/base/time';
 import { sizeOfTerminal, type TerminalSize } from '../../bridge/common/platform/system';
 import type { CommandOutput } from './command-output';
-import type { Emulator, SequenceListener } from './emulator';
-import { ScreenMotion, type MotionListener } from './screen-motion';
+import type { Emulator } from './emulator';
+import type { ScreenListener } from './screen';
 
 /** Writes that are further apart than this are not one run. */
 const RUN_GAP_MS = 200;
@@ -51,17 +51,8 @@ export class HiddenOutput {
 const LOOK_INTERVAL_MS = 50;
 export const DEFAULT_SIZE = { rows: 50, columns: 200 };
 
-export interface ScreenListener extends SequenceListener, MotionListener {
-  /** The agent draws so fast that the editor holds its output back. */
-  onHidden(): void;
-  /** All the output that has come so far is on the screen. */
-  onBatchEnd(): void;
-  onFault(error: unknown): void;
-}
-
 /** Follows one agent's screen. It looks only when there is output. */
 export class ScreenWatcher {
-  readonly motion: ScreenMotion;
   /** Takes in all the output that has arrived. */
   readonly catchUp = coalesced(() => this.look());
   private readonly hidden: HiddenOutput;
@@ -75,19 +66,8 @@ export class ScreenWatcher {
     readonly output: CommandOutput,
     private readonly device: string | undefined,
     private readonly listener: ScreenListener,
-    restlessRow?: RegExp,
   ) {
-    const motionListener: MotionListener = {
-      onSettled: () => listener.onSettled(),
-      onMotion: (state, at) => {
-        // No event tells of a resize, but the agent repaints after one.
-        if (state === 'changing') void this.measure().then((size) => size && this.emulator?.resize(size));
-        listener.onMotion(state, at);
-      },
-    };
-    this.motion = new ScreenMotion(motionListener, restlessRow);
     this.hidden = new HiddenOutput(device, () => {
-      this.motion.observeUnseen();
       this.isHidden = true;
       listener.onHidden();
     });
@@ -103,6 +83,10 @@ export class ScreenWatcher {
     return this.emulator?.isInPasteMode ?? false;
   }
 
+  get isCurrent(): boolean {
+    return !this.isHidden;
+  }
+
   view(): ScreenView {
     return this.emulator?.view() ?? { lines: [], strongLines: [] };
   }
@@ -111,7 +95,6 @@ export class ScreenWatcher {
     this.disposed = true;
     this.output.onData = undefined;
     this.hidden.dispose();
-    this.motion.dispose();
     // A write under way must finish first, or whoever waits for it would wait for ever.
     void this.catchUp().finally(() => {
       this.emulator?.dispose();
@@ -149,8 +132,7 @@ export class ScreenWatcher {
     if (pending !== '') {
       await this.emulator.write(pending);
       this.isHidden = false;
-      this.listener.onBatchEnd();
+      this.listener.onDraw();
     }
-    if (!this.isHidden) this.motion.observe(this.emulator.text());
   }
 }

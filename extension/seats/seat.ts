@@ -19,6 +19,9 @@ export interface EditorTerminal {
   focus(): void;
 }
 
+/** A seat has refused a write, for the reason in the message, and none of the text has gone. */
+export class NotWritten extends Error {}
+
 /** A place where an agent can take input: a terminal, or a tmux pane. */
 export interface Seat {
   /** For a pane, the terminal that is attached to it, or last was. That terminal is not the agent's alone. */
@@ -36,8 +39,11 @@ export interface Seat {
   readonly output?: CommandOutput;
   /** Whether it is what the window's active terminal shows. */
   isInFront(): boolean;
-  /** Only Delivery calls this. */
-  write(text: string): Promise<void> | void;
+  /**
+   * Only Typist calls this. `isSafe` runs as the last step before the text goes; if it gives false, so does this,
+   * and nothing is written. Throws NotWritten if the text surely did not go. After any other error, it may have.
+   */
+  write(text: string, isSafe: () => Promise<boolean>): Promise<boolean>;
   focus(): Promise<void> | void;
 }
 
@@ -54,7 +60,11 @@ export function seatOfTerminal(terminal: EditorTerminal, multiplexer?: Multiplex
       return terminal.output?.hasEnded ? undefined : terminal.output;
     },
     isInFront: () => terminal.isActive,
-    write: (text) => terminal.write(text),
+    async write(text, isSafe) {
+      if (!(await isSafe())) return false;
+      terminal.write(text);
+      return true;
+    },
     focus: () => terminal.focus(),
   };
 }
@@ -127,7 +137,11 @@ export function seatOfPane(pane: KnownPane, viewers: readonly Viewer[], around: 
     since: isDetached ? pane.since / 2 : pane.since,
     pane: { isShown: showing.length > 0 },
     isInFront: () => showing.some(({ terminal }) => terminal.isActive),
-    write: (text) => writeToPane(server, pane, text),
+    async write(text, isSafe) {
+      if (!(await isSafe())) return false;
+      await writeToPane(server, pane, text);
+      return true;
+    },
     focus: () => focus().catch(warn),
   };
 }

@@ -12,6 +12,7 @@ import type { Peer } from '../../bridge/common/protocol/peer';
 import { sessionFolder, sessionIdOf } from '../../bridge/common/store/folders';
 import { StoredFormat } from '../../bridge/common/store/formats';
 import { Inbox, type Mail } from '../../bridge/common/store/inbox';
+import type { Channel, ChannelOwner } from '../channels/channel';
 import type { Addressee } from '../asks/checks';
 import { Outbox, type HeldAsk, type OutboxOptions } from '../asks/outbox';
 import { branchOf, ResolvedFolder } from '../routing/folders';
@@ -53,6 +54,7 @@ export interface SessionSnapshot {
 
 export interface SessionOptions extends OutboxOptions {
   readonly dataFolder: string;
+  readonly openChannel: (owner: ChannelOwner) => Channel;
   /** Takes in the hook events that have arrived. Gives the sessions whose hook is still writing one. */
   readonly collectHooks: () => ReadonlySet<Session>;
 }

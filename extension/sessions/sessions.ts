@@ -222,7 +222,7 @@ export class Sessions {
     const holders = [...new Map(inFront.map((session) => [session.seat.rootPid, session])).values()];
     // A screen has one reader, so a session that has left the foreground lets go of it first.
     for (const session of this.all()) if (!holders.includes(session)) session.monitor.watch(undefined);
-    for (const session of holders) session.monitor.watch(session.seat.output);
+    for (const session of holders) session.monitor.watch(session.seat);
   }
 
   /** Drops the sessions that are over or no longer ours. Gives the seats whose foreground is a session. */

@@ -3,7 +3,7 @@ import type { AgentReport } from '../../bridge/common/agents/definition';
 import { OPENING_WORDS, REPORTED_STATES } from '../../bridge/common/base/constants';
 import { redactSecrets } from '../../bridge/common/base/secrets';
 import { oneLine, withBothEnds } from '../../bridge/common/base/text';
-import { SCREEN_STATES } from '../seats/screen-motion';
+import { SCREEN_STATES } from './screen-motion';
 
 export const SOURCES = ['hook', 'file', 'title', 'progress', 'model', 'screen'] as const;
 export type Source = (typeof SOURCES)[number];

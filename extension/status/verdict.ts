@@ -1,5 +1,5 @@
 import type { SessionState } from '../../bridge/common/base/constants';
-import { STILL_AFTER_MS } from '../seats/screen-motion';
+import { STILL_AFTER_MS } from './screen-motion';
 import { isAfter, type Evidence } from './evidence';
 import { compareSignals, type Signal, type Source } from './signal';
 

@@ -6,6 +6,7 @@ import { every } from '../../bridge/common/base/time';
 import { platform } from '../../bridge/common/platform/system';
 import type { SocketLocations } from '../../bridge/common/protocol/socket-folders';
 import { AskHistory } from '../asks/history';
+import { openChannel } from '../channels/channel';
 import { Router } from '../routing/router';
 import type { EditorTerminal, PaneSurroundings } from '../seats/seat';
 import { SeatFinder } from '../seats/seat-finder';
@@ -52,7 +53,7 @@ export function assembleWindow(surroundings: Surroundings) {
   });
   const finder = new SeatFinder({ ...surroundings, panesFile: inWorkspace('tmux-panes.json') });
   const history = new AskHistory(inWorkspace('asks'), log);
-  const sessions = new Sessions({ ...surroundings, history, seats: finder.find.bind(finder) });
+  const sessions = new Sessions({ ...surroundings, history, openChannel, seats: finder.find.bind(finder) });
   const router = new Router({ sessions, choicesFile: inWorkspace('choices.json'), workspaceFolders, log });
 
   connections.onBridge((bridge) => sessions.addBridge(bridge));

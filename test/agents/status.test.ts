@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { STILL_AFTER_MS } from '../../extension/seats/screen-motion';
+import { STILL_AFTER_MS } from '../../extension/status/screen-motion';
 import { connect } from '../support/agents/checked-connect';
 import { useRealAgents } from '../support/agents/in-editor';
 import type { RealAgent } from '../support/agents/real-agent';

@@ -1,5 +1,6 @@
 import type { ReportedState } from '../base/constants';
 import type { AgentConnection, UserPlace } from './connection';
+import type { ScreenReader } from './screen';
 import type { TranscriptReader } from './transcript';
 
 /** All that is particular to one agent. No other code branches on an agent's name. */
@@ -19,6 +20,8 @@ export interface AgentDefinition {
   readonly daemonFlag?: string;
   /** Absent for an agent whose input box has not been measured: it gets one printable line. */
   readonly paste?: PasteBehaviour;
+  /** Absent for an agent whose screen has not been measured: Enter is left to the user. */
+  readonly screen?: ScreenReader;
   readonly signals?: AgentSignals;
   /** The last arguments of a launch that opens with a prompt. PROMPT_PLACEHOLDER stands for its text. */
   readonly promptArgs?: readonly string[];
@@ -82,13 +85,6 @@ export interface AgentReport {
   readonly transcript?: string;
 }
 
-/** An agent's screen, row by row. */
-export interface ScreenView {
-  readonly lines: readonly string[];
-  /** The same rows with faint text, such as a placeholder, blanked out. */
-  readonly strongLines: readonly string[];
-}
-
 /** How an agent says what it is doing. The readers are pure, and never throw whatever they are given. */
 export interface AgentSignals {
   /** The hook event that fires when a prompt is submitted, and whose output joins the turn. */
@@ -100,12 +96,6 @@ export interface AgentSignals {
   readTitle?(title: string): ReportedState | undefined;
   /** Reads the state number of an OSC 9;4 sequence. Its `working` holds through a dialog, so it never clears one. */
   readProgress?(progress: number): ReportedState | undefined;
-  /** Whether its input box holds text, or is in a mode that runs commands. Undefined if no box is shown. */
-  showsDraft?(screen: ScreenView): boolean | undefined;
-  /** Whether Enter would give what is in its box to a shell. */
-  showsShellMode?(screen: ScreenView): boolean;
-  /** A row that it redraws by itself while idle, so a change there is not the user's doing. */
-  readonly restlessRow?: RegExp;
   /** Reads the file that its hooks name. Without it, a summarising model gets the hooks' lines and the screen. */
   readonly readTranscript?: TranscriptReader;
   readonly statusFile?: {

@@ -1,7 +1,8 @@
 import { constants } from 'node:fs';
 import { open } from 'node:fs/promises';
 import path from 'node:path';
-import type { AgentSignals, ScreenView } from '../../../bridge/common/agents/definition';
+import type { AgentSignals } from '../../../bridge/common/agents/definition';
+import type { ScreenView } from '../../../bridge/common/agents/screen';
 import type { TranscriptMessage, TranscriptReader } from '../../../bridge/common/agents/transcript';
 import { isAfter } from '../../status/evidence';
 import type { SessionStatus } from '../../status/session-status';

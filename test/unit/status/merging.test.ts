@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { REPORTED_STATES } from '../../../bridge/common/base/constants';
-import { SCREEN_STATES } from '../../../extension/seats/screen-motion';
+import { SCREEN_STATES } from '../../../extension/status/screen-motion';
 import { withSignal } from '../../../extension/status/evidence';
 import { SessionStatus } from '../../../extension/status/session-status';
 import { compareSignals, type Signal } from '../../../extension/status/signal';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { ScreenMotion, SETTLE_MS, STILL_AFTER_MS } from '../../../extension/seats/screen-motion';
+import { ScreenMotion, SETTLE_MS, STILL_AFTER_MS } from '../../../extension/status/screen-motion';
 import { testClock, type TestClock } from '../../support/clock';
 
 describe("a screen's motion", () => {

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { inlineToml, parseJson, textAt, tomlKey, valueAt, type Json } from '../base/values';
+import { inlineToml, parseJson, textAt, tomlKey, valueAt, type Json } from '../../base/values';
 import {
   bridgeCommand,
   bridgeEntries,
@@ -10,19 +10,19 @@ import {
   SERVER_NAME,
   type ConfigEntry,
   type UserPlace,
-} from './connection';
-import { PROMPT_PLACEHOLDER, type AgentDefinition, type ScreenView } from './definition';
+} from '../connection';
+import { PROMPT_PLACEHOLDER, type AgentDefinition } from '../definition';
 import {
   additionalContext,
-  draftBetweenRules,
   hookReader,
   patchedFile,
   sharedReaders,
   toolActivity,
   type HookReaders,
   type ToolPhrases,
-} from './readers';
-import { called, recordsIn, said, textsOf, type TranscriptMessage } from './transcript';
+} from '../readers';
+import { called, recordsIn, said, textsOf, type TranscriptMessage } from '../transcript';
+import { screen } from './screen';
 
 const TOOLS: ToolPhrases = { Bash: ['Running', 'command'], apply_patch: ['Editing', 'file'] };
 
@@ -48,14 +48,6 @@ function serverEntries(launcher: string): ConfigEntry[] {
     ...bridgeEntries('mcp_servers', bridgeCommand(launcher)),
     ...allowed.map((path) => ({ purpose: 'tools', path, value: 'approve' }) as const),
   ];
-}
-
-function showsDraft(screen: ScreenView): boolean | undefined {
-  // Where the terminal names its colours, the box has a background in place of rules.
-  const row = screen.lines.findLastIndex((line) => /^[›!]/.test(line));
-  return (
-    draftBetweenRules(screen, '›') ?? (row < 0 ? undefined : !/^›?$/.test(screen.strongLines[row] ?? ''))
-  );
 }
 
 /** Its hooks call this tool `Bash`. */
@@ -96,6 +88,7 @@ export const codex: AgentDefinition = {
     ],
   },
   paste: { keepsTabs: true, expandsMentions: false },
+  screen,
   promptArgs: ['--', PROMPT_PLACEHOLDER],
 
   signals: {
@@ -109,8 +102,6 @@ export const codex: AgentDefinition = {
       // Before the first prompt the title is the bare folder, which any program might have set.
       return title.includes(' | ') ? 'idle' : undefined;
     },
-    showsDraft,
-    showsShellMode: ({ lines }) => lines.findLast((line) => /^[›!]/.test(line))?.startsWith('!') ?? false,
   },
 
   probe: {

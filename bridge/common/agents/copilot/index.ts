@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { shellQuote } from '../base/text';
-import { parseJson, textAt, valueAt, type Json } from '../base/values';
+import { shellQuote } from '../../base/text';
+import { parseJson, textAt, valueAt, type Json } from '../../base/values';
 import {
   bridgeCommand,
   bridgeEntries,
@@ -9,19 +9,18 @@ import {
   OWN_FILE_MARK,
   PRE_ALLOWED_TOOLS,
   SERVER_NAME,
-} from './connection';
-import { PROMPT_PLACEHOLDER, type AgentDefinition } from './definition';
+} from '../connection';
+import { PROMPT_PLACEHOLDER, type AgentDefinition } from '../definition';
 import {
   activityLine,
-  draftBetweenRules,
   hookReader,
   patchedFile,
-  shellModeBetweenRules,
   toolActivity,
   type HookReaders,
   type ToolPhrases,
-} from './readers';
-import { called, recordsIn, said, textsOf, type TranscriptMessage } from './transcript';
+} from '../readers';
+import { called, recordsIn, said, textsOf, type TranscriptMessage } from '../transcript';
+import { screen } from './screen';
 
 const TOOLS: ToolPhrases = {
   bash: ['Running', 'command'],
@@ -118,6 +117,7 @@ export const copilot: AgentDefinition = {
     ],
   },
   paste: { keepsTabs: false, expandsMentions: true },
+  screen,
   promptArgs: [`--interactive=${PROMPT_PLACEHOLDER}`],
 
   signals: {
@@ -126,8 +126,6 @@ export const copilot: AgentDefinition = {
     readHook: hookReader(HOOKS, (payload) => textAt(payload, 'parentAgentId') !== undefined),
     readTranscript,
     readProgress: (progress) => (({ 0: 'idle', 3: 'working' }) as const)[progress],
-    showsDraft: (screen) => draftBetweenRules(screen, '❯'),
-    showsShellMode: shellModeBetweenRules,
   },
 
   probe: {

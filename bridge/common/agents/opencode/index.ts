@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { isRecord, parseJson, textAt, valueAt } from '../base/values';
-import { bridgeCommand, bridgeEntries, folderFrom, SERVER_NAME } from './connection';
-import { PROMPT_PLACEHOLDER, type AgentDefinition, type AgentReport, type ScreenView } from './definition';
-import { opencodePlugin } from './opencode-plugin';
+import { isRecord, parseJson, textAt, valueAt } from '../../base/values';
+import { bridgeCommand, bridgeEntries, folderFrom, SERVER_NAME } from '../connection';
+import { PROMPT_PLACEHOLDER, type AgentDefinition, type AgentReport } from '../definition';
+import { opencodePlugin } from './plugin';
 import {
   activityLine,
   hookReader,
@@ -11,7 +11,8 @@ import {
   toolActivity,
   type HookReaders,
   type ToolPhrases,
-} from './readers';
+} from '../readers';
+import { screen } from './screen';
 
 const TOOLS: ToolPhrases = {
   bash: ['Running', 'command'],
@@ -67,25 +68,6 @@ function server(launcher: string) {
   return { type: 'local', command: [command, ...args] };
 }
 
-/** The box is a run of rows with a bar at their left, over a rule. Its last row names the mode and model. */
-function rowsOfBox({ lines }: ScreenView): string[] | undefined {
-  const bottom = lines.findLastIndex((line) => /^ *╹/.test(line));
-  const rule = /╹▀*/.exec(lines[bottom] ?? '');
-  if (!rule) return undefined;
-  const top = lines.findLastIndex((line, row) => row < bottom && line[rule.index] !== '┃');
-  // A side panel can follow on the same rows.
-  const end = rule[0].length > 1 ? rule.index + rule[0].length : undefined;
-  return lines.slice(top + 1, bottom).map((line) => line.slice(rule.index + 1, end).trim());
-}
-
-const showsShellMode = (screen: ScreenView): boolean => /^Shell\b/.test(rowsOfBox(screen)?.at(-1) ?? '');
-
-function showsDraft(screen: ScreenView): boolean | undefined {
-  const typed = rowsOfBox(screen)?.slice(0, -1).join('');
-  if (typed === undefined) return undefined;
-  return showsShellMode(screen) || (typed !== '' && !typed.startsWith('Ask anything'));
-}
-
 export const opencode: AgentDefinition = {
   id: 'opencode',
   name: 'opencode',
@@ -100,6 +82,7 @@ export const opencode: AgentDefinition = {
     ],
   },
   paste: { keepsTabs: true, expandsMentions: false },
+  screen,
   promptArgs: [`--prompt=${PROMPT_PLACEHOLDER}`],
 
   signals: {
@@ -110,8 +93,6 @@ export const opencode: AgentDefinition = {
       /^(permission|question)\.re(plied|jected)$/.test(event)
         ? HOOKS[event]?.(payload)
         : readHook(event, payload),
-    showsDraft,
-    showsShellMode,
   },
 
   probe: {

@@ -1,4 +1,4 @@
-import { OWN_FILE_MARK } from './connection';
+import { OWN_FILE_MARK } from '../connection';
 
 /**
  * opencode has plugins where other agents have hooks. This one runs the hook command for each event, and adds

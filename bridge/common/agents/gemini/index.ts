@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { textAt, valueAt } from '../base/values';
+import { textAt, valueAt } from '../../base/values';
 import {
   bridgeCommand,
   bridgeEntries,
@@ -9,8 +9,8 @@ import {
   PRE_ALLOWED_TOOLS,
   SERVER_NAME,
   type UserPlace,
-} from './connection';
-import { PROMPT_PLACEHOLDER, type AgentDefinition } from './definition';
+} from '../connection';
+import { PROMPT_PLACEHOLDER, type AgentDefinition } from '../definition';
 import {
   additionalContext,
   callActivity,
@@ -18,8 +18,9 @@ import {
   toolActivity,
   type HookReaders,
   type ToolPhrases,
-} from './readers';
-import { called, itemsOf, recordsIn, said, textsOf, type TranscriptMessage } from './transcript';
+} from '../readers';
+import { called, itemsOf, recordsIn, said, textsOf, type TranscriptMessage } from '../transcript';
+import { screen } from './screen';
 
 const TOOLS: ToolPhrases = {
   run_shell_command: ['Running', 'command'],
@@ -114,6 +115,7 @@ export const gemini: AgentDefinition = {
     subcommands: ['extension', 'extensions', 'gemma', 'hook', 'hooks', 'mcp', 'models', 'skill', 'skills'],
   },
   paste: { keepsTabs: true, expandsMentions: true },
+  screen,
   promptArgs: [`--prompt-interactive=${PROMPT_PLACEHOLDER}`],
   promptsBeforeTrust: true,
 
@@ -123,11 +125,6 @@ export const gemini: AgentDefinition = {
     readHook: hookReader(HOOKS),
     readTranscript,
     readTitle: (title) => TITLE_STATES.find(([start]) => title.startsWith(start))?.[1],
-    // Earlier prompts look like the box, so only its placeholder tells that it is empty.
-    showsDraft: ({ lines }) => !lines.some((line) => /^[\s│]*[>*] +Type your message/.test(line)),
-    showsShellMode: ({ lines }) => lines.some((line) => /^[\s│]*shell mode enabled/.test(line)),
-    // It names each hook there for 3 s, and draws the hint over the start of that text.
-    restlessRow: /^\s*(\? for shortcuts|Executing Hooks?: )/,
   },
 
   probe: {

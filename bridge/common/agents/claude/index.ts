@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { parseJson, textAt, valueAt, type Json } from '../base/values';
+import { parseJson, textAt, valueAt, type Json } from '../../base/values';
 import {
   bridgeCommand,
   bridgeEntries,
@@ -8,20 +8,19 @@ import {
   hookGroup,
   PRE_ALLOWED_TOOLS,
   SERVER_NAME,
-} from './connection';
-import { PROMPT_PLACEHOLDER, type AgentDefinition, type AgentReport } from './definition';
+} from '../connection';
+import { PROMPT_PLACEHOLDER, type AgentDefinition, type AgentReport } from '../definition';
 import {
   activityLine,
   additionalContext,
   callActivity,
-  draftBetweenRules,
   hookReader,
   sharedReaders,
-  shellModeBetweenRules,
   type HookReaders,
   type ToolPhrases,
-} from './readers';
-import { called, itemsOf, recordsIn, said, textsOf, type TranscriptMessage } from './transcript';
+} from '../readers';
+import { called, itemsOf, recordsIn, said, textsOf, type TranscriptMessage } from '../transcript';
+import { screen } from './screen';
 
 const TOOLS: ToolPhrases = {
   Bash: ['Running', 'command'],
@@ -113,6 +112,7 @@ export const claude: AgentDefinition = {
     ],
   },
   paste: { keepsTabs: false, expandsMentions: true },
+  screen,
   promptArgs: ['--', PROMPT_PLACEHOLDER],
 
   signals: {
@@ -122,10 +122,6 @@ export const claude: AgentDefinition = {
     readTranscript,
     // The "✳" title shows when idle, during a dialog, and all the time under tmux, so it says nothing.
     readTitle: (title) => (/^[◐◑] /.test(title) ? 'working' : undefined),
-    showsDraft: (screen) => draftBetweenRules(screen, '❯'),
-    showsShellMode: shellModeBetweenRules,
-    // Ten seconds after its start, it takes away a hint above the box and another below.
-    restlessRow: /^ +(\S \w+ · \/effort|.* · \? for shortcuts.*|) *$/,
     statusFile: {
       path: (pid, home, environment) => join(configFolder(home, environment), 'sessions', `${pid}.json`),
       read(content) {

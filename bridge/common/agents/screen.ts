@@ -1,0 +1,54 @@
+/** The terms in which an agent's folder says how to read its screen. */
+
+/** An agent's screen, row by row. */
+export interface ScreenView {
+  readonly lines: readonly string[];
+  /** The same rows with faint text, such as a placeholder, blanked out. */
+  readonly strongLines: readonly string[];
+}
+
+/** What the agent's input area is now. Hints, suggestions and the conversation above do not decide `kind`. */
+export type InputArea =
+  /** The normal box with nothing in it, at rest. A paste and Enter make a prompt. */
+  | { readonly kind: 'empty'; readonly cutShort?: CutShort }
+  /** The normal box at rest, which shows `text`: its rows without marker and border, joined by line feeds. */
+  | { readonly kind: 'draft'; readonly text: string; readonly cutShort?: CutShort }
+  /** A turn is under way. `text` is what its box holds meanwhile, and absent if no normal box shows. */
+  | { readonly kind: 'busy'; readonly text?: string }
+  /** The `!` mode, at rest: Enter would give the box to a shell. */
+  | { readonly kind: 'shell' }
+  /** The agent asks for a decision: a permission, a question, trust, a login. */
+  | { readonly kind: 'dialog' }
+  /** A picker, a search, a pager, an agent that is still starting, or a look that is not known. */
+  | { readonly kind: 'other' };
+
+/** The last thing in the conversation says that its turn was stopped by Esc or a denial, or by an error. */
+export type CutShort = 'interrupted' | 'failed';
+
+/** Its functions are pure, and never throw whatever they are given. */
+export interface ScreenReader {
+  read(screen: ScreenView): InputArea;
+  /** Matches what the box shows in place of one long paste, such as "[Pasted text #1 +5 lines]". */
+  readonly foldedPaste: RegExp;
+}
+
+const RULE = /^─{10}/;
+
+/** The rows between the screen's last two rules, where several agents have their input box. */
+export function rowsBetweenRules({ lines, strongLines }: ScreenView): ScreenView | undefined {
+  const bottom = lines.findLastIndex((line) => RULE.test(line));
+  const top = lines.findLastIndex((line, row) => row < bottom && RULE.test(line));
+  if (top < 0) return undefined;
+  return { lines: lines.slice(top + 1, bottom), strongLines: strongLines.slice(top + 1, bottom) };
+}
+
+export function boxBetweenRules(screen: ScreenView, marker: string): InputArea {
+  if (screen.lines.some((line) => /^[\s│┃]*[❯›●] +\d+\. \S/.test(line))) return { kind: 'dialog' };
+  const box = rowsBetweenRules(screen);
+  const first = box?.lines[0] ?? '';
+  if (first.startsWith('!')) return { kind: 'shell' };
+  if (!box || !first.startsWith(marker)) return { kind: 'other' };
+  const text = box.strongLines.join('\n').replace(marker, '').trim();
+  if (screen.lines.some((line) => /esc to interrupt/.test(line))) return { kind: 'busy', text };
+  return text === '' ? { kind: 'empty' } : { kind: 'draft', text };
+}
