@@ -32,6 +32,21 @@ export interface ScreenReader {
   readonly foldedPaste: RegExp;
 }
 
+/** No box is so small that it shows less of a paste, and no stray key matches so much. */
+const SHORTEST_VISIBLE_END = 12;
+
+/** Agents wrap and indent a paste, and drop or compose what takes no room of its own. */
+const inkOf = (text: string): string => text.normalize('NFD').replace(/[\s\p{M}\p{Cf}]/gu, '');
+
+/** Whether a box that shows `text` holds the pasted `message` and nothing else, as far as can be seen. */
+export function showsOnly(reader: ScreenReader, text: string, message: string): boolean {
+  const unwrapped = text.trim().replace(/\s+/g, ' ');
+  if (reader.foldedPaste.exec(unwrapped)?.[0] === unwrapped) return true;
+  const [shown, pasted] = [inkOf(text), inkOf(message)];
+  // A box that is too low for the paste shows its end.
+  return shown === pasted || (shown.length >= SHORTEST_VISIBLE_END && pasted.endsWith(shown));
+}
+
 const RULE = /^─{10}/;
 
 /** The rows between the screen's last two rules, where several agents have their input box. */
