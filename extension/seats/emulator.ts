@@ -60,25 +60,25 @@ export class Emulator {
   }
 
   text(): string {
-    return this.rows().map(textOf).join('\n').trimEnd();
+    return rowsOf(this.terminal).map(textOf).join('\n').trimEnd();
   }
 
   view(): ScreenView {
-    const rows = this.rows();
-    return { lines: rows.map(textOf), strongLines: rows.map(strongTextOf) };
+    return viewOf(this.terminal);
   }
 
   dispose(): void {
     this.terminal.dispose();
   }
+}
 
-  private rows(): IBufferLine[] {
-    const { active } = this.terminal.buffer;
-    return Array.from(
-      { length: this.terminal.rows },
-      (_, row) => active.getLine(active.baseY + row) ?? [],
-    ).flat();
-  }
+export function rowsOf({ rows, buffer: { active } }: Terminal): IBufferLine[] {
+  return Array.from({ length: rows }, (_, row) => active.getLine(active.baseY + row) ?? []).flat();
+}
+
+export function viewOf(terminal: Terminal): ScreenView {
+  const rows = rowsOf(terminal);
+  return { lines: rows.map(textOf), strongLines: rows.map(strongTextOf) };
 }
 
 const textOf = (row: IBufferLine): string => row.translateToString(true).trimEnd();

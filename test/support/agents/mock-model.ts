@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text as readText } from 'node:stream/consumers';
+import { setTimeout as delay } from 'node:timers/promises';
 import { geminiResponse, type RequestBody, WIRE_FORMATS, type WireFormat } from './wire-formats';
 
 export type Reply =
@@ -12,6 +13,14 @@ export type Reply =
   /** One of the agent's own tools, by the name it has there. */
   | { tool: string; input: object }
   | { httpError: number };
+
+/** A text that gains a piece every PIECE_GAP_MS, until it is told to stop. */
+interface Trickle {
+  piece: string;
+  stopped: boolean;
+}
+
+const PIECE_GAP_MS = 150;
 
 export interface ModelRequest {
   url: string;
@@ -39,7 +48,7 @@ function answerOf(reply: Exclude<Reply, { httpError: number }>, format: WireForm
 /** A model on loopback. Each main request takes the next scripted reply, or DEFAULT_REPLY. */
 export class MockModel {
   readonly requests: ModelRequest[] = [];
-  private readonly replies: (Reply | Promise<Reply>)[] = [];
+  private readonly replies: (Reply | Promise<Reply> | Trickle)[] = [];
   private readonly server = createServer((request, response) => {
     this.answer(request, response).catch((error) => refuse(response, 400, String(error)));
   });
@@ -69,6 +78,13 @@ export class MockModel {
     return (reply: Reply = { text: DEFAULT_REPLY }) => release(reply);
   }
 
+  /** Scripts a reply that streams `piece` over and over, until the returned function is called. */
+  trickle(piece: string) {
+    const trickle = { piece, stopped: false };
+    this.replies.push(trickle);
+    return () => void (trickle.stopped = true);
+  }
+
   async close() {
     this.server.close();
     this.server.closeAllConnections();
@@ -86,9 +102,25 @@ export class MockModel {
     if (!format) return refuse(response, 404, `The mock model has no route ${url}`);
     const reply = main ? ((await this.replies.shift()) ?? { text: DEFAULT_REPLY }) : { text: 'Mock topic' };
     if ('httpError' in reply) return refuse(response, reply.httpError, 'The mock model refuses.');
+    if ('piece' in reply) return sendSlowly(response, reply, format.inPieces(id));
     const stream = format.stream(answerOf(reply, format, body), id);
     response.writeHead(200, { 'content-type': 'text/event-stream' }).end(stream);
   }
+}
+
+async function sendSlowly(
+  response: ServerResponse,
+  trickle: Trickle,
+  events: ReturnType<WireFormat['inPieces']>,
+) {
+  response.writeHead(200, { 'content-type': 'text/event-stream' }).write(events.start);
+  let whole = '';
+  do {
+    response.write(events.piece(trickle.piece));
+    whole += trickle.piece;
+    await delay(PIECE_GAP_MS);
+  } while (!trickle.stopped && !response.destroyed);
+  response.end(events.end(whole));
 }
 
 function sendJson(response: ServerResponse, status: number, body: object) {

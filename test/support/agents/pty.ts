@@ -1,26 +1,37 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Terminal } from '@xterm/headless';
+import type { TerminalSize } from '../../../bridge/common/platform/system';
+import { rowsOf, viewOf } from '../../../extension/seats/emulator';
 import { KEY_GAP_MS } from './recipes';
 
 const SETTLED_MS = 500;
-const [COLUMNS, ROWS] = [140, 50];
+/** By their OSC numbers: the foreground and background of VS Code's dark theme. */
+const COLOURS = { 10: 'rgb:cccc/cccc/cccc', 11: 'rgb:1818/1818/1818' };
+
+export interface PtyOptions {
+  size?: TerminalSize;
+  /** Whether it answers a query for its colours, as VS Code's terminal does. */
+  namesColours?: boolean;
+}
 
 /** A command on a bare pseudo-terminal, which util-linux `script` provides. */
 export class Pty {
   readonly titles: string[] = [];
   /** The state numbers of OSC 9;4 sequences. */
   readonly progress: number[] = [];
-  private readonly terminal = new Terminal({ cols: COLUMNS, rows: ROWS, allowProposedApi: true });
+  readonly terminal: Terminal;
   private readonly child;
   private readonly exited;
   /** True once the command has ended and all its output is on the screen. */
   private ended = false;
 
-  constructor(shellLine: string, folder: string) {
-    const line = `stty cols ${COLUMNS} rows ${ROWS}; exec ${shellLine}`;
+  constructor(shellLine: string, folder: string, options: PtyOptions = {}) {
+    const { columns, rows } = options.size ?? { columns: 140, rows: 50 };
+    this.terminal = new Terminal({ cols: columns, rows, allowProposedApi: true });
+    const line = `stty cols ${columns} rows ${rows}; exec ${shellLine}`;
     this.child = spawn('/usr/bin/script', ['-qfec', line, '/dev/null'], {
       cwd: folder,
       env: { PATH: '/usr/bin:/bin', SHELL: '/bin/sh' },
@@ -37,18 +48,29 @@ export class Pty {
       if (text.startsWith('4;')) this.progress.push(Number(text.split(';')[1]));
       return true;
     });
+    for (const [code, colour] of options.namesColours ? Object.entries(COLOURS) : []) {
+      this.terminal.parser.registerOscHandler(Number(code), (text) => {
+        if (text === '?') this.write(`\x1b]${code};${colour}\x1b\\`);
+        return true;
+      });
+    }
   }
 
   get screen() {
-    const buffer = this.terminal.buffer.active;
-    const lines = Array.from({ length: ROWS }, (_, row) => buffer.getLine(buffer.baseY + row));
-    return lines.map((line) => line?.translateToString(true)).join('\n');
+    return rowsOf(this.terminal)
+      .map((row) => row.translateToString(true))
+      .join('\n');
   }
 
-  /** The screen as an agent's readers get it, with faint text taken for strong. */
+  /** The screen as an agent's readers get it. */
   get view() {
-    const lines = this.screen.split('\n').map((line) => line.trimEnd());
-    return { lines, strongLines: lines };
+    return viewOf(this.terminal);
+  }
+
+  resize({ columns, rows }: TerminalSize) {
+    const device = readlinkSync(`/proc/${this.processes()[0].pid}/fd/0`);
+    this.terminal.resize(columns, rows);
+    execFileSync('stty', ['-F', device, 'cols', String(columns), 'rows', String(rows)]);
   }
 
   /** The processes on this terminal and their children, parents first. */
@@ -70,9 +92,13 @@ export class Pty {
     return found;
   }
 
+  write(input: string) {
+    this.child.stdin.write(input);
+  }
+
   async press(keys: readonly string[]) {
     for (const key of keys) {
-      this.child.stdin.write(key);
+      this.write(key);
       await delay(KEY_GAP_MS);
     }
   }

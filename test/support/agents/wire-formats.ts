@@ -24,6 +24,8 @@ export interface WireFormat {
   bridgeCall(tool: string, body: RequestBody): Omit<ToolCall, 'input'>;
   /** The server-sent events of one answer. `id` is unique to it. */
   stream(answer: string | ToolCall, id: string): string;
+  /** The events of a text that arrives in pieces. */
+  inPieces(id: string): { start: string; piece(text: string): string; end(whole: string): string };
 }
 
 const data = (...chunks: object[]) => chunks.map((chunk) => `data: ${JSON.stringify(chunk)}\n\n`).join('');
@@ -68,6 +70,14 @@ const anthropic: WireFormat = {
       { type: 'message_stop' },
     );
   },
+  inPieces(id) {
+    const [message, block, , ...ending] = this.stream('', id).split(/(?<=\n\n)/);
+    return {
+      start: message + block,
+      piece: (text) => events({ type: 'content_block_delta', index: 0, delta: { type: 'text_delta', text } }),
+      end: () => ending.join(''),
+    };
+  },
 };
 
 const responses: WireFormat = {
@@ -99,6 +109,17 @@ const responses: WireFormat = {
       { type: 'response.completed', response: { id, usage } },
     );
   },
+  inPieces(id) {
+    const item = { type: 'message', role: 'assistant', id, content: [] };
+    return {
+      start: events(
+        { type: 'response.created', response: { id } },
+        { type: 'response.output_item.added', item },
+      ),
+      piece: (delta) => events({ type: 'response.output_text.delta', item_id: id, delta }),
+      end: (whole) => this.stream(whole, id).replace(/^.*?\n\n/s, ''),
+    };
+  },
 };
 
 export function geminiResponse(answer: string | ToolCall) {
@@ -118,6 +139,11 @@ const gemini: WireFormat = {
       tool,
     ),
   stream: (answer) => data(geminiResponse(answer)),
+  inPieces: () => ({
+    start: '',
+    piece: (text) => data({ candidates: [{ content: { role: 'model', parts: [{ text }] } }] }),
+    end: () => data(geminiResponse('')),
+  }),
 };
 
 const chat: WireFormat = {
@@ -140,6 +166,10 @@ const chat: WireFormat = {
     const call = { name: answer.name, arguments: JSON.stringify(answer.input) };
     const delta = { role: 'assistant', tool_calls: [{ index: 0, id, type: 'function', function: call }] };
     return `${data(chunk(delta, null), chunk({}, 'tool_calls'))}data: [DONE]\n\n`;
+  },
+  inPieces(id) {
+    const eventsOf = (text: string) => this.stream(text, id).split(/(?<=\n\n)/);
+    return { start: '', piece: (text) => eventsOf(text)[0], end: () => eventsOf('').slice(1).join('') };
   },
 };
 
