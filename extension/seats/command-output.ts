@@ -29,6 +29,8 @@ function endOf(chunks: readonly string[]): string {
 export class CommandOutput {
   onData?: () => void;
   hasEnded = false;
+  /** Whether some of it has gone to a reader, so that the next one misses the start. */
+  hasBeenTaken = false;
   /** Settles when the command has ended. */
   readonly ended: Promise<void>;
   private chunks: string[] = [];
@@ -43,17 +45,22 @@ export class CommandOutput {
     this.chunks.push(chunk);
     this.length += chunk.length;
     if (this.length > 2 * MAX_CHARACTERS) {
-      const [kept, fresh] = [this.tail(), this.take()];
+      const [kept, fresh] = [this.tail(), endOf(this.chunks.slice(this.takenChunks))];
       this.chunks = [kept.slice(0, kept.length - fresh.length), fresh];
       [this.length, this.takenChunks] = [kept.length, 1];
     }
     this.onData?.();
   }
 
+  get hasNews(): boolean {
+    return this.chunks.length > this.takenChunks;
+  }
+
   /** What has come since the last call. */
   take(): string {
     const fresh = this.chunks.slice(this.takenChunks);
     this.takenChunks = this.chunks.length;
+    this.hasBeenTaken = true;
     return endOf(fresh);
   }
 

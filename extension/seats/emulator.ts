@@ -1,6 +1,6 @@
 import { Terminal, type IBufferCell, type IBufferLine } from '@xterm/headless';
 import type { ScreenView } from '../../bridge/common/agents/screen';
-import type { TerminalSize } from '../../bridge/common/platform/system';
+import type { TerminalSize } from '../../bridge/common/platform/tty';
 
 /** Any program can set its terminal's size, and each cell costs memory. No real screen is larger. */
 const LARGEST: TerminalSize = { rows: 500, columns: 1000 };

@@ -1,138 +1,129 @@
-import { watch, type FSWatcher } from 'node:fs';
 import type { ScreenView } from '../../bridge/common/agents/screen';
-import { unlessFailing } from '../../bridge/common/base/errors';
+import type { Disposable } from '../../bridge/common/base/events';
 import { coalesced, sleep } from '../../bridge/common/base/time';
-import { sizeOfTerminal, type TerminalSize } from '../../bridge/common/platform/system';
+import { sizeOfTerminal, type TerminalSize } from '../../bridge/common/platform/tty';
 import type { CommandOutput } from './command-output';
 import type { Emulator } from './emulator';
-import type { ScreenListener } from './screen';
+import { OutputInTransit } from './output-in-transit';
+import { BLANK, type ScreenListener } from './screen-source';
+import type { TtyWrites } from './tty-writes';
 
-/** Writes that are further apart than this are not one run. */
-const RUN_GAP_MS = 200;
-/** Longer than output takes to come back from a remote window. */
-const OVERDUE_MS = 1000;
-
-/**
- * The editor passes a command's output on only after a pause of 50 ms, so a fast spinner can hide its whole
- * screen for many seconds. This notices from the writes to the terminal's device, where the system reports them.
- */
-export class HiddenOutput {
-  private readonly watcher?: FSWatcher;
-  private run?: { readonly since: number; last: number };
-
-  /** `onHidden` is called for each write, while writes go on and none of them arrives. */
-  constructor(
-    device: string | undefined,
-    private readonly onHidden: () => void,
-  ) {
-    if (device === undefined) return;
-    // A screen whose device cannot be watched counts as still.
-    this.watcher = unlessFailing(() => watch(device, { persistent: false }, () => this.noteWrite()));
-    this.watcher?.on('error', () => undefined);
-  }
-
-  noteArrival(): void {
-    this.run = undefined;
-  }
-
-  dispose(): void {
-    this.watcher?.close();
-  }
-
-  private noteWrite(): void {
-    const now = performance.now();
-    if (!this.run || now - this.run.last > RUN_GAP_MS) this.run = { since: now, last: now };
-    this.run.last = now;
-    if (now - this.run.since >= OVERDUE_MS) this.onHidden();
-  }
-}
-
-/** The pause between two looks, which bounds the work that a flood of output can cause. */
-const LOOK_INTERVAL_MS = 50;
+/** A look is followed by a pause in proportion, which bounds the work that a flood of output can cause. */
+const PAUSE_PER_MS_OF_WORK = 4;
+const LONGEST_PAUSE_MS = 50;
 export const DEFAULT_SIZE = { rows: 50, columns: 200 };
 
-/** Follows one agent's screen. It looks only when there is output. */
+/** Turns one command's output into a screen. It looks only when there is output. */
 export class ScreenWatcher {
-  /** Takes in all the output that has arrived. */
-  readonly catchUp = coalesced(() => this.look());
-  private readonly hidden: HiddenOutput;
-  private isHidden = false;
+  /** How many batches it has taken in. */
+  draws = 0;
+  /** Whether the output has had bracketed paste on. A shell switches it off before it starts a command. */
+  hasSeenPasteMode = false;
+  /** Set while the tty claims one column less than the terminal has. */
+  isNarrowed = false;
+  private readonly takeIn = coalesced(() => this.look());
+  private readonly inTransit = new OutputInTransit();
+  private readonly subscription: Disposable;
   private emulator?: Emulator;
-  private following = false;
-  private behind = false;
+  private size: TerminalSize;
+  private shown = BLANK;
+  private isDrawing = false;
+  private isFollowing = false;
   private disposed = false;
 
   constructor(
     readonly output: CommandOutput,
-    private readonly device: string | undefined,
-    private readonly listener: ScreenListener,
+    private readonly writes: TtyWrites,
+    private readonly listener: Omit<ScreenListener, 'onWatchChange'>,
   ) {
-    this.hidden = new HiddenOutput(device, () => {
-      this.isHidden = true;
-      listener.onHidden();
+    this.size = this.measure() ?? DEFAULT_SIZE;
+    this.subscription = writes.onWrite(() => {
+      this.inTransit.noteWrite();
+      if (this.inTransit.isHeldBack) listener.onHidden();
     });
     output.onData = () => {
-      this.hidden.noteArrival();
+      this.inTransit.noteArrival();
       void this.follow();
     };
     void this.follow();
   }
 
-  /** Whether the command has switched bracketed paste on. A shell switches it off before it starts one. */
   get isInPasteMode(): boolean {
     return this.emulator?.isInPasteMode ?? false;
   }
 
   get isCurrent(): boolean {
-    return !this.isHidden;
+    return this.inTransit.isEmpty && !this.output.hasNews && !this.isDrawing;
   }
 
+  /** As it was after the last whole batch. */
   view(): ScreenView {
-    return this.emulator?.view() ?? { lines: [], strongLines: [] };
+    return this.shown;
+  }
+
+  /** Takes in all the output that has arrived. */
+  async catchUp(): Promise<void> {
+    await this.takeIn();
+    await this.writes.catchUp();
   }
 
   dispose(): void {
     this.disposed = true;
     this.output.onData = undefined;
-    this.hidden.dispose();
+    this.subscription.dispose();
     // A write under way must finish first, or whoever waits for it would wait for ever.
-    void this.catchUp().finally(() => {
+    void this.takeIn().finally(() => {
       this.emulator?.dispose();
       this.emulator = undefined;
     });
   }
 
-  private async measure(): Promise<TerminalSize | undefined> {
-    return this.device === undefined ? undefined : sizeOfTerminal(this.device).catch(() => undefined);
+  private measure(): TerminalSize | undefined {
+    const { device } = this.writes;
+    return device === undefined ? undefined : sizeOfTerminal(device);
   }
 
   private async follow(): Promise<void> {
-    this.behind = true;
-    if (this.following) return;
-    this.following = true;
+    if (this.isFollowing) return;
+    this.isFollowing = true;
     try {
-      while (this.behind && !this.disposed) {
-        this.behind = false;
-        await this.catchUp();
-        await sleep(LOOK_INTERVAL_MS);
+      while (this.output.hasNews && !this.disposed) {
+        const start = performance.now();
+        await this.takeIn();
+        await sleep(Math.min((performance.now() - start) * PAUSE_PER_MS_OF_WORK, LONGEST_PAUSE_MS));
       }
     } catch (error) {
       this.listener.onFault(error);
     }
-    this.following = false;
+    this.isFollowing = false;
   }
 
   private async look(): Promise<void> {
-    if (this.disposed) return;
-    if (!this.emulator) {
-      const [{ Emulator }, size] = await Promise.all([import('./emulator'), this.measure()]);
-      this.emulator = new Emulator(size ?? DEFAULT_SIZE, this.listener);
-    }
-    const pending = this.output.take();
-    if (pending !== '') {
-      await this.emulator.write(pending);
-      this.isHidden = false;
-      this.listener.onDraw();
-    }
+    this.emulator ??= this.disposed ? undefined : await this.createEmulator();
+    const { emulator } = this;
+    const batch = this.disposed ? '' : this.output.take();
+    if (!emulator || batch === '') return;
+    this.fit(emulator);
+    this.isDrawing = true;
+    await emulator.write(batch);
+    this.isDrawing = false;
+    this.shown = emulator.view();
+    this.hasSeenPasteMode ||= emulator.isInPasteMode;
+    this.draws++;
+    if (!this.disposed) this.listener.onDraw();
+  }
+
+  private async createEmulator(): Promise<Emulator> {
+    const { Emulator } = await import('./emulator');
+    return new Emulator(this.size, this.listener);
+  }
+
+  /** No event tells of a resize, but the tty has its new size before the agent repaints for it. */
+  private fit(emulator: Emulator): void {
+    const size = this.measure() ?? this.size;
+    const lostColumns = this.size.columns - size.columns;
+    if (size.rows === this.size.rows && (lostColumns === 0 || (lostColumns === 1 && this.isNarrowed))) return;
+    this.size = size;
+    emulator.resize(size);
   }
 }

@@ -18,7 +18,7 @@ import { openProcessTable } from '../../bridge/common/platform/system';
 import { identify, reportStatus, revoke } from '../../bridge/common/protocol/messages';
 import { sessionFolder, sessionIdOf } from '../../bridge/common/store/folders';
 import type { CommandOutput } from '../seats/command-output';
-import { whyClosed, type Seat } from '../seats/seat';
+import { whyClosed, type Occupant, type Seat } from '../seats/seat';
 import { BridgeLink, type Bridge, type Placement, type Unlinked } from './bridge-link';
 import { HookInbox } from './hook-inbox';
 import { Ownership, removeEndedSessions } from './ownership';
@@ -135,8 +135,9 @@ export class Sessions {
     this.refreshSoon();
   }
 
-  /** Call it when a terminal's shell starts a command, which may be an agent. */
+  /** Call it when a terminal's shell starts a command, which may be an agent, or bring one's output back. */
   followCommand(output: CommandOutput): void {
+    if (this.byId.size > 0) this.refreshSoon();
     const looks = DETECTION_DELAYS_MS.map((delay) => systemClock.after(delay, () => this.refreshSoon()));
     void output.ended.finally(() => {
       for (const look of looks) look.dispose();
@@ -222,7 +223,18 @@ export class Sessions {
     const holders = [...new Map(inFront.map((session) => [session.seat.rootPid, session])).values()];
     // A screen has one reader, so a session that has left the foreground lets go of it first.
     for (const session of this.all()) if (!holders.includes(session)) session.monitor.watch(undefined);
-    for (const session of holders) session.monitor.watch(session.seat);
+    for (const session of holders)
+      session.monitor.watch({ ...session.seat, occupant: this.occupantOf(session) });
+  }
+
+  private occupantOf(session: Session): Occupant {
+    return {
+      async hasSeat() {
+        const agent = await findAlive(openProcessTable(), session.process.root);
+        return agent !== undefined && !agent.suspended && isInForeground(agent) && session.isOwned();
+      },
+      log: (predicate) => this.options.log.info(`The screen of ${String(session)} ${predicate}`),
+    };
   }
 
   /** Drops the sessions that are over or no longer ours. Gives the seats whose foreground is a session. */

@@ -24,6 +24,10 @@ export class Terminals implements Disposable {
   private readonly started = new Emitter<CommandOutput>();
   /** A shell has started a command. */
   readonly onCommand = this.started.event;
+  private readonly used = new Emitter<vscode.Terminal>();
+  /** A command has started in this terminal, other than one that only brings an agent's output back. */
+  readonly onUse = this.used.event;
+  private readonly marked = new Set<{ readonly terminal: vscode.Terminal }>();
   private readonly lastCommands = new Map<vscode.Terminal, Command>();
   private readonly known = new Map<vscode.Terminal, EditorTerminal>();
   private readonly subscriptions = new Disposables(
@@ -41,6 +45,7 @@ export class Terminals implements Disposable {
       const output = new CommandOutput(execution.read());
       this.lastCommands.set(terminal, { execution, output });
       this.started.fire(output);
+      if (![...this.marked].some((mark) => mark.terminal === terminal)) this.used.fire(terminal);
     }),
     vscode.window.onDidEndTerminalShellExecution(() => this.changed.fire()),
   );
@@ -86,6 +91,11 @@ export class Terminals implements Disposable {
       },
       get output() {
         return lastCommands.get(terminal)?.output;
+      },
+      expectMarks: () => {
+        const mark = { terminal };
+        this.marked.add(mark);
+        return { dispose: () => this.marked.delete(mark) };
       },
       write: (text) => terminal.sendText(text, false),
       focus: () => {

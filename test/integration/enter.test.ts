@@ -234,7 +234,6 @@ describe('pressing Enter', () => {
       old.configure({ attached: true });
       window = await editor.openWindow('project');
       window.attach(agent.terminal);
-      window.watch(agent.terminal);
       await window.waitForSession(agent.terminal, { isWatched: true });
       await agent.press('And more\r');
       await endTurn();

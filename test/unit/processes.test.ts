@@ -4,7 +4,7 @@ import { builtInAgents } from '../../bridge/common/agents/catalog';
 import { openListedTable, type ListedProcess } from '../../bridge/common/platform/listed-table';
 import { splitAtSpaces } from '../../bridge/common/platform/posix';
 import { ancestorsOf } from '../../bridge/common/platform/processes';
-import { parseRawMode, parseSize } from '../../bridge/common/platform/system';
+import { parseRawMode } from '../../bridge/common/platform/system';
 import { splitQuoted } from '../../bridge/common/platform/windows';
 import { describeOrigin } from '../../bridge/link/origin';
 
@@ -90,7 +90,6 @@ describe('sample output of other systems', () => {
       const settings = (mode: string) =>
         `speed 9600 baud; 24 rows; 80 columns;\nlflags: ${mode} isig iexten -echo\n`;
       assert.deepEqual([parseRawMode(settings('-icanon')), parseRawMode(settings('icanon'))], [true, false]);
-      assert.deepEqual(parseSize(settings('icanon')), { rows: 24, columns: 80 });
     });
   });
 

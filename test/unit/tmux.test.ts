@@ -5,8 +5,14 @@ import path from 'node:path';
 import type { Log } from '../../bridge/common/base/errors';
 import { multiplexerInForeground, multiplexerNamed } from '../../bridge/common/platform/processes';
 import { openProcessTable } from '../../bridge/common/platform/system';
-import { listServer, socketOf, writeToPane } from '../../bridge/common/platform/tmux';
-import type { EditorTerminal, Seat } from '../../extension/seats/seat';
+import {
+  capturePane,
+  listServer,
+  openPane,
+  socketOf,
+  type TmuxPane,
+} from '../../bridge/common/platform/tmux';
+import { NotWritten, type EditorTerminal, type Seat } from '../../extension/seats/seat';
 import { SeatFinder } from '../../extension/seats/seat-finder';
 import { TmuxServers } from '../../extension/seats/tmux-servers';
 import { Ownership } from '../../extension/sessions/ownership';
@@ -52,6 +58,8 @@ describe('real tmux', () => {
     assert.deepEqual(warnings.splice(0), []);
   });
 
+  const writeTo = async (pane: TmuxPane, text: string) => (await openPane(tmux(), pane))(text);
+
   let recorders = 0;
   /** A pane that records every byte of its input. */
   async function recorder(command: string, ...args: string[]) {
@@ -88,9 +96,9 @@ describe('real tmux', () => {
     tmux().run('set', '-w', 'synchronize-panes', 'on', ';', 'copy-mode', '-t', target.id);
     tmux().run('select-pane', '-t', other.id, ';', 'set-buffer', "the user's");
     const text = `\x1b[200~-t %1 ; kill-server \\; #{pid} #(id) $HOME ~ C-c Enter "'\té😀\n${'x'.repeat(70_000)};\x1b[201~`;
-    await writeToPane(tmux(), target, text);
+    await writeTo(target, text);
     await target.expect(text.replace('\n', '\r'));
-    await writeToPane(tmux(), other, 'marker');
+    await writeTo(other, 'marker');
     await other.expect('marker');
     assert.equal(tmux().run('list-buffers', '-F', '#{buffer_sample}'), "the user's");
   });
@@ -98,13 +106,40 @@ describe('real tmux', () => {
   it('refuses a pane that has its input off, has another process or is gone, and leaves no buffer', async () => {
     const pane = await recorder('new-session');
     tmux().run('select-pane', '-d', '-t', pane.id);
-    await assert.rejects(writeToPane(tmux(), pane, 'off'), /input is switched off/);
+    assert.equal(await writeTo(pane, 'off'), false);
     tmux().run('select-pane', '-e', '-t', pane.id);
-    await assert.rejects(writeToPane(tmux(), { ...pane, pid: pane.pid + 1 }, 'other'), /has closed/);
-    await assert.rejects(writeToPane(tmux(), { ...pane, id: '%99' }, 'gone'), /has closed/);
-    await writeToPane(tmux(), pane, 'marker');
+    assert.equal(await writeTo({ ...pane, pid: pane.pid + 1 }, 'other'), false);
+    assert.equal(await writeTo({ ...pane, id: '%99' }, 'gone'), false);
+    await writeTo(pane, 'marker');
     await pane.expect('marker');
     assert.equal(tmux().run('list-buffers'), '');
+  });
+
+  it('writes only if the last check passes, and says so when the pane then refuses', async () => {
+    const pane = await recorder('new-session', '-s', 'work');
+    const [seat] = await finderOf([await attach('work')])();
+    assert.equal(await seat.write('unsafe', async () => false), false);
+    assert.equal(await seat.write('marker', async () => true), true);
+    await pane.expect('marker');
+    assert.equal(tmux().run('list-buffers'), '');
+    const switchOff = async () => tmux().run('select-pane', '-d', '-t', pane.id) === '';
+    await assert.rejects(seat.write('refused', switchOff), NotWritten);
+  });
+
+  it("captures a pane's live screen with its attributes, also while copy mode shows an earlier one", async () => {
+    const script = String.raw`seq 100; printf '\033[2mfaint\033[m'; read line; printf '\033]2;a title\007last'; exec cat`;
+    const pane = tmux().addPane('new-session', '-x', '40', '-y', '5', script);
+    await eventually(async () =>
+      assert.ok((await capturePane(tmux(), pane)).rows[4].includes('\x1b[2mfaint')),
+    );
+    assert.equal((await capturePane(tmux(), pane)).title, undefined);
+    tmux().run('send-keys', '-t', pane.id, 'Enter', ';', 'copy-mode', '-u', '-t', pane.id);
+    await eventually(async () => {
+      const { size, rows, title } = await capturePane(tmux(), pane);
+      assert.deepEqual([size, title, rows.length], [{ rows: 5, columns: 40 }, 'a title', 5]);
+      assert.match(rows[4], /last$/);
+    });
+    await assert.rejects(capturePane(tmux(), { ...pane, pid: pane.pid + 1 }), /another process/);
   });
 
   it("makes seats of the attached session's panes, and brings one to the front", async () => {

@@ -96,6 +96,7 @@ export const linux: Platform = {
   openProcessTable: () => (isProcReadable() ? openProcTable() : openPsTable()),
   isTableCheap: isProcReadable,
   terminalSettings: (device) => runTool('stty', ['-F', device, '-a']),
+  reportsTerminalWrites: true,
   maxPasteBytes: 8000,
   pathOfDescriptor: (descriptor) => `/proc/self/fd/${descriptor}`,
   alertCommands(kind, text) {

@@ -6,6 +6,7 @@ export const macos: Platform = {
   openProcessTable: openPsTable,
   isTableCheap: () => false,
   terminalSettings: (device) => runTool('stty', ['-f', device, '-a']),
+  reportsTerminalWrites: false,
   // Terminals on macOS are reported to corrupt multi-line input past about 1 KB.
   maxPasteBytes: 900,
   alertCommands(kind, text) {

@@ -25,6 +25,8 @@ export interface Platform {
   isTableCheap(): boolean;
   /** What `stty -a` says of a terminal's device. */
   terminalSettings(device: string): Promise<string>;
+  /** Whether watching a terminal's device tells of each write to it. */
+  readonly reportsTerminalWrites: boolean;
 
   /** The files that a program of this path may be, best first. */
   programFiles(file: string): string[];

@@ -1,5 +1,5 @@
 import { DATA_FOLDER_VARIABLE } from '../base/constants';
-import { outputOf, runProgram } from '../base/run';
+import { outputOf, runProgram, type RunOptions } from '../base/run';
 import { shellQuote } from '../base/text';
 import { librarySources, openListedTable } from './listed-table';
 import type { LauncherTarget, Platform } from './platform';
@@ -8,9 +8,9 @@ import type { ProcessTable } from './processes';
 const SYSTEM_FOLDERS = '/usr/bin:/bin:/usr/sbin:/sbin';
 
 /** Runs one of the system's own tools, and gives its output. */
-export async function runTool(tool: string, args: readonly string[]): Promise<string> {
+export async function runTool(tool: string, args: readonly string[], options?: RunOptions): Promise<string> {
   const environment = { PATH: `${SYSTEM_FOLDERS}:${process.env.PATH ?? ''}`, LC_CTYPE: 'C.UTF-8' };
-  return (await outputOf(tool, args, { environment, timeoutMs: 5000 })).toString();
+  return (await outputOf(tool, args, { environment, timeoutMs: 5000, ...options })).toString();
 }
 
 /** A table from `ps` and `lsof`, for a system with no /proc. */

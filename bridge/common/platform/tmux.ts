@@ -3,6 +3,7 @@ import path from 'node:path';
 import { messageOf } from '../base/errors';
 import { outputOf } from '../base/run';
 import type { ProcessTable } from './processes';
+import type { TerminalSize } from './tty';
 
 const TIMEOUT_MS = 3000;
 const PASTED = 'pasted';
@@ -127,19 +128,55 @@ export async function listServer(server: TmuxServer): Promise<TmuxListing> {
   return parseListing(await run(server, commands));
 }
 
+export interface TmuxCapture {
+  readonly size: TerminalSize;
+  readonly rows: readonly string[];
+  readonly title?: string;
+  /** Older versions of tmux do not say. */
+  readonly isInPasteMode?: boolean;
+}
+
+/** Until a program sets a title, a pane's is the machine's name. */
+const CAPTURE_FORMAT =
+  '#{pane_pid} #{pane_height} #{pane_width} #{bracket_paste_flag} #{==:#{pane_title},#{host}} #{pane_title}';
+
+/** The program's live screen, also in copy mode and in a pane that no client shows. */
+export async function capturePane(server: TmuxServer, { id, pid }: TmuxPane): Promise<TmuxCapture> {
+  const commands = [
+    ['display-message', '-p', '-t', id, CAPTURE_FORMAT],
+    ['capture-pane', '-p', '-e', '-t', id],
+  ];
+  const [heading = '', ...lines] = (await run(server, commands)).split('\n');
+  const [owner, rows, columns, pasteMode, isUntitled, ...title] = heading.split(' ');
+  if (Number(owner) !== pid) throw new Error('The pane has another process now.');
+  return {
+    size: { rows: Number(rows), columns: Number(columns) },
+    rows: lines.slice(0, Number(rows)),
+    title: isUntitled === '1' ? undefined : title.join(' '),
+    isInPasteMode: pasteMode === '' ? undefined : pasteMode === '1',
+  };
+}
+
 let buffersMade = 0;
 
 /**
- * Writes to the pane's program, with LF as CR. Unlike send-keys, a buffer is not parsed, and is not repeated
- * in synchronized panes. It ends copy mode and the like, which would hide the text and take the user's Enter.
+ * Readies a pane for input. It ends copy mode and the like, which would hide the text and take the user's Enter.
+ *
+ * The result writes to the pane's program in one call of tmux, with LF as CR, and gives false if the pane surely
+ * took nothing. Unlike send-keys, a buffer is not parsed, and is not repeated in synchronized panes.
  */
-export async function writeToPane(server: TmuxServer, { id, pid }: TmuxPane, text: string): Promise<void> {
+export async function openPane(
+  server: TmuxServer,
+  { id, pid }: TmuxPane,
+): Promise<(text: string) => Promise<boolean>> {
   const buffer = `socratic-shell-${process.pid}-${++buffersMade}`;
-  // A tmux that has -S escapes control characters without it, and so the paste markers.
-  const probe = await run(server, [['paste-buffer', '-S', '-b', buffer, '-t', id]]).catch(messageOf);
+  const [probe] = await Promise.all([
+    // A tmux that has -S escapes control characters without it, and so the paste markers.
+    run(server, [['paste-buffer', '-S', '-b', buffer, '-t', id]]).catch(messageOf),
+    // If this fails, the check that follows refuses the pane.
+    run(server, [['copy-mode', '-q', '-t', id]]).catch(messageOf),
+  ]);
   const verbatim = /unknown|illegal|usage/i.test(probe) ? '' : '-S';
-  // If this fails, the check that follows refuses the pane.
-  await run(server, [['copy-mode', '-q', '-t', id]]).catch(messageOf);
   // tmux drops the text without a word for a pane whose input is off, and tmux 3.1 for one in a mode.
   const takesInput = `#{==:#{pane_id} #{pane_pid} #{pane_dead}#{pane_input_off}#{pane_in_mode},${id} ${pid} 000}`;
   const paste = `paste-buffer ${verbatim} -d -b ${buffer} -t ${id} ; display-message -p ${PASTED}`;
@@ -147,9 +184,15 @@ export async function writeToPane(server: TmuxServer, { id, pid }: TmuxPane, tex
     ['load-buffer', '-b', buffer, '-'],
     ['if-shell', '-F', '-t', id, takesInput, paste, `delete-buffer -b ${buffer}`],
   ];
-  if ((await run(server, commands, text)).trim() !== PASTED) {
-    throw new Error('Its tmux pane has closed or is stuck in a mode, or its input is switched off.');
-  }
+  return async (text) => {
+    try {
+      return (await run(server, commands, text)).trim() === PASTED;
+    } catch (error) {
+      if (/no server running|error connecting|is not installed/.test(messageOf(error))) return false;
+      await run(server, [['delete-buffer', '-b', buffer]]).catch(messageOf);
+      throw error;
+    }
+  };
 }
 
 /** Gives the pane the client's keys, whichever window or tmux session the client shows. */

@@ -40,6 +40,7 @@ export const windows: Platform = {
   },
   isTableCheap: () => false,
   terminalSettings: () => Promise.reject(new Error('A terminal on Windows has no device.')),
+  reportsTerminalWrites: false,
   programFiles: (file) => [`${file}.exe`, `${file}.cmd`, file],
   runApart: (program, args, options) =>
     runProgram(program, args, { ...options, throughShell: /\.cmd$/i.test(program) }),

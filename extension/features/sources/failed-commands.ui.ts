@@ -33,6 +33,7 @@ export class FailedCommands {
   private readonly failures = new Map<vscode.Terminal, Failure>();
   private readonly subscriptions = new Disposables(
     vscode.window.onDidEndTerminalShellExecution(({ terminal, execution, exitCode }) => {
+      // The command that brings an agent's output back has no text.
       if (!exitCode || exitCode === INTERRUPTED || execution.commandLine.value.trim() === '') return;
       this.failures.delete(terminal);
       const last = this.terminals.lastCommandIn(terminal);

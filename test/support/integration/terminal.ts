@@ -10,6 +10,8 @@ import { eventually, waitFor } from '../wait';
 /** A busy machine with a hundred processes to start is slow, and not wrong. */
 export const PATIENCE_MS = 180_000;
 const SIZE = { cols: 100, rows: 30 };
+/** The editor passes output on only after a pause this long. */
+const PAUSE_MS = 50;
 /* eslint-disable no-control-regex */
 const MARK = /\x1b\]633;([^\x07]*)\x07/;
 const UNFINISHED_MARK = /\x1b(\][^\x07\x1b]*)?$/;
@@ -33,7 +35,7 @@ export function signal(pid: number, name: NodeJS.Signals) {
 
 /**
  * A shell on a pseudo-terminal, which util-linux `script` provides. Its bash marks commands as shell
- * integration does, for the events `start`, `output` and `end`.
+ * integration does. Marks from any program give the events `start`, `output` and `end`, by the editor's rules.
  */
 export class HeadlessTerminal extends EventEmitter<{
   start: [];
@@ -50,6 +52,10 @@ export class HeadlessTerminal extends EventEmitter<{
   /** How many lines the shell has taken. */
   commandCount = 0;
   private state: 'starting' | 'prompt' | 'command' = 'starting';
+  /** What the editor has seen of the present command. */
+  private seen: 'nothing' | 'prompt' | 'start' = 'nothing';
+  private batch = '';
+  private pause?: NodeJS.Timeout;
   private readonly child;
   private unread = '';
   private undrawn = '';
@@ -62,7 +68,7 @@ export class HeadlessTerminal extends EventEmitter<{
     super();
     this.name = name;
     this.hasShellIntegration = shellPath === undefined;
-    const marks = ['PS0=\\e]633;C\\a', 'PS1=\\[\\e]633;D\\a\\]$ ', 'HISTFILE='];
+    const marks = ['PS0=\\e]633;C;bash\\a', 'PS1=\\[\\e]633;D;bash\\a\\]$ \\[\\e]633;B\\a\\]', 'HISTFILE='];
     const words = shellPath ? [shellPath, ...shellArgs] : ['env', ...marks, 'bash', '--norc', '--noprofile'];
     const line = [
       `stty cols ${SIZE.cols} rows ${SIZE.rows}`,
@@ -133,6 +139,12 @@ export class HeadlessTerminal extends EventEmitter<{
     execFileSync('stty', ['-F', this.device, 'cols', `${columns}`, 'rows', `${rows}`]);
   }
 
+  /** A window that has just got the terminal knows of no command that is under way. */
+  forgetCommand() {
+    this.batch = '';
+    if (this.seen === 'start') this.seen = 'prompt';
+  }
+
   /** Makes it the active terminal of its window. */
   focus() {
     this.emit('focus');
@@ -170,22 +182,41 @@ export class HeadlessTerminal extends EventEmitter<{
 
   private show(output: string) {
     this.undrawn += output;
-    if (this.state === 'command') this.emit('output', output);
+    this.pass(output);
+  }
+
+  private pass(output: string) {
+    if (this.seen !== 'start') return;
+    this.batch += output;
+    clearTimeout(this.pause);
+    this.pause = setTimeout(() => this.endBatch(), PAUSE_MS);
+  }
+
+  private endBatch() {
+    if (this.batch !== '') this.emit('output', this.batch);
+    this.batch = '';
   }
 
   private follow(mark: string) {
-    const [kind, pid, device] = mark.split(';');
-    if (kind === 'P') [this.shellPid, this.device] = [Number(pid), device];
-    else if (kind === 'F') {
-      // A window takes writes to the device that bring it no output for a screen that it cannot see.
-      this.show('\0');
-      this.emit('flushed');
-    } else {
-      if (this.state === 'command') this.emit('end');
-      this.state = kind === 'C' ? 'command' : 'prompt';
-      if (kind !== 'C') return;
-      this.commandCount++;
+    const [kind, detail, device] = mark.split(';');
+    if (detail === 'bash') this.state = kind === 'C' ? 'command' : 'prompt';
+    if (detail === 'bash' && kind === 'C') this.commandCount++;
+    if (kind === 'P') [this.shellPid, this.device] = [Number(detail), device];
+    else if (kind === 'B' && this.seen === 'nothing') this.seen = 'prompt';
+    else if (kind === 'C' && this.seen === 'prompt') {
+      this.seen = 'start';
       this.emit('start');
+    } else if (kind === 'D') {
+      this.endBatch();
+      if (this.seen !== 'nothing') this.emit('end');
+      this.seen = 'nothing';
     }
+    this.pass(`\x1b]633;${mark}\x07`);
+    if (kind !== 'F') return;
+    // A spinner must not put this off.
+    setTimeout(() => {
+      this.endBatch();
+      this.emit('flushed');
+    }, PAUSE_MS);
   }
 }

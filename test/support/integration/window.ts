@@ -123,7 +123,7 @@ export class HeadlessWindow extends EventEmitter {
       this.pending.clear();
     });
     this.send('configure', this.settings);
-    for (const { shellPid, name } of this.terminals.values()) this.send('addTerminal', shellPid, name);
+    for (const terminal of this.terminals.values()) this.announce(terminal);
     await this.call('activate');
   }
 
@@ -176,12 +176,12 @@ export class HeadlessWindow extends EventEmitter {
 
   /** As in the editor, a window gets the output only of commands that start while it has the terminal. */
   attach(terminal: HeadlessTerminal) {
-    const { shellPid, name, hasShellIntegration } = terminal;
+    const { shellPid } = terminal;
     this.terminals.set(shellPid, terminal);
-    this.send('addTerminal', shellPid, name);
+    this.announce(terminal);
     terminal.on('focus', () => this.send('configure', { activeShellPid: shellPid }));
     terminal.on('exit', () => this.detach(terminal));
-    for (const event of hasShellIntegration ? (['start', 'output', 'end'] as const) : []) {
+    for (const event of ['start', 'output', 'end'] as const) {
       terminal.on(event, (text?: string) => {
         const late = this.heldBack.get(terminal);
         if (late) late.push([event, shellPid, text]);
@@ -193,11 +193,6 @@ export class HeadlessWindow extends EventEmitter {
   /** The window loses a terminal, whose processes go on. */
   detach({ shellPid }: InTerminal) {
     if (this.terminals.delete(shellPid)) this.send('removeTerminal', shellPid);
-  }
-
-  /** Gives the window the further output of a command that was running before it had the terminal. */
-  watch({ shellPid }: InTerminal) {
-    this.send('start', shellPid);
   }
 
   /** Starts a fake agent, in a new terminal unless given one. Waits for its session unless `listed` is false. */
@@ -314,6 +309,11 @@ export class HeadlessWindow extends EventEmitter {
       this.off('stalled', onStall);
       await acted;
     };
+  }
+
+  private announce(terminal: HeadlessTerminal) {
+    terminal.forgetCommand();
+    this.send('addTerminal', terminal.shellPid, terminal.name);
   }
 
   private open(child: ChildProcess, id: number, content: Omit<Dialog, 'answer'>) {

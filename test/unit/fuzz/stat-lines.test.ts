@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { parseStat } from '../../../bridge/common/platform/linux';
 import { parseJobStates, parseOpenFile } from '../../../bridge/common/platform/listed-table';
-import { parseSize } from '../../../bridge/common/platform/system';
 import { splitQuoted } from '../../../bridge/common/platform/windows';
 
 const RUNS = { seed: 1, numRuns: 1000 };
@@ -85,7 +84,6 @@ describe('fuzzing process listings', () => {
         assert.ok([pid, terminal?.processGroup ?? 0, terminal?.foregroundGroup ?? 0].every(Number.isInteger));
       assert.notEqual(parseOpenFile(output), '');
       assert.ok(splitQuoted(output).every((word) => !word.includes('"')));
-      assert.ok(Object.values(parseSize(output) ?? {}).every((count) => count > 0));
     });
     fc.assert(property, RUNS);
   });

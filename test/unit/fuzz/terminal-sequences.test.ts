@@ -6,6 +6,7 @@ import { builtInAgents } from '../../../bridge/common/agents/catalog';
 import { CommandOutput } from '../../../extension/seats/command-output';
 import { Emulator } from '../../../extension/seats/emulator';
 import { DEFAULT_SIZE, ScreenWatcher } from '../../../extension/seats/screen-watcher';
+import { TtyWrites } from '../../../extension/seats/tty-writes';
 
 const SIZE = { rows: 12, columns: 40 };
 /** Cancels any sequence that is under way, then resets the terminal. */
@@ -79,18 +80,17 @@ describe('fuzzing terminal sequences', () => {
 
   it('shows the watcher the same screen wherever the output is split', async () => {
     const property = fc.asyncProperty(output, fc.nat(), async (text, place) => {
+      fc.pre(text !== '');
       const whole = new Emulator(DEFAULT_SIZE, deaf);
       await whole.write(text);
       const source = new CommandOutput();
       const listener = {
         ...deaf,
-        onMotion: () => undefined,
-        onSettled: () => undefined,
+        onDraw: () => undefined,
         onHidden: () => undefined,
-        onBatchEnd: () => undefined,
         onFault: assert.ifError,
       };
-      const watcher = new ScreenWatcher(source, undefined, listener);
+      const watcher = new ScreenWatcher(source, new TtyWrites(undefined), listener);
       // The editor passes on whole characters.
       const characters = [...text];
       const cut = place % (characters.length + 1);

@@ -1,0 +1,48 @@
+import { statSync, watch, type FSWatcher } from 'node:fs';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { unlessFailing } from '../../bridge/common/base/errors';
+import { Emitter } from '../../bridge/common/base/events';
+import { platform } from '../../bridge/common/platform/system';
+
+/** Tells of the writes to a terminal's device as they happen, where the system reports them. */
+export class TtyWrites {
+  private readonly written = new Emitter<void>();
+  readonly onWrite = this.written.event;
+  /** Writes that come close together may count as one. */
+  count = 0;
+  private watcher?: FSWatcher;
+
+  constructor(readonly device: string | undefined) {
+    if (device === undefined || !platform.reportsTerminalWrites) return;
+    this.watcher = unlessFailing(() =>
+      watch(device, { persistent: false }, () => {
+        this.count++;
+        this.written.fire();
+      }),
+    );
+    this.watcher?.on('error', () => this.dispose());
+  }
+
+  get areReported(): boolean {
+    return this.watcher !== undefined;
+  }
+
+  /** Differs after a write. Where writes are not reported, it is only as exact as the device's time. */
+  stamp(): number | undefined {
+    const { device } = this;
+    return this.areReported || device === undefined
+      ? this.count
+      : unlessFailing(() => statSync(device).mtimeMs);
+  }
+
+  /** Resolves once every write so far has been told of, which takes a whole turn of the event loop. */
+  async catchUp(): Promise<void> {
+    await nextTurn();
+    await nextTurn();
+  }
+
+  dispose(): void {
+    this.watcher?.close();
+    this.watcher = undefined;
+  }
+}
