@@ -29,7 +29,7 @@ export class Gaze implements Disposable {
         restoration.noteActiveTerminal(Date.now());
         if (restoration.isOver(Date.now()) || terminal.state.isInteractedWith) this.turnToTerminal();
       }),
-      vscode.window.onDidStartTerminalShellExecution(({ terminal }) => {
+      terminals.onUse((terminal) => {
         if (terminal === vscode.window.activeTerminal) this.turnToTerminal();
       }),
       vscode.window.onDidChangeActiveTextEditor((editor) => {
