@@ -30,6 +30,15 @@ export const askSchema = z.object({
 });
 export type Ask = z.infer<typeof askSchema>;
 
+/** An ask without its code, which stays on disk. */
+export interface AskOutline extends Pick<Ask, 'id' | 'question' | 'origin'> {
+  readonly excerpts: readonly Pick<Excerpt, 'source' | 'lines'>[];
+}
+
+export function outlineOf({ id, question, origin, excerpts }: AskOutline): AskOutline {
+  return { id, question, origin, excerpts: excerpts.map(({ source, lines }) => ({ source, lines })) };
+}
+
 /** What an ask is about. */
 export type Subject = Pick<Ask, 'excerpts' | 'folder'>;
 

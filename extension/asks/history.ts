@@ -1,13 +1,13 @@
-import { rmSync, statSync } from 'node:fs';
+import { existsSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
 import { messageOf, type Log } from '../../bridge/common/base/errors';
 import { Emitter } from '../../bridge/common/base/events';
-import { listFolder } from '../../bridge/common/base/files';
+import { isInside, listFolder } from '../../bridge/common/base/files';
 import { StoredFormat } from '../../bridge/common/store/formats';
 import { askSchema, OUTCOMES, type Ask, type AskResult } from './ask';
 import type { Addressee } from './checks';
-import { HeldAsks } from './held-asks';
+import { HeldAsks, type Held } from './held-asks';
 
 const MAX_RECORDS = 50;
 
@@ -40,7 +40,13 @@ export class AskHistory {
   constructor(
     private readonly folder: string,
     private readonly log: Log,
+    private readonly workspaceFolders: () => readonly string[] = () => [],
   ) {}
+
+  /** Tells this workspace from the others. */
+  get workspace(): string {
+    return path.dirname(this.folder);
+  }
 
   /** Newest first. */
   list(): AskRecord[] {
@@ -78,20 +84,37 @@ export class AskHistory {
     this.stranded.fire(stranded);
   }
 
-  strand(ask: Ask, reason: string): void {
-    this.announce({ ask, result: this.conclude(ask, { outcome: 'failed', reason }) });
+  strand(ask: Ask, reason: string, session?: Addressee): void {
+    this.announce({ ask, result: this.conclude(ask, { outcome: 'failed', reason }, session), session });
   }
 
-  /** Turns the held asks of a session that is over into failed ones, which the user can send again. */
+  /** Turns the held asks of a session that has ended here into failed ones, which the user can send again. */
   salvage(sessionStorage: string, reason: string): void {
     const held = new HeldAsks(sessionStorage);
-    for (const ask of held.list()) if (held.take(ask.id)) this.strand(ask, reason);
+    for (const { ask } of held.list()) if (held.take(ask.id)) this.strand(ask, reason);
+  }
+
+  /** The same for a session that ended unseen, which may be any workspace's. The others' asks are left. */
+  salvageOwn(sessionStorage: string, reason: string): void {
+    const held = new HeldAsks(sessionStorage);
+    for (const found of held.list())
+      if (this.isOwn(found) && held.take(found.ask.id)) this.strand(found.ask, reason);
+  }
+
+  private isOwn({ ask, workspace }: Held): boolean {
+    if (workspace !== undefined) return workspace === this.workspace;
+    const { folder } = ask;
+    const isFromHere = folder !== undefined && this.workspaceFolders().some((root) => isInside(root, folder));
+    return isFromHere || existsSync(this.fileOf(ask));
+  }
+
+  private fileOf({ id }: Ask): string {
+    return path.join(this.folder, `${id}.json`);
   }
 
   private record(ask: Ask, { outcome, reason }: AskResult, target?: AskRecord['session']): void {
     const session = target && { id: target.id, agentName: target.agentName };
-    const file = path.join(this.folder, `${ask.id}.json`);
-    recordFormat.write(file, { ask, outcome, reason, session, at: Date.now() });
+    recordFormat.write(this.fileOf(ask), { ask, outcome, reason, session, at: Date.now() });
   }
 
   /**

@@ -1,145 +1,350 @@
-import { messageOf, type Log } from '../../bridge/common/base/errors';
-import { Emitter, type Disposable } from '../../bridge/common/base/events';
-import { withDeadline } from '../../bridge/common/base/time';
-import type { Ask, AskResult, Excerpt } from './ask';
-import { canBeSubmitted, type Addressee } from './checks';
-import { Confirmations, Delivery, type DeliveryOptions, type Mode } from './delivery';
+import { messageOf } from '../../bridge/common/base/errors';
+import { Disposables, Emitter, type Disposable } from '../../bridge/common/base/events';
+import { coalesced, Timer, until } from '../../bridge/common/base/time';
+import { outlineOf, type Ask, type AskOutline, type AskResult } from './ask';
+import type { Addressee } from './checks';
+import { Delivery, type Delivered, type DeliveryOptions } from './delivery';
+import { HandedAsks } from './handed-asks';
 import { HeldAsks } from './held-asks';
 import type { AskHistory } from './history';
+import { isPassing, whyNeverSubmitted, type LeftToUser, type Obstacle, type Plan, type Urge } from './plan';
+import { explainLeft, explainQueued } from './wording';
 
-const UNCONFIRMED = 'Enter was pressed, and no prompt hook has confirmed it.';
-const AT_TURN_END = 'It goes when the turn ends.';
-const CONFIRMATION_TIMEOUT_MS = 5000;
+/** An ask that the user has just made waits this long for a passing obstacle before it is called queued. */
+const PATIENCE = { withinMs: 2500, everyMs: 20 };
+/** No event tells of the end of these obstacles. */
+const RETRY_MS: Partial<Record<Obstacle['kind'], number>> = {
+  ...{ settling: 100, userTyping: 200, notReading: 500 },
+  ...{ suspended: 1000, inBackground: 1000, handedOver: 1000, windowGone: 2000, fault: 2000 },
+};
 
 export interface OutboxOptions extends DeliveryOptions {
   readonly history: AskHistory;
-  readonly log: Log;
 }
 
 export interface Manner {
-  /** Holds the ask until the agent's turn has ended. */
+  /** Even what the user will submit stays out of the box until the agent's turn has ended. */
   readonly whenDone?: boolean;
   /** The user may be typing elsewhere by now, so the keyboard stays where it is. */
   readonly keepFocus?: boolean;
 }
 
-/** A held ask without its code, which stays on disk. */
-export interface HeldAsk extends Pick<Ask, 'id' | 'question' | 'origin'> {
-  readonly excerpts: readonly Pick<Excerpt, 'source' | 'lines'>[];
-}
+/** An ask that has not gone: queued behind an obstacle, or left in the agent's box for the user. */
+export type UnsentAsk = AskOutline & ({ readonly obstacle: Obstacle } | { readonly why: LeftToUser });
 
-/** Takes one session's asks to their end, and holds those that must wait. */
+export const explain = (ask: UnsentAsk, agentName: string) =>
+  'obstacle' in ask ? explainQueued(ask.obstacle, agentName) : explainLeft(ask.why, agentName);
+
+type Queued = AskOutline & { readonly freeAfter?: number };
+
+/** One session's ordered queue. It takes each ask to its end, and is looked at again on every change. */
 export class Outbox {
   private readonly changed = new Emitter<void>();
   readonly onChange = this.changed.event;
-  /** Oldest first. */
-  held: readonly HeldAsk[] = [];
-  /** Why the first held ask has not gone, as of the last try. */
-  whyHeld?: string;
   lastAskedAt = 0;
+  /** Oldest first. */
+  private queue: readonly Queued[] = [];
+  /** What the last try met, which the plan alone may not show. */
+  private lastObstacle?: Obstacle;
+  private lastNoted?: string;
+  private lastTry: Promise<unknown> = Promise.resolve();
   private readonly store: HeldAsks;
+  private readonly handed: HandedAsks;
   private readonly delivery: Delivery;
-  private readonly confirmations = new Confirmations();
   /** The ids of the asks that the user is rewriting. */
   private readonly beingEdited = new Set<string>();
-  private isPaused = false;
+  private isBeingReplaced = false;
+  private isDisposed = false;
+  private readonly retryTimer = new Timer();
+  private readonly owned: Disposables;
+  private readonly release = coalesced(() => this.inTurn(() => this.releaseNext()));
 
   constructor(
     private readonly session: Addressee,
     private readonly options: OutboxOptions,
   ) {
     this.store = new HeldAsks(session.storage);
-    this.delivery = new Delivery(session, options);
+    this.handed = new HandedAsks(session, options, () => this.changed.fire());
+    this.delivery = new Delivery(session, this.handed, options);
+    this.owned = new Disposables(
+      this.handed,
+      this.retryTimer,
+      session.monitor.onChange(() => this.review()),
+      session.channel.onChange(() => {
+        this.review();
+        this.changed.fire();
+      }),
+    );
     this.reread();
-    session.monitor.onSettled(() => void this.release());
-    session.monitor.onPrompt((prompt) => this.confirmations.hear(prompt));
   }
 
-  /** Sends an ask that the user has just made, or holds it. */
+  /** Whether an ask will not go until the user does something. */
+  get needsUser(): boolean {
+    return this.unsent().some((ask) => explain(ask, '').needsUser);
+  }
+
+  /** Whether an ask is going to go by itself. */
+  get isWaitingToSend(): boolean {
+    return this.next() !== undefined;
+  }
+
+  /** Those in the agent's box, and then the queue. It reads no disk. */
+  unsent(): UnsentAsk[] {
+    const next = this.next();
+    const obstacleOf = (ask: Queued): Obstacle => {
+      if (ask !== next) return this.whyPaused(ask) ?? { kind: 'behind' };
+      const plan = this.delivery.plan(ask, 'queued');
+      const planned = plan.way === 'queue' ? plan.obstacle : undefined;
+      return this.whyWithheld(ask) ?? this.lastObstacle ?? planned ?? { kind: 'settling' };
+    };
+    return [
+      ...this.handed.marked().map(({ outline, why }) => ({ ...outline, why })),
+      ...this.queue.map((ask) => ({ ...outlineOf(ask), obstacle: obstacleOf(ask) })),
+    ];
+  }
+
+  /** What would become of a new ask now. It reads no disk. */
+  forecast(ask: Pick<Ask, 'origin' | 'question'>, { whenDone }: Manner = {}): Plan {
+    const plan = this.delivery.plan(ask, whenDone ? 'queued' : 'new');
+    const obstacle = plan.way === 'queue' && !isPassing(plan.obstacle) ? undefined : this.whyNotNext(ask);
+    return obstacle ? { way: 'queue', obstacle } : plan;
+  }
+
+  /** Sends an ask that the user has just made, or queues it. */
   async send(ask: Ask, { whenDone = false, keepFocus = false }: Manner = {}): Promise<AskResult> {
     this.lastAskedAt = Date.now();
     try {
       this.options.history.begin(ask, this.session);
-      await this.session.catchUp();
-      const { state, verdict } = this.session.monitor.status;
-      const isDone = state === 'idle' && !verdict.backgroundWork && !this.held.some(canBeSubmitted);
-      if (whenDone && !isDone) return this.hold(ask, AT_TURN_END);
-      const result = await this.attempt(ask, 'now', () => true, keepFocus);
-      return result.outcome === 'held' ? this.hold(ask, result.reason) : result;
+      return await this.inTurn(async () => {
+        const plan = this.forecast(ask, { whenDone });
+        const isBehind = plan.way === 'queue' && this.whyNotNext(ask) !== undefined;
+        const delivered: Delivered = isBehind
+          ? { kind: 'queued', obstacle: plan.obstacle }
+          : await this.tryPatiently(ask, whenDone ? 'queued' : 'new', () => true);
+        if (delivered.kind === 'queued') this.hold(ask, this.restNow());
+        return this.record(ask, delivered, keepFocus);
+      });
     } catch (error) {
       return this.conclude(ask, { outcome: 'failed', reason: messageOf(error) });
     }
   }
 
-  /** Pastes a held ask, and never presses Enter. It stays held if it cannot be pasted. */
-  async sendNow(id: string): Promise<AskResult | undefined> {
-    const ask = this.find(id);
-    return ask && this.attempt(ask, 'pasteOnly', () => this.take(id));
+  /** Send, Send Now and Paste Anyway. It ends a pause, and the ask stays queued if it cannot go. */
+  sendNow(id: string, urge: 'now' | 'anyway' = 'now'): Promise<AskResult | undefined> {
+    return this.inTurn(async () => {
+      const ask = this.find(id);
+      if (!ask) return undefined;
+      const freeAfter = this.restNow();
+      for (const held of this.store.list()) this.store.put({ ...held, freeAfter });
+      this.reread();
+      const result = await this.sendQueued(ask, urge);
+      this.review();
+      return result;
+    });
   }
 
+  /** Takes a queued ask back, or takes the mark off one that is in the agent's box. */
   cancel(id: string): void {
+    this.handed.drop(id);
     const ask = this.find(id);
     if (ask && this.take(id)) this.conclude(ask, { outcome: 'cancelled' });
+    this.review();
   }
 
-  /** The ask is not released while `rewrite` runs. Gives the new ask if the old one went meanwhile. */
+  /** The ask does not go while `rewrite` runs. Gives the new ask if the old one went meanwhile. */
   async edit(id: string, rewrite: (ask: Ask) => Promise<string | undefined>): Promise<Ask | undefined> {
     const ask = this.find(id);
     if (!ask) return undefined;
     this.beingEdited.add(id);
+    this.changed.fire();
     const question = await rewrite(ask).finally(() => this.beingEdited.delete(id));
-    if (question !== undefined) {
-      if (!this.find(id)) return { ...ask, question };
-      this.hold({ ...ask, question }, this.whyHeld);
+    const held = this.store.get(id);
+    if (question !== undefined && held) {
+      this.hold({ ...ask, question }, held.freeAfter);
+      this.conclude({ ...ask, question }, { outcome: 'held' });
     }
-    void this.release();
-    return undefined;
+    this.reread();
+    this.review();
+    return question !== undefined && !held ? { ...ask, question } : undefined;
   }
 
-  /** No held ask is released until the result is disposed of. Send Now still works. */
+  /** For a replacement: nothing goes by itself until the result is disposed of. Send Now still works. */
   pause(): Disposable {
-    this.isPaused = true;
+    this.isBeingReplaced = true;
     return {
       dispose: () => {
-        this.isPaused = false;
-        void this.release();
+        this.isBeingReplaced = false;
+        this.review();
       },
     };
   }
 
   /**
-   * Moves the held asks to another outbox, in their order. What has no room there is stranded, and so is a
-   * secret, which the user agreed to send to this agent alone.
+   * Moves the queue to another outbox, in its order. What has no room there is stranded, and so is a secret,
+   * which the user agreed to send to this agent alone.
    */
   moveTo(heir: Outbox, holdsSecret: (ask: Ask) => boolean): void {
-    for (const ask of this.store.list()) {
+    for (const { ask } of this.store.list()) {
       if (!this.take(ask.id)) continue;
       try {
         if (holdsSecret(ask))
           throw new Error(`It holds a secret that was meant for ${this.session.agentName}.`);
-        heir.hold(ask, AT_TURN_END);
+        heir.hold(ask, heir.restNow());
+        heir.conclude(ask, { outcome: 'held' });
       } catch (error) {
         this.options.history.strand(ask, messageOf(error));
       }
     }
-    void heir.release();
+  }
+
+  /** Looks at the queue again. */
+  review(): void {
+    if (this.queue.length === 0 || this.isDisposed) return;
+    this.release().catch((error: unknown) =>
+      this.options.log.error(
+        `A queued ask of ${String(this.session)} could not be sent. ${messageOf(error)}`,
+      ),
+    );
+  }
+
+  dispose(): void {
+    this.isDisposed = true;
+    this.owned.dispose();
+  }
+
+  /** One delivery at a time. */
+  private inTurn<T>(task: () => Promise<T>): Promise<T> {
+    const done = this.lastTry.then(task);
+    this.lastTry = done.catch(() => undefined);
+    return done;
+  }
+
+  /** The one to go next. One that the user will submit does not hold up those that go by themselves. */
+  private next(): Queued | undefined {
+    const free = this.queue.filter((ask) => !this.whyPaused(ask));
+    return free.find((ask) => !whyNeverSubmitted(ask, true)) ?? free[0];
+  }
+
+  private whyNotNext(ask: Pick<Ask, 'origin' | 'question'>): Obstacle | undefined {
+    const next = this.next();
+    const isInLine = next && !whyNeverSubmitted(next, true) && !whyNeverSubmitted(ask, true);
+    return isInLine ? { kind: 'behind' } : undefined;
+  }
+
+  private whyPaused({ freeAfter }: Queued): Obstacle | undefined {
+    const { verdict, lastWork } = this.session.monitor.status;
+    return verdict.cutShort && freeAfter !== lastWork
+      ? { kind: 'paused', after: verdict.cutShort }
+      : undefined;
+  }
+
+  private whyWithheld({ id }: Pick<Ask, 'id'>): Obstacle | undefined {
+    if (this.beingEdited.has(id)) return { kind: 'beingEdited' };
+    return this.isBeingReplaced ? { kind: 'beingReplaced' } : undefined;
+  }
+
+  private restNow(): number | undefined {
+    const { state, lastWork } = this.session.monitor.status;
+    return state === 'working' || state === 'waiting' ? undefined : lastWork;
+  }
+
+  private async releaseNext(): Promise<void> {
+    const next = this.next();
+    if (!next || this.isDisposed || this.whyWithheld(next)) return;
+    const plan = this.delivery.plan(next, 'queued');
+    // A turn's many hooks need no look at the disk or the process table.
+    if (plan.way === 'queue' && ['working', 'dialog'].includes(plan.obstacle.kind)) {
+      this.noteObstacle(plan.obstacle);
+      return;
+    }
+    const ask = this.find(next.id);
+    const result = ask && (await this.sendQueued(ask, 'queued'));
+    if (result?.outcome === 'held') return;
+    if (ask && result && result.outcome !== 'submitted')
+      this.options.history.announce({ ask, result, session: this.session });
+    this.review();
+  }
+
+  private async sendQueued(ask: Ask, urge: Urge): Promise<AskResult> {
+    const { history } = this.options;
+    const progress = { isTaken: false, freeAfter: this.store.get(ask.id)?.freeAfter };
+    const claim = (): boolean => {
+      if (progress.isTaken) return true;
+      const mayGo = urge !== 'queued' || (this.next()?.id === ask.id && !this.whyWithheld(ask));
+      progress.isTaken = mayGo && this.store.get(ask.id)?.ask.question === ask.question && this.take(ask.id);
+      if (progress.isTaken) history.begin(ask, this.session);
+      return progress.isTaken;
+    };
+    let delivered: Delivered;
+    try {
+      delivered = await (urge === 'queued'
+        ? this.delivery.deliver({ ask, urge, claim })
+        : this.tryPatiently(ask, urge, claim));
+      if (delivered.kind === 'queued' && progress.isTaken) this.hold(ask, progress.freeAfter);
+    } catch (error) {
+      if (progress.isTaken) return this.conclude(ask, { outcome: 'failed', reason: messageOf(error) });
+      this.noteObstacle({ kind: 'fault', cause: messageOf(error) });
+      return { outcome: 'held', reason: messageOf(error) };
+    }
+    this.noteObstacle(delivered.kind === 'queued' ? delivered.obstacle : undefined);
+    if (delivered.kind !== 'queued' || progress.isTaken)
+      return this.record(ask, delivered, urge === 'queued');
+    return { outcome: 'held', reason: explainQueued(delivered.obstacle, this.session.agentName).reason };
+  }
+
+  private async tryPatiently(ask: Ask, urge: Urge, claim: () => boolean): Promise<Delivered> {
+    let delivered: Delivered = { kind: 'queued', obstacle: { kind: 'settling' } };
+    await until(async () => {
+      delivered = await this.delivery.deliver({ ask, urge, claim });
+      return delivered.kind !== 'queued' || !isPassing(delivered.obstacle);
+    }, PATIENCE);
+    return delivered;
+  }
+
+  private noteObstacle(obstacle: Obstacle | undefined): void {
+    const retryMs = obstacle && RETRY_MS[obstacle.kind];
+    const kept = obstacle && retryMs !== undefined && !isPassing(obstacle) ? obstacle : undefined;
+    if (retryMs !== undefined) this.retryTimer.start(retryMs, () => this.review());
+    const isNew = JSON.stringify(obstacle) !== this.lastNoted;
+    [this.lastObstacle, this.lastNoted] = [kept, JSON.stringify(obstacle)];
+    if (!isNew || !obstacle) return;
+    this.options.log.info(`The queue of ${String(this.session)} waits: ${obstacle.kind}.`);
+    this.changed.fire();
+  }
+
+  /** The focus moves only to a box in which the user's own act has just left an ask. */
+  private async record(ask: Ask, delivered: Delivered, keepFocus: boolean): Promise<AskResult> {
+    const { agentName, seat } = this.session;
+    // HandedAsks has recorded that.
+    if (delivered.kind === 'submitted') return { outcome: 'submitted' };
+    if (delivered.kind === 'queued')
+      return this.conclude(ask, {
+        outcome: 'held',
+        reason: explainQueued(delivered.obstacle, agentName).reason,
+      });
+    const typed = this.conclude(ask, {
+      outcome: 'typed',
+      reason: explainLeft(delivered.why, agentName).reason,
+    });
+    // After a surprise the terminal may show a dialog, which the user's next key would answer.
+    if (!keepFocus && delivered.why !== 'covered' && delivered.why !== 'unconfirmed') await seat.focus();
+    return typed;
   }
 
   private conclude(ask: Ask, result: AskResult): AskResult {
     return this.options.history.conclude(ask, result, this.session);
   }
 
-  private hold(ask: Ask, reason: string | undefined): AskResult {
+  private hold(ask: Ask, freeAfter: number | undefined): void {
     if (!this.session.isOwned()) throw new Error(`${this.session.agentName} is no longer in this window.`);
-    this.store.put(ask);
-    this.whyHeld = reason;
+    this.store.put({ ask, workspace: this.options.history.workspace, freeAfter });
     this.reread();
-    return this.conclude(ask, { outcome: 'held', reason });
+    this.retryTimer.start(0, () => this.review());
   }
 
   /** The row of an ask whose file has gone must go too. */
   private find(id: string): Ask | undefined {
-    const ask = this.store.get(id);
+    const ask = this.store.get(id)?.ask;
     if (!ask) this.reread();
     return ask;
   }
@@ -151,61 +356,7 @@ export class Outbox {
   }
 
   private reread(): void {
-    this.held = this.store.list().map(({ id, question, origin, excerpts }) => ({
-      ...{ id, question, origin },
-      excerpts: excerpts.map(({ source, lines }) => ({ source, lines })),
-    }));
+    this.queue = this.store.list().map(({ ask, freeAfter }) => ({ ...outlineOf(ask), freeAfter }));
     this.changed.fire();
-  }
-
-  /** Submits the first held ask, if the turn has ended normally and that is safe. It never moves the focus. */
-  private async release(): Promise<void> {
-    const { session, store } = this;
-    try {
-      const held = store.list();
-      if (held.length !== this.held.length) this.reread();
-      // One that only Send Now can send does not hold up the others.
-      const ask = held.find(canBeSubmitted) ?? held[0];
-      if (!ask || this.isPaused) return;
-      const isFree = (): boolean => !this.isPaused && !this.beingEdited.has(ask.id);
-      const take = (): boolean =>
-        isFree() && store.get(ask.id)?.question === ask.question && this.take(ask.id);
-      const result = await this.attempt(ask, 'whenDone', take, true);
-      if (result.outcome === 'held') {
-        this.whyHeld = result.reason;
-        this.changed.fire();
-      } else if (result.outcome !== 'submitted') {
-        this.options.history.announce({ ask, result, session });
-      }
-    } catch (error) {
-      this.options.log.error(`A held ask of ${String(session)} could not be released. ${messageOf(error)}`);
-    }
-  }
-
-  /** One try at delivery. `held` means that nothing was typed and the ask should wait; it is not recorded. */
-  private async attempt(ask: Ask, mode: Mode, take: () => boolean, keepFocus = false): Promise<AskResult> {
-    const { session } = this;
-    const sent: { confirmed?: Promise<void> } = {};
-    const commit = (text: string): boolean => {
-      if (!take()) return false;
-      sent.confirmed = this.confirmations.expect(text);
-      if (mode !== 'now') this.options.history.begin(ask, session);
-      return true;
-    };
-    const { kind, reason } = await this.delivery.deliver({ ask, mode, commit });
-    const { confirmed } = sent;
-    if (kind !== 'pasted' || !confirmed) {
-      const staysHeld = kind === 'deferred' || (mode !== 'now' && !confirmed);
-      return staysHeld ? { outcome: 'held', reason } : this.conclude(ask, { outcome: 'failed', reason });
-    }
-
-    const typed = this.conclude(ask, { outcome: 'typed', reason: reason ?? UNCONFIRMED });
-    const submitted = confirmed.then(() => this.conclude(ask, { outcome: 'submitted' }));
-    if (reason !== undefined) {
-      if (!keepFocus) await session.seat.focus();
-      return typed;
-    }
-    if (!session.monitor.status.evidence.hook) return typed;
-    return withDeadline(submitted, CONFIRMATION_TIMEOUT_MS, () => typed);
   }
 }

@@ -1,5 +1,5 @@
 import { Disposables, Emitter, type Disposable } from '../../bridge/common/base/events';
-import { Timer } from '../../bridge/common/base/time';
+import { systemClock, Timer } from '../../bridge/common/base/time';
 import type { Milestone } from '../status/evidence';
 import type { Session } from './session';
 import type { Sessions } from './sessions';
@@ -45,16 +45,15 @@ interface Watch {
   hasWorked?: boolean;
 }
 
-/** It waits, is unread, or has held asks and no turn under way whose end could release them. */
 function needsUser({ status: { state, unread }, outbox }: Session): boolean {
-  return state === 'waiting' || unread || (outbox.held.length > 0 && state !== 'working');
+  return state === 'waiting' || unread || outbox.needsUser;
 }
 
 /** Decides what is unread, and what is worth a notification. */
 export class Attention {
   private readonly noticed = new Emitter<Notice>();
   readonly onNotice = this.noticed.event;
-  private readonly startedAt = Date.now();
+  private readonly startedAt = systemClock.elapsed();
   private readonly watches = new Map<Session, Watch>();
   private readonly following: Disposable;
 
@@ -89,7 +88,7 @@ export class Attention {
     const { sessions, isLookingAt } = this.options;
     if (milestone.kind !== 'needsYou' && !isLookingAt(session)) session.status.setUnread(true);
     // What happened before this window was up has been seen, or shows in the view.
-    if (milestone.at < this.startedAt) return;
+    if (Date.now() - milestone.at > systemClock.elapsed() - this.startedAt) return;
     if (milestone.kind === 'finished' || milestone.kind === 'failed') watch.hasWorked = true;
     watch.isPending = true;
     // The refresh drops agents that have died, which no signal would say.
@@ -107,9 +106,7 @@ export class Attention {
     }
     if (kind === 'finished' && this.announceIfAllDone()) return;
     const routine =
-      (kind === 'finished' || kind === 'wentQuiet') &&
-      turnMs < longTurnMs() &&
-      session.outbox.held.length === 0;
+      (kind === 'finished' || kind === 'wentQuiet') && turnMs < longTurnMs() && !session.outbox.needsUser;
     if (!routine && !isLookingAt(session) && isWanted(kind)) this.noticed.fire({ kind, session });
     if (kind === 'failed') this.announceIfAllDone();
   }

@@ -3,13 +3,15 @@ import type * as jsonc from 'jsonc-parser';
 import type { Catalog } from '../../bridge/common/agents/catalog';
 import { messageOf, unlessFailing, type Log } from '../../bridge/common/base/errors';
 import { FolderWatch } from '../../bridge/common/base/files';
-import { every } from '../../bridge/common/base/time';
+import { every, Timer } from '../../bridge/common/base/time';
 import { parseJson } from '../../bridge/common/base/values';
 import { Spool } from '../../bridge/common/store/spool';
 import type { Session } from './session';
 
 /** Events that no window has taken by then are of an agent outside the editor, or of a nested one. */
 const UNCLAIMED_LIFETIME_MS = 10 * 60 * 1000;
+/** An event that is still not whole by then never will be: its hook was killed, or the disk is full. */
+const WRITING_MS = 2000;
 
 export interface HookInboxOptions {
   readonly dataFolder: string;
@@ -35,6 +37,9 @@ export class HookInbox {
   private readonly watch = new FolderWatch(() => this.collectSoon());
   /** Processes that are no session's, as far as a fresh look at the terminals has shown. */
   private strangers = new Set<number>();
+  /** The events that have been given up for lost. */
+  private lost = new Set<string>();
+  private readonly secondLook = new Timer();
   private scheduled?: NodeJS.Immediate;
   private disposed = false;
   private readonly sweeper = every(UNCLAIMED_LIFETIME_MS, () => this.guarded(() => this.removeUnclaimed()));
@@ -63,11 +68,13 @@ export class HookInbox {
   collect(): Set<Session> {
     const groups = this.spool.byEmitter();
     const unfinished = new Set<Session>();
+    this.lost = new Set([...groups.values()].flat().filter((name) => this.lost.has(name)));
     for (const session of this.sessions.all()) {
       const names = session.family.flatMap(({ pid }) => groups.get(pid) ?? []);
       for (const { pid } of session.family) groups.delete(pid);
       if (names.length > 0 && session.isOwned() && !this.take(session, names)) unfinished.add(session);
     }
+    if (unfinished.size > 0) this.secondLook.start(WRITING_MS, () => this.collectSoon());
     // An agent's first hook can come before the agent has been detected.
     if ([...groups.keys()].some((pid) => !this.strangers.has(pid))) {
       this.sessions.refreshFamilies().then(
@@ -83,6 +90,7 @@ export class HookInbox {
   dispose(): void {
     this.disposed = true;
     clearImmediate(this.scheduled);
+    this.secondLook.dispose();
     this.sweeper.dispose();
     this.watch.dispose();
   }
@@ -96,14 +104,22 @@ export class HookInbox {
       // Some agents also run the hooks in another agent's settings.
       if (session.definition?.signals && session.definition.id !== agent) continue;
       const signals = this.options.catalog().find(({ id }) => id === agent)?.signals;
-      const report = signals?.readHook(event, parsePayload(payload));
+      const whole = parseJson(payload);
+      const report = signals?.readHook(event, whole ?? parsePayload(payload));
       if (report?.folder !== undefined) session.observeReportedFolder(report.folder);
-      if (report) session.monitor.hearHook(report, at);
+      if (report) session.monitor.hearHook(report, at, whole === undefined);
     }
     // They are removed only once they are in the stored status, so that a crash in between loses none.
     this.spool.remove(events.map(({ name }) => name));
-    // A hook that was killed leaves a part for good.
-    return !names.some((name) => Date.now() - (this.spool.timeOf(name) ?? 0) < 2000);
+    const parts = names.filter(
+      (name) => !this.lost.has(name) && !events.some((event) => event.name === name),
+    );
+    const abandoned = parts.filter(
+      (name) => Math.abs(Date.now() - (this.spool.timeOf(name) ?? 0)) >= WRITING_MS,
+    );
+    for (const name of abandoned) this.lost.add(name);
+    if (abandoned.length > 0) session.monitor.hearLostHook();
+    return parts.length === abandoned.length;
   }
 
   private removeUnclaimed(): void {

@@ -6,6 +6,7 @@ import { listFolder } from '../../bridge/common/base/files';
 import { findAlive, isPidInUse, type ProcessTable } from '../../bridge/common/platform/processes';
 import { identityOf, sessionsFolder } from '../../bridge/common/store/folders';
 import { StoredFormat } from '../../bridge/common/store/formats';
+import { HELD_FOLDER_NAME, HeldAsks } from '../asks/held-asks';
 import type { Seat } from '../seats/seat';
 
 const FOREIGN_SESSION_LIFETIME_MS = 7 * 24 * 60 * 60 * 1000;
@@ -72,7 +73,10 @@ export class Ownership {
   }
 }
 
-/** Deletes the folders of sessions that ended with no window looking. `salvage` gets each one first. */
+/**
+ * Deletes the folders of sessions that ended with no window looking. `salvage` gets each one first, and the
+ * held asks that it leaves stay there for their own workspace.
+ */
 export async function removeEndedSessions(
   dataFolder: string,
   table: ProcessTable,
@@ -89,6 +93,8 @@ export async function removeEndedSessions(
     const changedAt = statSync(storage, { throwIfNoEntry: false })?.mtimeMs ?? 0;
     if (foreign && Date.now() - changedAt < FOREIGN_SESSION_LIFETIME_MS) continue;
     salvage(storage);
-    rmSync(storage, { recursive: true, force: true });
+    const hasAsksLeft = new HeldAsks(storage).list().length > 0;
+    const parts = hasAsksLeft ? listFolder(storage).filter((name) => name !== HELD_FOLDER_NAME) : [''];
+    for (const name of parts) rmSync(path.join(storage, name), { recursive: true, force: true });
   }
 }

@@ -14,9 +14,10 @@ import { StoredFormat } from '../../bridge/common/store/formats';
 import { Inbox, type Mail } from '../../bridge/common/store/inbox';
 import type { Channel, ChannelOwner } from '../channels/channel';
 import type { Addressee } from '../asks/checks';
-import { Outbox, type HeldAsk, type OutboxOptions } from '../asks/outbox';
+import { Outbox, type OutboxOptions, type UnsentAsk } from '../asks/outbox';
 import { branchOf, ResolvedFolder } from '../routing/folders';
 import type { Place } from '../routing/place';
+import type { Unwatched } from '../seats/screen';
 import type { Seat } from '../seats/seat';
 import { SessionMonitor } from '../status/session-monitor';
 import type { SessionStatus } from '../status/session-status';
@@ -45,9 +46,9 @@ export interface SessionSnapshot {
   readonly summary?: string;
   readonly backgroundWork: boolean;
   /** What the user should know before trusting the state. */
-  readonly caveat?: 'inBackground' | 'signalLost' | 'unwatched';
-  readonly held: readonly HeldAsk[];
-  readonly whyHeld?: string;
+  readonly caveat?: 'inBackground' | Extract<Unwatched, { kind: 'unavailable' }>;
+  /** Those that wait in the agent's box, and then the queue. */
+  readonly unsent: readonly UnsentAsk[];
   readonly mail: readonly Mail[];
   readonly successor?: string;
 }
@@ -70,6 +71,7 @@ export class Session implements Addressee {
   /** Private to the user, and shared by whichever windows and bridges serve the session. */
   readonly storage: string;
   readonly monitor: SessionMonitor;
+  readonly channel: Channel;
   readonly outbox: Outbox;
   readonly bridges = new Set<Peer>();
   /** The agent's own processes, outermost first. */
@@ -102,6 +104,7 @@ export class Session implements Addressee {
     this.givenName = nameFormat.read(this.fileOf('name'))?.name ?? '';
     this.successor = retiredFormat.read(this.fileOf('retired'))?.successor;
     this.monitor = new SessionMonitor(this, options.log);
+    this.channel = options.openChannel(this);
     this.outbox = new Outbox(this, options);
     this.rereadMail();
     this.monitor.onChange(() => this.changed.fire());
@@ -138,7 +141,7 @@ export class Session implements Addressee {
 
   /** Whether more is to come before it is done. */
   get isBusy(): boolean {
-    return this.status.isBusy || this.outbox.held.length > 0;
+    return this.status.isBusy || this.outbox.isWaitingToSend;
   }
 
   get place(): Place {
@@ -151,11 +154,10 @@ export class Session implements Addressee {
   snapshot(): SessionSnapshot {
     const { id, agent, agentName, name, folder, branch, isConnected, mail, successor } = this;
     const { state, since, unread, summary, verdict } = this.status;
-    const { held, whyHeld } = this.outbox;
     return {
       ...{ id, pid: this.process.root.pid, agent, agentName, name, folder, branch, isConnected },
       ...{ state, since, unread, summary, backgroundWork: verdict.backgroundWork, caveat: this.caveat() },
-      ...{ pane: this.seat.pane, held, whyHeld, mail, successor },
+      ...{ pane: this.seat.pane, unsent: this.outbox.unsent(), mail, successor },
     };
   }
 
@@ -215,13 +217,14 @@ export class Session implements Addressee {
     const appearance = JSON.stringify([agent, name, folder, branch, isConnected, inForeground, seat.pane]);
     if (appearance === this.appearance) return;
     this.appearance = appearance;
+    this.outbox.review();
     this.changed.fire();
   }
 
   /** The agent has ended. Its held asks go back to the user, and its storage goes. */
   end(): void {
     this.dispose();
-    this.options.history.salvage(this.storage, `${this.agentName} exited while the ask was held.`);
+    this.options.history.salvage(this.storage, `${this.agentName} exited while the ask was queued.`);
     rmSync(this.storage, { recursive: true, force: true });
   }
 
@@ -229,6 +232,8 @@ export class Session implements Addressee {
   dispose(): void {
     if (this.hasLeft) return;
     this.hasLeft = true;
+    this.outbox.dispose();
+    this.channel.dispose();
     this.monitor.dispose();
     this.left.fire();
   }
@@ -239,10 +244,8 @@ export class Session implements Addressee {
 
   private caveat(): SessionSnapshot['caveat'] {
     if (!this.inForeground) return 'inBackground';
-    if (this.monitor.screen) return undefined;
-    const { state, evidence } = this.status;
-    const doubtful = (state === 'waiting' || state === 'unknown') && evidence.hook && !evidence.file?.state;
-    return doubtful ? 'signalLost' : 'unwatched';
+    const { unwatched } = this.monitor.screen;
+    return unwatched?.kind === 'unavailable' ? unwatched : undefined;
   }
 
   private fileOf(name: string): string {

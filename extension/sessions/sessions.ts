@@ -168,7 +168,7 @@ export class Sessions {
     const { dataFolder, history } = this.options;
     if (this.disposed) return;
     await removeEndedSessions(dataFolder, openProcessTable(), (storage) =>
-      history.salvage(storage, 'Its agent exited while it was held.'),
+      history.salvageOwn(storage, 'Its agent exited while it was queued.'),
     );
   }
 

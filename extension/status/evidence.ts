@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { compareSignals, signalSchema, type Signal } from './signal';
+import { signalSchema, type Signal } from './signal';
 import type { Verdict } from './verdict';
 
 const latest = z.optional(signalSchema);
@@ -11,11 +11,17 @@ export const evidenceSchema = z.object({
   title: latest,
   progress: latest,
   model: latest,
+  /** What the agent's screen reader made of its input area. */
+  area: latest,
   screen: latest,
+  /** The last time that the screen was lost. What was read from it before is out of date. */
+  loss: latest,
   /** The last time that the screen began to change. */
   wakening: latest,
   /** The last hook that showed a turn under way. */
   work: latest,
+  /** The last time that the input area showed one. */
+  shownWork: latest,
   /** The last hook that said how a turn ended. */
   turnEnd: latest,
   prompt: latest,
@@ -32,30 +38,34 @@ const KINDS: Record<keyof Evidence, (signal: Signal) => boolean> = {
   title: ({ source }) => source === 'title',
   progress: ({ source }) => source === 'progress',
   model: ({ source, state }) => source === 'model' && state !== undefined,
+  area: ({ source }) => source === 'area',
   screen: ({ screen }) => screen !== undefined,
+  loss: ({ screen }) => screen === 'lost',
   wakening: ({ screen }) => screen === 'changing',
   work: ({ source, state }) => source === 'hook' && (state === 'working' || state === 'waiting'),
+  shownWork: ({ source, state }) => source === 'area' && state === 'working',
   turnEnd: ({ source, state, ending }) => source === 'hook' && (state === 'failed' || ending !== undefined),
   prompt: ({ prompt }) => prompt !== undefined,
   activity: ({ source, summary }) => source === 'hook' && summary !== undefined,
   statement: ({ source, summary }) => source === 'model' && summary !== undefined,
 };
 
-/** The reducer. The same signals give the same evidence in any order, however often each one comes. */
+/** The reducer. `signal` is later than all that the evidence holds. */
 export function withSignal(evidence: Evidence, signal: Signal): Evidence {
   const next = { ...evidence };
-  for (const kind of Object.keys(KINDS) as (keyof Evidence)[]) {
-    const known = evidence[kind];
-    if (KINDS[kind](signal) && (!known || compareSignals(signal, known) > 0)) next[kind] = signal;
-  }
+  for (const kind of Object.keys(KINDS) as (keyof Evidence)[]) if (KINDS[kind](signal)) next[kind] = signal;
   return next;
 }
 
 export function isAfter(signal: Signal | undefined, other: Signal | undefined): boolean {
-  return signal !== undefined && (other === undefined || compareSignals(signal, other) > 0);
+  return signal !== undefined && (other === undefined || signal.sequence > other.sequence);
 }
 
-/** With only the screen to go by, a shorter burst is typing or a repaint, and no turn. */
+export function lastSequence(signals: readonly (Signal | undefined)[]): number {
+  return Math.max(0, ...signals.map((signal) => signal?.sequence ?? 0));
+}
+
+/** With only the screen's motion to go by, a shorter burst is typing or a repaint, and no turn. */
 const SHORTEST_UNREPORTED_TURN_MS = 10_000;
 
 /** Something that the user may want to hear of. */
@@ -78,7 +88,7 @@ export interface Step {
   readonly at: number;
 }
 
-/** Follows the turn through one change of verdict. A turn with background work left is not over. */
+/** Follows the turn through one change of verdict. A turn is not over while tasks that it began are running. */
 export function advanceTurn(
   turn: Turn | undefined,
   { before, after, evidence, at }: Step,
@@ -86,23 +96,25 @@ export function advanceTurn(
   const turnMs = at - (turn?.startedAt ?? at);
   const entering = (kind: Milestone['kind']): Milestone | undefined =>
     before.state === after.state ? undefined : { kind, at, turnMs };
+  const begun = (reported: boolean): Turn =>
+    turn && (turn.reported || !reported) ? turn : { startedAt: at, reported };
   switch (after.state) {
     case 'working':
-    case 'waiting': {
-      const reported = after.source !== 'screen';
-      const current = turn && (turn.reported || !reported) ? turn : { startedAt: at, reported };
-      return { turn: current, milestone: after.state === 'waiting' ? entering('needsYou') : undefined };
-    }
+      return { turn: begun(after.source !== 'screen') };
+    case 'waiting':
+      // A dialog that only the screen shows can come before any turn, as one about trust does.
+      return { turn: after.source === 'area' ? turn : begun(true), milestone: entering('needsYou') };
     case 'failed':
-      return { milestone: entering('failed') };
+      // An error that is still on the screen after a reload has been told of.
+      return { milestone: turn || after.source !== 'area' ? entering('failed') : undefined };
     case 'idle': {
-      if (after.backgroundWork) return { turn };
-      const stoppedByUser = evidence.hook?.ending === 'interrupted';
+      if (after.awaitsTasks) return { turn };
+      const stoppedByUser = [evidence.hook, evidence.area].some((end) => end?.ending === 'interrupted');
       return turn?.reported && !stoppedByUser ? { milestone: { kind: 'finished', at, turnMs } } : {};
     }
     case 'quiet':
       return {
-        turn: turn?.reported && evidence.work ? turn : undefined,
+        turn: turn?.reported && (evidence.work ?? evidence.shownWork) ? turn : undefined,
         milestone: turnMs >= SHORTEST_UNREPORTED_TURN_MS ? entering('wentQuiet') : undefined,
       };
     case 'unknown':

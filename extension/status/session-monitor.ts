@@ -7,9 +7,11 @@ import { messageOf, type Log } from '../../bridge/common/base/errors';
 import { Disposables, Emitter } from '../../bridge/common/base/events';
 import { Timer } from '../../bridge/common/base/time';
 import type { ProcessTable } from '../../bridge/common/platform/processes';
-import type { CommandOutput } from '../seats/command-output';
-import { ScreenWatcher, type ScreenListener } from '../seats/screen-watcher';
+import { Screen, type ScreenListener } from '../seats/screen';
+import type { Seat } from '../seats/seat';
+import { AreaSignals, HOOK_LEAD_MS, type Sight } from './area-signals';
 import type { Milestone } from './evidence';
+import { ScreenMotion } from './screen-motion';
 import { SessionStatus } from './session-status';
 import { signalOf, type Signal } from './signal';
 import { StatusFile } from './status-file';
@@ -31,22 +33,27 @@ export interface Monitored {
 /** Feeds one session's status from its hooks, its screen, its status file and its model. */
 export class SessionMonitor {
   private readonly changed = new Emitter<void>();
-  private readonly settled = new Emitter<void>();
+  private readonly sighted = new Emitter<Sight>();
   private readonly prompted = new Emitter<string>();
   private readonly reached = new Emitter<Milestone>();
+  /** The status has changed, or the kind of `sight`. */
   readonly onChange = this.changed.event;
-  /** The screen has come to rest after a turn. */
-  readonly onSettled = this.settled.event;
+  /** `sight` has changed, if only in the text of the box. */
+  readonly onSight = this.sighted.event;
   /** A hook has seen a prompt. */
   readonly onPrompt = this.prompted.event;
   readonly onMilestone = this.reached.event;
   readonly status: SessionStatus;
-  screen?: ScreenWatcher;
-  /** We have typed something that the agent has not been seen to take as a prompt. */
-  hasUnsentText = false;
-  private readonly owned = new Disposables({ dispose: () => this.screen?.dispose() });
+  readonly screen: Screen;
+  /** The input area as of the last output that has been taken in. */
+  sight: Sight = { kind: 'unwatched', why: { kind: 'coming' } };
+  private readonly owned = new Disposables();
   private readonly silenceTimer = this.owned.add(new Timer());
-  private hasShownBox = false;
+  private readonly fileTimer = this.owned.add(new Timer());
+  private readonly area: AreaSignals;
+  private motion?: ScreenMotion;
+  private isHidden = false;
+  private title?: { state?: ReportedState; hasMoved: boolean };
   private statusFile?: StatusFile;
   private lookedForFile = false;
   private lastReportAt = Date.now();
@@ -63,6 +70,8 @@ export class SessionMonitor {
         onFault: (error) => this.logFault(error),
       }),
     );
+    this.area = this.owned.add(new AreaSignals(this.status));
+    this.screen = this.owned.add(new Screen(session.process.root.terminal?.device, this.screenListener()));
     this.checkSilence();
   }
 
@@ -83,58 +92,56 @@ export class SessionMonitor {
           new StatusFile(
             described.path(workerPid, environment.HOME ?? os.homedir(), environment),
             (content) => described.read(content),
-            (signal) => this.status.push(signal),
+            (signal) => this.status.hear(signal),
           ),
         );
       })
       .catch((error: unknown) => this.logFault(error));
   }
 
-  hearHook(report: AgentReport, at: number): void {
+  hearHook(report: AgentReport, at: number, wasCut = false): void {
     if (report.transcript !== undefined) this.status.noteTranscript(report.transcript);
-    const latest = this.status.evidence.hook?.at ?? 0;
-    // The spool has put events of one tick in order, which equal times would lose.
-    this.status.push(signalOf('hook', Math.abs(at - latest) < 0.5 ? latest + 0.01 : at, report));
-    this.status.merge();
+    this.status.hear({ ...signalOf('hook', at, report), unsure: wasCut || undefined });
+    if (report.state === undefined) return;
+    this.area.noteHook();
+    // After a reload, hooks are heard later than a status file that was written after them.
+    this.fileTimer.start(HOOK_LEAD_MS, () => {
+      const { file, hook } = this.status.evidence;
+      if (file?.state === 'idle' && this.status.verdict.source === 'hook' && hook?.state !== 'idle')
+        this.status.hear(file);
+    });
+  }
+
+  /** A hook began to tell of something and never finished. It may have been the start of a turn. */
+  hearLostHook(): void {
+    if (this.status.evidence.hook?.state === 'idle')
+      this.status.hear({ source: 'hook', state: 'idle', unsure: true, at: Date.now() });
   }
 
   hearModel(report: AgentReport): void {
-    const at = Math.max(Date.now(), (this.status.evidence.model?.at ?? 0) + 0.01);
-    this.status.push(signalOf('model', at, report));
-    this.status.merge();
+    this.status.hear(signalOf('model', Date.now(), report));
   }
 
-  /** Watches this output as the agent's screen, or none. */
-  watch(output: CommandOutput | undefined): void {
-    if (this.screen?.output === output) return;
-    if (this.screen) this.status.push({ source: 'screen', screen: 'lost', at: Date.now() });
-    this.screen?.dispose();
-    this.screen = output && this.createWatcher(output);
-    // An agent that is idle by its first signal has no turn's end to settle after.
-    if (this.status.state === 'idle' && !this.status.evidence.screen) this.screen?.motion.settle();
-    this.checkSilence();
-    this.changed.fire();
+  /** The agent has taken a prompt of ours, and no hook has said so. */
+  noteSubmission(): void {
+    this.area.noteSubmission();
   }
 
-  /**
-   * What the agent's input box shows now. It is `missing` only if it has been seen before: a release that draws
-   * its box in a new way must not lose Enter for good.
-   */
-  inputBox(): 'empty' | 'filled' | 'missing' | 'unknown' {
-    const draft = this.screen && this.signals?.showsDraft?.(this.screen.view());
-    if (draft === undefined) return this.hasShownBox ? 'missing' : 'unknown';
-    this.hasShownBox = true;
-    return draft ? 'filled' : 'empty';
+  /** Call it at each refresh, with the seat whose foreground the agent has, or with none. */
+  watch(seat: Seat | undefined): void {
+    this.screen.follow(seat);
+    // A bridge can name the agent, and so its reader, after the screen has come to rest.
+    if (this.sight.kind === 'noReader' || this.sight.kind === 'unwatched') this.look();
   }
 
-  /** Takes in whatever has arrived and not been merged yet. */
+  /** Takes in whatever has arrived and not been read yet. */
   async catchUp(): Promise<void> {
-    await this.screen?.catchUp();
+    await this.screen.catchUp();
     this.statusFile?.read();
-    this.status.merge();
   }
 
   dispose(): void {
+    this.motion?.dispose();
     this.owned.dispose();
   }
 
@@ -142,60 +149,75 @@ export class SessionMonitor {
     this.log.error(`The status of ${String(this.session)} may be wrong. ${messageOf(error)}`);
   }
 
-  private createWatcher(output: CommandOutput): ScreenWatcher {
-    const said = new Map<Signal['source'], ReportedState | undefined>();
-    // A spinner in the title sets it ten times a second, and only a change of state is news.
-    const say = (source: 'title' | 'progress', state: ReportedState | undefined): void => {
-      const previous = this.status.evidence[source];
-      if (said.has(source) ? said.get(source) === state : state === undefined && !previous?.state) return;
-      said.set(source, state);
-      this.status.push({ source, state, at: Math.max(Date.now(), (previous?.at ?? 0) + 0.01) });
-      this.status.merge();
-    };
-    let title: { state?: ReportedState; hasMoved: boolean } | undefined;
-    const listener: ScreenListener = {
+  private screenListener(): ScreenListener {
+    return {
       onTitle: (text) => {
+        const { title } = this;
         const state = this.signals?.readTitle?.(text);
-        title = { state, hasMoved: title !== undefined && (title.hasMoved || title.state !== state) };
+        this.title = { state, hasMoved: title !== undefined && (title.hasMoved || title.state !== state) };
       },
-      // Only a batch's last title counts: an earlier one may be older than a hook that has come meanwhile.
-      onBatchEnd: () => {
-        if (!title) return;
-        // A whole turn can lie in one batch, and its end is news though the title is as it was.
-        if (title.hasMoved) said.delete('title');
-        title.hasMoved = false;
-        say('title', title.state);
+      onProgress: (progress) => this.hearSequence('progress', this.signals?.readProgress?.(progress)),
+      onDraw: () => {
+        this.isHidden = false;
+        // Only a batch's last title counts. A whole turn can lie in one batch, so its end is news regardless.
+        if (this.title) this.hearSequence('title', this.title.state, this.title.hasMoved);
+        this.title &&= { ...this.title, hasMoved: false };
+        this.look();
       },
-      // The title that tells of an approval is held back with the spinner, which no dialog has.
-      onHidden: () => title?.state === 'waiting' && say('title', 'working'),
-      onProgress: (progress) => say('progress', this.signals?.readProgress?.(progress)),
-      onMotion: (screen, at) => {
-        if (screen !== 'changing' && !this.hasShownBox) this.inputBox();
-        this.status.push({ source: 'screen', screen, at });
+      onHidden: () => {
+        this.isHidden = true;
+        // The title that tells of an approval is held back with the spinner, which no dialog has.
+        if (this.title?.state === 'waiting') this.hearSequence('title', 'working');
+        this.look();
       },
-      onSettled: () => {
-        if (!this.hasShownBox) this.inputBox();
-        this.settled.fire();
+      onWatchChange: () => {
+        if (this.motion && this.screen.unwatched) {
+          this.motion.dispose();
+          this.motion = this.title = undefined;
+          this.isHidden = false;
+          this.status.hear({ source: 'screen', screen: 'lost', at: Date.now() });
+        }
+        this.look();
+        this.checkSilence();
+        this.changed.fire();
       },
       onFault: (error) => this.logFault(error),
     };
-    const device = this.session.process.root.terminal?.device;
-    return new ScreenWatcher(output, device, listener, this.signals?.restlessRow);
+  }
+
+  /** A spinner in the title sets it ten times a second, and only a change of state is news. */
+  private hearSequence(source: 'title' | 'progress', state: ReportedState | undefined, isNews = false): void {
+    const { [source]: said, loss } = this.status.evidence;
+    const isStale = said !== undefined && said.sequence < (loss?.sequence ?? 0);
+    if (isNews || isStale || said?.state !== state) this.status.hear({ source, state, at: Date.now() });
+  }
+
+  private look(): void {
+    const [reader, why] = [this.session.definition?.screen, this.screen.unwatched];
+    const view = why || this.isHidden ? undefined : this.screen.view();
+    const before = this.sight;
+    if (!reader) this.sight = { kind: 'noReader' };
+    else if (why) this.sight = { kind: 'unwatched', why };
+    else this.sight = view ? reader.read(view) : { kind: 'hidden' };
+    this.area.see(this.sight);
+    if (!why) {
+      this.motion ??= new ScreenMotion((screen, at) => this.status.hear({ source: 'screen', screen, at }));
+      if (view) this.motion.observe(view.lines.join('\n'));
+      else this.motion.observeUnseen();
+    }
+    if (JSON.stringify(before) !== JSON.stringify(this.sight)) this.sighted.fire(this.sight);
+    if (before.kind !== this.sight.kind) this.changed.fire();
   }
 
   private follow(signal: Signal, before: Verdict): void {
     const { state } = this.status;
-    if (state !== 'idle') this.screen?.motion.unsettle();
-    else if (before.state !== 'idle') this.screen?.motion.settle();
     if (state !== before.state) {
       const lag = Math.max(0, Math.round(Date.now() - signal.at));
       this.log.info(`${String(this.session)} is ${state}, ${lag} ms after a ${signal.source} signal.`);
     }
-    if (signal.source === 'screen') return;
-    const tookPrompt = signal.source === 'file' && before.state === 'idle' && state === 'working';
-    if (signal.prompt !== undefined || (tookPrompt && !this.status.evidence.hook)) this.hasUnsentText = false;
+    if (signal.source === 'screen' || signal.source === 'area') return;
     this.lastReportAt = Date.now();
-    this.screen?.motion.noteReport();
+    this.motion?.noteReport();
     this.checkSilence();
     if (signal.prompt !== undefined) this.prompted.fire(signal.prompt);
   }
@@ -203,12 +225,12 @@ export class SessionMonitor {
   /** With no screen to watch, an interrupt goes unheard. The terminal's device still shows when output stops. */
   private checkSilence(): void {
     this.silenceTimer.stop();
-    if (this.screen) return;
+    if (!this.screen.unwatched) return;
     this.silenceTimer.start(SILENCE_CHECK_MS, () => {
       if (this.status.state !== 'working') return;
       const lastSign = Math.max(this.lastReportAt, this.lastOutputAt());
       if (Date.now() - lastSign < SILENT_AFTER_MS) this.checkSilence();
-      else this.status.push({ source: 'screen', screen: 'silent', at: Date.now() });
+      else this.status.hear({ source: 'screen', screen: 'silent', at: Date.now() });
     });
   }
 

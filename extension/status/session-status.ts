@@ -1,9 +1,16 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
 import type { SessionState } from '../../bridge/common/base/constants';
-import { StoredFormat } from '../../bridge/common/store/formats';
-import { advanceTurn, evidenceSchema, withSignal, type Evidence, type Milestone } from './evidence';
-import { compareSignals, type Signal } from './signal';
+import { StoredFormat, type Migration } from '../../bridge/common/store/formats';
+import {
+  advanceTurn,
+  evidenceSchema,
+  lastSequence,
+  withSignal,
+  type Evidence,
+  type Milestone,
+} from './evidence';
+import type { NewSignal, Signal } from './signal';
 import { judge, summaryOf, type Verdict, type WrittenSummary } from './verdict';
 
 const PROMPTS_KEPT = 5;
@@ -17,10 +24,20 @@ const recordSchema = z.object({
   transcript: z.optional(z.string()),
   written: z.optional(z.object({ text: z.string(), at: z.number() })),
 });
-const recordFormat = new StoredFormat(1, recordSchema);
+
+/** Version 1 ordered signals by their times. */
+const withSequences: Migration = (record) => {
+  const signals = Object.entries(record.evidence as Record<string, NewSignal>);
+  const times = signals.map(([, { at }]) => at).sort((first, second) => first - second);
+  const numbered = signals.map(
+    ([kind, signal]) => [kind, { ...signal, sequence: times.indexOf(signal.at) + 1 }] as const,
+  );
+  return { ...record, evidence: Object.fromEntries(numbered) };
+};
+const recordFormat = new StoredFormat(2, recordSchema, [withSequences]);
 
 export interface StatusListener {
-  /** A signal was news. `before` is the verdict that it replaced. */
+  /** `before` is the verdict that it replaced. */
   onSignal(signal: Signal, before: Verdict): void;
   onMilestone(milestone: Milestone): void;
   onChange(): void;
@@ -30,12 +47,8 @@ export interface StatusListener {
 /** One session's status. It is kept in the session's storage, so it outlives a reload. */
 export class SessionStatus {
   verdict: Verdict;
-  /** Counts what the agent has reported. The screen's motion does not count. */
-  reportCount = 0;
   private readonly record: z.infer<typeof recordSchema>;
-  private readonly unmerged: Signal[] = [];
   private readonly file: string;
-  private scheduled?: NodeJS.Immediate;
   private disposed = false;
 
   constructor(
@@ -49,8 +62,9 @@ export class SessionStatus {
     const stored = judge(evidence);
     // Whichever window watched the screen, this one has not.
     if (evidence.screen && evidence.screen.screen !== 'silent') {
-      const screen = evidence.screen.screen === 'still' && stored.state === 'quiet' ? 'silent' : 'lost';
-      this.record.evidence = withSignal(evidence, { source: 'screen', screen, at: now });
+      this.add({ source: 'screen', screen: 'lost', at: now });
+      if (evidence.screen.screen === 'still' && stored.state === 'quiet')
+        this.add({ source: 'screen', screen: 'silent', at: now });
     }
     this.verdict = judge(this.record.evidence);
     if (this.verdict.state !== stored.state) this.record.since = now;
@@ -75,16 +89,19 @@ export class SessionStatus {
 
   /** Whether more is to come before the agent is done. */
   get isBusy(): boolean {
-    return (
-      this.state === 'working' || this.state === 'waiting' || this.verdict.backgroundWork || this.isInTurn
-    );
+    return this.state === 'working' || this.state === 'waiting' || this.verdict.awaitsTasks || this.isInTurn;
   }
 
   /** Whether the agent has done something and has stopped. */
   get hasFinished(): boolean {
-    const { hook, work, turnEnd } = this.evidence;
-    const hasOnlyStarted = hook !== undefined && !work && !turnEnd;
+    const { hook, area, turnEnd } = this.evidence;
+    const hasOnlyStarted = (hook ?? area?.state) !== undefined && this.lastWork === 0 && !turnEnd;
     return ['idle', 'failed', 'quiet'].includes(this.state) && !hasOnlyStarted;
+  }
+
+  /** Changes whenever the agent is seen at work, so it tells one rest from the next. */
+  get lastWork(): number {
+    return lastSequence([this.evidence.work, this.evidence.shownWork]);
   }
 
   get evidence(): Evidence {
@@ -109,23 +126,29 @@ export class SessionStatus {
     this.record.transcript = file;
   }
 
-  /** The signal is merged in the next turn of the event loop, so a listener may push one. */
-  push(signal: Signal): void {
+  hear(heard: NewSignal): void {
     if (this.disposed) return;
-    this.unmerged.push(signal);
-    this.scheduled ??= setImmediate(() => this.merge());
-  }
-
-  /** Takes in the pushed signals now, without waiting for the next turn of the event loop. */
-  merge(): void {
-    clearImmediate(this.scheduled);
-    this.scheduled = undefined;
-    const { state } = this;
-    const news = this.unmerged
-      .splice(0)
-      .sort(compareSignals)
-      .filter((signal) => this.apply(signal));
-    if (state !== this.state || news.some(({ source }) => source !== 'screen')) this.publish();
+    const { record, verdict: before } = this;
+    const isPrompt = heard.prompt !== undefined;
+    const signal = this.add(isPrompt ? { ...heard, tasks: record.evidence.turnEnd?.tasks } : heard);
+    const { evidence } = record;
+    this.verdict = judge(evidence);
+    const hasChanged = this.verdict.state !== before.state;
+    if (hasChanged) record.since = Math.min(signal.at, Date.now());
+    if (signal.prompt !== undefined) {
+      record.prompts = [...record.prompts, signal.prompt].slice(-PROMPTS_KEPT);
+      record.unread = false;
+    }
+    const { turn, milestone } = advanceTurn(record.turn, {
+      before,
+      after: this.verdict,
+      evidence,
+      at: signal.at,
+    });
+    record.turn = turn;
+    if (hasChanged || signal.source !== 'screen') this.publish();
+    this.listener.onSignal(signal, before);
+    if (milestone) this.listener.onMilestone(milestone);
   }
 
   setUnread(unread: boolean): void {
@@ -141,28 +164,13 @@ export class SessionStatus {
 
   dispose(): void {
     this.disposed = true;
-    clearImmediate(this.scheduled);
   }
 
-  private apply(signal: Signal): boolean {
-    const { record, verdict: before } = this;
-    const known = Object.values<Signal | undefined>(record.evidence);
-    const evidence = withSignal(record.evidence, signal);
-    const isNews = Object.values(evidence).includes(signal);
-    if (!isNews || known.some((other) => other && compareSignals(other, signal) === 0)) return false;
-    record.evidence = evidence;
-    this.verdict = judge(evidence);
-    if (signal.source !== 'screen') this.reportCount++;
-    if (signal.prompt !== undefined) record.prompts = [...record.prompts, signal.prompt].slice(-PROMPTS_KEPT);
-    if (this.verdict.state !== before.state) record.since = Math.min(signal.at, Date.now());
-    if (signal.prompt !== undefined) record.unread = false;
-
-    const step = { before, after: this.verdict, evidence, at: signal.at };
-    const { turn, milestone } = advanceTurn(record.turn, step);
-    record.turn = turn;
-    this.listener.onSignal(signal, before);
-    if (milestone) this.listener.onMilestone(milestone);
-    return true;
+  private add(heard: NewSignal): Signal {
+    const { record } = this;
+    const signal = { ...heard, sequence: lastSequence(Object.values(record.evidence)) + 1 };
+    record.evidence = withSignal(record.evidence, signal);
+    return signal;
   }
 
   private publish(): void {

@@ -4,7 +4,7 @@ import type { AgentReport } from '../../bridge/common/agents/definition';
 import { unlessFailing } from '../../bridge/common/base/errors';
 import { FolderWatch } from '../../bridge/common/base/files';
 import { parseJson } from '../../bridge/common/base/values';
-import { signalOf, type Signal } from './signal';
+import { signalOf, type NewSignal } from './signal';
 
 /** The file's own folder may come later, or never. */
 function nearestFolderAbove(file: string): string {
@@ -23,7 +23,7 @@ export class StatusFile {
   constructor(
     private readonly file: string,
     private readonly interpret: (content: unknown) => AgentReport | undefined,
-    private readonly emit: (signal: Signal) => void,
+    private readonly emit: (signal: NewSignal) => void,
   ) {
     this.start();
   }
@@ -39,10 +39,9 @@ export class StatusFile {
     }
     const content = parseJson(found.text);
     // What does not parse is being written, and the rest will be announced.
-    if (content === undefined || (found.text === last?.text && found.at <= last.at)) return;
-    // Two writes can fall in one tick of the file's clock.
-    this.last = { text: found.text, at: Math.max(found.at, (last?.at ?? 0) + 0.01) };
-    this.emit(signalOf('file', this.last.at, this.interpret(content) ?? {}));
+    if (content === undefined || (found.text === last?.text && found.at === last.at)) return;
+    this.last = found;
+    this.emit(signalOf('file', found.at, this.interpret(content) ?? {}));
   }
 
   dispose(): void {

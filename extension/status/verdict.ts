@@ -1,47 +1,69 @@
+import type { CutShort } from '../../bridge/common/agents/screen';
 import type { SessionState } from '../../bridge/common/base/constants';
-import { STILL_AFTER_MS } from './screen-motion';
 import { isAfter, type Evidence } from './evidence';
-import { compareSignals, type Signal, type Source } from './signal';
+import { STILL_AFTER_MS } from './screen-motion';
+import type { Signal, Source } from './signal';
 
 export interface Verdict {
   readonly state: SessionState;
   /** The kind of signal that the state rests on. */
   readonly source?: Source;
-  /** A hook or status file says that the agent is idle, and no turn is known to have been cut short. */
-  readonly certainlyIdle: boolean;
-  /** A hook says that the last turn ran to its end. */
-  readonly endedNormally: boolean;
+  /** It is at rest, and its last turn did not run to its end. */
+  readonly cutShort?: CutShort;
   readonly backgroundWork: boolean;
+  /** Some of that work began after the user's last prompt. A server from an earlier turn is not waited for. */
+  readonly awaitsTasks: boolean;
 }
+type Found = Pick<Verdict, 'state' | 'source'>;
 
 /** Turns what has been heard into one state. */
 export function judge(evidence: Evidence): Verdict {
-  const { hook, file, work, turnEnd } = evidence;
+  const { work, turnEnd, prompt, loss } = evidence;
+  const area = isAfter(evidence.area, loss) ? evidence.area : undefined;
+  const found = area?.state === undefined ? withoutArea(evidence) : byArea(area, evidence);
   const end = isAfter(turnEnd, work) ? turnEnd : undefined;
-  const found = stateOf(evidence);
+  // Most agents have no hook for an interrupt or a denial, so a turn that just stops was cut short.
+  const ending = cutShortBy(area) ?? (end ? cutShortBy(end) : work && 'interrupted');
   // An agent at rest after an error looks idle to its title, its status file and its reminders.
-  const state = found.state === 'idle' && end?.state === 'failed' ? 'failed' : found.state;
-  const idle = state === 'idle' && found.source !== 'model';
-  const endedNormally = idle && end?.ending === 'normal';
-  // An interrupt can put the prompt back in the box, where the next paste would join it.
-  const boxShouldBeEmpty = endedNormally || (work === undefined && end === undefined);
+  const state = found.state === 'idle' && ending === 'failed' ? 'failed' : found.state;
+  const backgroundWork = state === 'idle' && end?.backgroundWork === true;
   return {
     state,
     source: found.source,
-    certainlyIdle: idle && boxShouldBeEmpty && (hook?.state === 'idle' || file?.state === 'idle'),
-    endedNormally,
-    backgroundWork: state === 'idle' && end?.backgroundWork === true,
+    cutShort: state === 'working' || state === 'waiting' ? undefined : ending,
+    backgroundWork,
+    awaitsTasks: backgroundWork && end.tasks?.every((id) => prompt?.tasks?.includes(id)) !== true,
   };
 }
 
-function stateOf(evidence: Evidence): Pick<Verdict, 'state' | 'source'> {
-  const { screen, hook, file, progress } = evidence;
+function cutShortBy(signal: Signal | undefined): CutShort | undefined {
+  if (signal?.state === 'failed') return 'failed';
+  return signal?.ending === 'interrupted' ? 'interrupted' : undefined;
+}
+
+const isBusy = (signal: Signal | undefined): boolean =>
+  signal?.state === 'working' || signal?.state === 'waiting';
+const foundIn = ({ state, source }: Signal): Found => ({ state: state ?? 'unknown', source });
+
+/** The screen lags, so a hook outranks it until it has been read again. A title plays no part. */
+function byArea(area: Signal, { hook, file }: Evidence): Found {
+  if (area.state === 'waiting') return foundIn(area);
+  const reports = [file, isAfter(hook, area) ? hook : undefined];
+  const dialog = reports.find((report) => report?.state === 'waiting');
+  return foundIn(dialog ?? (isBusy(area) ? area : (reports.find(isBusy) ?? area)));
+}
+
+function withoutArea(evidence: Evidence): Found {
+  const { screen, hook, file, progress, area } = evidence;
   const claim = decidingClaim(evidence);
   if (claim?.state === undefined) {
     if (!screen || isCutOff(evidence)) return { state: 'unknown' };
-    return { state: screen.screen === 'still' ? 'quiet' : 'working', source: 'screen' };
+    // Over a known agent's box, what moves now and then is the user in a picker.
+    const isAtWork = area ? screen.screen === 'animated' : screen.screen !== 'still';
+    return { state: isAtWork ? 'working' : 'quiet', source: 'screen' };
   }
   const { state, source } = claim;
+  if (state === 'idle' && claim.unsure && file?.state !== 'idle') return { state: 'unknown' };
   if (isCutOff(evidence) && isFromScreen(claim) && !hook && !file?.state) return { state: 'unknown' };
   if (state === 'working' && file?.state !== 'working' && isAfter(screen, claim)) {
     if (screen?.screen === 'still') return { state: 'quiet', source: 'screen' };
@@ -58,15 +80,17 @@ const isCutOff = ({ screen }: Evidence): boolean => screen?.screen === 'lost' ||
 
 /** The latest report, unless a standing one overrules it. */
 function decidingClaim(evidence: Evidence): Signal | undefined {
-  const { hook, file, title, progress, screen } = evidence;
-  const reports = [hook, file, title, progress].filter((report) => report?.state !== undefined) as Signal[];
-  const sorted = reports.sort(compareSignals);
+  const { hook, file, title, progress, screen, area, loss } = evidence;
+  // Losing the screen does not close the dialog that was on it.
+  const lastShown = area?.state === 'waiting' ? area : undefined;
+  const reports = [hook, file, title, progress, lastShown].filter((report) => report?.state !== undefined);
+  const sorted = (reports as Signal[]).sort((first, second) => first.sequence - second.sequence);
   const dialog = sorted.findLast(({ state }) => state === 'waiting');
   const latest = sorted.findLast((report) => !(dialog && report === progress && report.state === 'working'));
 
   // Hooks tell of moments. A status file, title or progress sequence goes on saying the same until it changes.
   const standing = sorted.filter(
-    (report) => report !== hook && !(isFromScreen(report) && isCutOff(evidence)),
+    (report) => report === file || (isFromScreen(report) && isAfter(report, loss)),
   );
   const standingDialog = standing.find(({ state }) => state === 'waiting');
   if (standingDialog && (standingDialog === file || latest?.state === 'working')) return standingDialog;
@@ -82,7 +106,9 @@ function decidingClaim(evidence: Evidence): Signal | undefined {
 
 /** Nothing takes a model's report back, so it lapses when the screen wakes for something new. */
 function currentModelReport({ model, wakening }: Evidence): Signal | undefined {
-  return model && wakening && wakening.at > model.at + STILL_AFTER_MS ? undefined : model;
+  const hasLapsed =
+    model && wakening && isAfter(wakening, model) && Math.abs(wakening.at - model.at) > STILL_AFTER_MS;
+  return hasLapsed ? undefined : model;
 }
 
 /** A line that a summarising model wrote, and the time of the transcript that it read. */

@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import { pathInside } from '../../bridge/common/base/files';
 import { inert } from '../../bridge/common/base/text';
 import { shortLocation } from '../asks/compose';
-import type { HeldAsk } from '../asks/outbox';
+import type { AskOutline } from '../asks/ask';
 import { realPathOf } from '../routing/folders';
 import type { SessionSnapshot } from '../sessions/session';
 
@@ -34,7 +34,7 @@ export function sessionLabel(
   return inert(twins.length > 1 ? `${name} (PID ${pid})` : name);
 }
 
-export function subjectLabel(excerpts: HeldAsk['excerpts']): string {
+export function subjectLabel(excerpts: AskOutline['excerpts']): string {
   const [first] = excerpts;
   if (!first) return 'no code';
   const more = excerpts.length > 1 ? ` and ${excerpts.length - 1} more` : '';

@@ -3,7 +3,7 @@ import type { SessionState } from '../../bridge/common/base/constants';
 import { inert } from '../../bridge/common/base/text';
 import type { Endpoint } from '../../bridge/common/protocol/endpoints';
 import type { SessionListing } from '../../bridge/common/protocol/messages';
-import type { HeldAsk } from '../asks/outbox';
+import { explain, type UnsentAsk } from '../asks/outbox';
 import type { Unlinked } from '../sessions/bridge-link';
 import type { SessionSnapshot } from '../sessions/session';
 import { durationLabel, folderLabel, sessionLabel, subjectLabel } from './labels';
@@ -38,16 +38,9 @@ export const focusCommand = (sessionId: string): vscode.Command => ({
   arguments: [sessionId],
 });
 
-function caveatWords({ caveat, pane }: SessionSnapshot): [label: string, explanation: string] {
-  if (caveat === 'inBackground')
-    return ['In the background', 'It takes no asks until it is brought back with fg.'];
-  const cause = pane
-    ? 'A tmux pane cannot be watched.'
-    : 'Only an agent that a shell with shell integration has started since the last reload can be watched.';
-  return [
-    caveat === 'signalLost' ? 'Signal lost: screen not watched' : 'Screen not watched',
-    `${cause} Enter is left to you, and an interrupt or a denial may go unnoticed.`,
-  ];
+function caveatWords(caveat: NonNullable<SessionSnapshot['caveat']>): [label: string, explanation: string] {
+  if (caveat === 'inBackground') return ['In the background', 'Asks wait until it is brought back with fg.'];
+  return ['Screen not watched', `${caveat.cause} ${caveat.remedy}`];
 }
 
 export function sessionRow(
@@ -73,8 +66,8 @@ export function sessionRow(
     note('place', 'folder', place, inert(session.folder)),
     ...(summary === undefined ? [] : [note('summary', 'comment', inert(summary))]),
     ...(session.backgroundWork ? [note('background', 'server-process', 'Background tasks are running')] : []),
-    ...(session.caveat ? [note('caveat', 'eye-closed', ...caveatWords(session))] : []),
-    ...session.held.map((ask) => heldRow(session, ask)),
+    ...(session.caveat ? [note('caveat', 'eye-closed', ...caveatWords(session.caveat))] : []),
+    ...session.unsent.map((ask) => heldRow(session, ask)),
     ...extraRows,
   ];
   const link = session.isConnected ? 'connected' : 'detected; connect it for exact status and attachments';
@@ -92,7 +85,7 @@ export function sessionRow(
   };
 }
 
-function heldRow(session: SessionSnapshot, ask: HeldAsk): Row {
+function heldRow(session: SessionSnapshot, ask: UnsentAsk): Row {
   const question = inert(ask.question) || '(code only)';
   return {
     id: `${session.id}/held/${ask.id}`,
@@ -100,7 +93,7 @@ function heldRow(session: SessionSnapshot, ask: HeldAsk): Row {
     askId: ask.id,
     label: `Held: ${question}`,
     description: subjectLabel(ask.excerpts),
-    tooltip: `${question}\n${inert(session.whyHeld ?? 'It goes after a turn that ends normally, if it can be submitted.')}`,
+    tooltip: `${question}\n${inert(explain(ask, session.agentName).reason)}`,
     iconPath: new vscode.ThemeIcon('watch', new vscode.ThemeColor('list.warningForeground')),
     contextValue: 'heldAsk',
   };

@@ -23,7 +23,7 @@ function drawStatusItem(
     failed: sessions.filter(({ state }) => state === 'failed').length,
     unread: sessions.filter(({ state, unread }) => unread && (state === 'idle' || state === 'quiet')).length,
     working: sessions.filter(({ state }) => state === 'working').length,
-    held: sessions.reduce((sum, { held }) => sum + held.length, 0),
+    held: sessions.reduce((sum, { unsent }) => sum + unsent.length, 0),
   };
   const parts = Object.entries(counts).flatMap(([word, count]) => (count > 0 ? `${count} ${word}` : []));
   const all = sessions.length === 1 ? '1 agent' : `${sessions.length} agents`;

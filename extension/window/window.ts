@@ -52,7 +52,7 @@ export function assembleWindow(surroundings: Surroundings) {
     onConnection: (socket, secret) => connections.accept(socket, secret),
   });
   const finder = new SeatFinder({ ...surroundings, panesFile: inWorkspace('tmux-panes.json') });
-  const history = new AskHistory(inWorkspace('asks'), log);
+  const history = new AskHistory(inWorkspace('asks'), log, workspaceFolders);
   const sessions = new Sessions({ ...surroundings, history, openChannel, seats: finder.find.bind(finder) });
   const router = new Router({ sessions, choicesFile: inWorkspace('choices.json'), workspaceFolders, log });
 

@@ -73,8 +73,8 @@ export interface AgentReport {
   readonly state?: ReportedState;
   /** With `idle`, how the turn ended. Absent when the signal cannot tell, or no turn has run. */
   readonly ending?: 'normal' | 'interrupted';
-  /** With `idle`: the agent has background tasks, and will go on by itself. */
-  readonly backgroundWork?: boolean;
+  /** With `idle`: the ids of its background tasks, whose end can make it go on by itself. */
+  readonly backgroundTasks?: string[];
   /** The prompt that began a turn. */
   readonly prompt?: string;
   /** One line on the current tool call, dialog or error, such as "Running npm test". */

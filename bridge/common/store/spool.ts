@@ -19,6 +19,7 @@ export const END_OF_EVENT = 'end-of-event';
 export const SPOOLED_VARIABLE = 'SOCRATIC_SHELL_SPOOLED';
 /** Some shells cut a payload by characters, of up to four bytes each. */
 const MAX_EVENT_BYTES = 5 * MAX_PAYLOAD_BYTES;
+const CLOCK_SLACK_MS = 1000;
 
 export interface HookEvent {
   readonly agent: string;
@@ -66,7 +67,12 @@ export class Spool {
       // File times move in ticks of a few milliseconds. Within a tick, the later hook has the higher PID.
       return event && at !== undefined ? { ...event, name, at, hookPid: Number(name.split('.')[1]) } : [];
     });
-    return events.sort((first, second) => first.at - second.at || first.hookPid - second.hookPid);
+    // An event from the future came before the clock was set back.
+    const now = Date.now() + CLOCK_SLACK_MS;
+    const era = ({ at }: { at: number }): number => (at > now ? 0 : 1);
+    return events.sort(
+      (first, second) => era(first) - era(second) || first.at - second.at || first.hookPid - second.hookPid,
+    );
   }
 
   remove(names: readonly string[]): void {

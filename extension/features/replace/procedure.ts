@@ -5,7 +5,6 @@ import { howToInstall } from '../../../bridge/common/setup/doctor';
 import type { AgentStatus } from '../../../bridge/common/setup/probe';
 import { Inbox, MAX_UNREAD_MESSAGES } from '../../../bridge/common/store/inbox';
 import { newStamp, type Ask } from '../../asks/ask';
-import { showsMenu } from '../../asks/checks';
 import { wholeText } from '../../asks/compose';
 import type { AskHistory } from '../../asks/history';
 import type { Router } from '../../routing/router';
@@ -159,12 +158,14 @@ export class Procedure {
       if (replacement.isApproved) return true;
       const { state } = session.status;
       const failed = state === 'failed';
-      // An agent can run its opening prompt behind its trust screen. A dialog of the turn itself is `waiting`.
-      const { monitor } = session;
-      const mayShowMenu = monitor.screen
-        ? showsMenu(monitor)
-        : session.definition?.promptsBeforeTrust === true;
-      const atFirstScreen = state !== 'waiting' && mayShowMenu;
+      // An agent can run its opening prompt behind its trust screen. A hook tells of the turn's own dialogs.
+      const { kind } = session.monitor.sight;
+      const isAskedByTurn = session.status.evidence.hook?.state === 'waiting';
+      const mayShowMenu =
+        kind === 'unwatched' || kind === 'noReader'
+          ? session.definition?.promptsBeforeTrust === true
+          : kind === 'dialog';
+      const atFirstScreen = mayShowMenu && !isAskedByTurn;
       const isSound = hook.hasSeen && !failed && !atFirstScreen;
       if (isSound && wasSound) return true;
       wasSound = isSound;

@@ -1,7 +1,7 @@
 import { Disposables } from '../../../bridge/common/base/events';
 import { until } from '../../../bridge/common/base/time';
 import { isInRawMode, platform } from '../../../bridge/common/platform/system';
-import { Confirmations } from '../../asks/delivery';
+import { Confirmations } from '../../asks/confirmations';
 import type { Session } from '../../sessions/session';
 import type { Sessions } from '../../sessions/sessions';
 
@@ -51,7 +51,9 @@ export async function awaitArrival(
 export async function promptSeen(session: Session, opening: string): Promise<boolean> {
   if (session.hasLeft) return false;
   const confirmations = new Confirmations();
-  const seen = confirmations.expect(opening).then(() => true);
+  const seen = new Promise<boolean>((resolve) =>
+    confirmations.expect('opening', opening, () => resolve(true)),
+  );
   // The hook can be quicker than the session's arrival.
   for (const prompt of session.status.prompts) confirmations.hear(prompt);
   const listening = new Disposables(session.monitor.onPrompt((prompt) => confirmations.hear(prompt)));

@@ -57,23 +57,23 @@ export class ConversationReader {
   constructor(private readonly sources: Sources) {
     const { prompts, evidence } = sources.status;
     this.heard = prompts.map((text) => ({ role: 'user', text }));
-    this.heardUntil = evidence.prompt?.at ?? 0;
+    this.heardUntil = evidence.prompt?.sequence ?? 0;
     this.listen();
   }
 
   /** Call it at each change of the status, which keeps only the latest hook. */
   listen(): void {
     const { prompt, activity } = this.sources.status.evidence;
-    if (prompt?.prompt !== undefined && prompt.at > this.heardUntil) {
+    if (prompt?.prompt !== undefined && prompt.sequence > this.heardUntil) {
       this.heard.push({ role: 'user', text: prompt.prompt });
-      this.heardUntil = prompt.at;
+      this.heardUntil = prompt.sequence;
     }
-    if (activity?.summary !== undefined && activity.at > this.heardUntil) {
+    if (activity?.summary !== undefined && activity.sequence > this.heardUntil) {
       const isCall = activity.state !== 'idle' && activity.state !== 'failed';
       // A call that opens a dialog is reported twice.
       if (activity.summary !== this.heard.at(-1)?.text)
         this.heard.push({ role: isCall ? 'tool' : 'assistant', text: activity.summary });
-      this.heardUntil = activity.at;
+      this.heardUntil = activity.sequence;
     }
     this.heard.splice(0, this.heard.length - MESSAGE_LIMIT);
   }

@@ -2,16 +2,18 @@ import type { Input } from './keyboard';
 import { printable, type Controls } from './screen';
 
 const SPINNER_MS = 200;
-const [ENTER, ESCAPE, BACKSPACE, CTRL_C] = ['\r', '\x1b', '\x7f', '\x03'];
+const [ENTER, ESCAPE, BACKSPACE, CTRL_C, CTRL_R, CTRL_S] = ['\r', '\x1b', '\x7f', '\x03', '\x12', '\x13'];
 
 export interface Surroundings {
   draw(controls: Controls): void;
   print(text: string): void;
-  /** Runs one of Claude Code's hooks, and gives its output. Without hooks, a prompt begins no turn. */
+  /** Runs one of Claude Code's hooks, and gives its output. */
   hook?(event: string, payload: object): Promise<string>;
+  /** Whether a prompt begins a turn. */
+  readonly hasTurns: boolean;
   /** The reply that ends a prompt's turn. Without this, a turn lasts until `endTurn()`. */
   answer?(prompt: string): Promise<string>;
-  report(event: 'submitted' | 'ranInShell' | 'dialogAnswered', detail: unknown): void;
+  report(event: 'submitted' | 'ranInShell' | 'dialogAnswered' | 'menuTook', detail: unknown): void;
   exit(): void;
 }
 
@@ -22,6 +24,9 @@ export class Conversation {
   private box: { text: string; shown: string }[] = [];
   private inShellMode = false;
   private dialog?: string;
+  private isMenuOpen = false;
+  /** As for a user who has bound Enter to a new line. Ctrl+S then submits. */
+  entersNewLine = false;
   private spinner?: NodeJS.Timeout;
   private spinnerFrame = 0;
   private foldedPastes = 0;
@@ -33,16 +38,32 @@ export class Conversation {
   }
 
   draw() {
-    const { inShellMode, dialog } = this;
+    const { inShellMode, dialog, isMenuOpen } = this;
     const draft = this.box.map(({ shown }) => shown).join('');
-    this.around.draw({ draft, inShellMode, dialog, spinnerFrame: this.spinner && this.spinnerFrame });
+    this.around.draw({
+      draft,
+      inShellMode,
+      dialog,
+      isMenuOpen,
+      spinnerFrame: this.spinner && this.spinnerFrame,
+    });
   }
 
   take(input: Input) {
     if (this.dialog !== undefined) {
       if ('key' in input) this.pressInDialog(input.key);
+    } else if (this.isMenuOpen) {
+      if ('key' in input && [ESCAPE, ENTER].includes(input.key)) this.isMenuOpen = false;
+      if (!('key' in input) || input.key !== ESCAPE) this.around.report('menuTook', input);
     } else if ('key' in input) this.press(input.key);
     else this.paste(input.paste);
+  }
+
+  /** A prompt that comes with no key. The box and any dialog stay as they are. */
+  submitFromChannel(prompt: string) {
+    this.around.print(`> ${printable(prompt)}\n\n`);
+    this.submit(prompt);
+    this.draw();
   }
 
   openDialog(command: string) {
@@ -66,7 +87,9 @@ export class Conversation {
 
   private press(key: string) {
     const isEmpty = this.box.length === 0;
-    if (key === ENTER) this.enter();
+    if (key === (this.entersNewLine ? CTRL_S : ENTER)) this.enter();
+    else if (key === ENTER) this.box.push({ text: '\n', shown: '\n' });
+    else if (key === CTRL_R) this.isMenuOpen = true;
     else if (key === '!' && isEmpty && !this.inShellMode) this.inShellMode = true;
     else if (key === BACKSPACE && !isEmpty) this.box.pop();
     else if ((key === ESCAPE || key === CTRL_C) && this.spinner) this.interrupt();
@@ -102,8 +125,8 @@ export class Conversation {
 
   /** A prompt that comes during a turn joins it. */
   private submit(prompt: string) {
-    const { hook, answer, report } = this.around;
-    if (hook) this.spinner ??= setInterval(() => this.spin(), SPINNER_MS);
+    const { hook, hasTurns, answer, report } = this.around;
+    if (hasTurns) this.spinner ??= setInterval(() => this.spin(), SPINNER_MS);
     this.settled = this.settled.then(async () => {
       const added = await hook?.('UserPromptSubmit', { prompt });
       report('submitted', { prompt, added: added ?? '' });
@@ -118,7 +141,7 @@ export class Conversation {
 
   /** No hook tells of an interrupt or a denial. */
   private interrupt() {
-    this.around.print('  Interrupted\n\n');
+    this.around.print('  ⎿  Interrupted · What should Claude do instead?\n\n');
     this.rest();
   }
 

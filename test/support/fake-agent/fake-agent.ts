@@ -21,6 +21,10 @@ export interface FakeAgentOptions {
   box?: boolean;
   /** True: it runs Claude Code's hooks by itself, and a prompt begins a turn that lasts until `endTurn()`. */
   hooks?: boolean;
+  /** True: a prompt begins a turn though it has no hooks. */
+  turns?: boolean;
+  /** True: Enter adds a line to its box, and Ctrl+S submits. */
+  entersNewLine?: boolean;
   /** True: it ends each turn at once. */
   answers?: boolean;
   /** False: no bridge until `startBridge()`. */
@@ -54,6 +58,8 @@ interface Events {
   submitted: [Submission];
   ranInShell: [string];
   dialogAnswered: ['allowed' | 'denied'];
+  /** Its picker, which Ctrl+R opens and Escape closes, has swallowed a paste or a key. */
+  menuTook: [{ paste: string } | { key: string }];
   resourceUpdated: [uri: string];
   /** It has its terminal back after a suspension. */
   resumed: [];

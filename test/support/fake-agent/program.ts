@@ -37,10 +37,12 @@ const conversation = new Conversation({
   draw: (controls) => screen.draw(config.box && process.stdin.isRaw ? controls : undefined),
   print: (output) => screen.print(output),
   hook: config.hooks ? runHook : undefined,
+  hasTurns: config.turns ?? config.hooks ?? false,
   answer: config.answers ? answer : undefined,
   report,
   exit,
 });
+conversation.entersNewLine = config.entersNewLine ?? false;
 let bridge: BridgeClient | undefined;
 
 function setRaw(raw: boolean) {

@@ -13,6 +13,8 @@ export interface Controls {
   readonly spinnerFrame?: number;
   /** The command that a permission dialog asks about. The dialog takes the place of the box. */
   readonly dialog?: string;
+  /** Ctrl+R opens a picker in place of the box. */
+  readonly isMenuOpen: boolean;
 }
 
 const dim = (text: string) => `\x1b[2m${text}\x1b[22m`;
@@ -24,12 +26,17 @@ export const printable = (text: string) =>
     .replaceAll('\t', '    ')
     .replace(/[^\P{Cc}\n]/gu, '\ufffd');
 
-function rowsOf({ draft, inShellMode, spinnerFrame, dialog }: Controls, marker: string, columns: number) {
+function rowsOf(
+  { draft, inShellMode, spinnerFrame, dialog, isMenuOpen }: Controls,
+  marker: string,
+  columns: number,
+) {
   const rule = '─'.repeat(columns);
   if (dialog !== undefined) {
     const choices = [' ❯ 1. Yes', '   2. No', '', dim(' Esc to cancel')];
     return [rule, ' Bash command', '', `   ${dialog}`, '', ' Do you want to proceed?', ...choices];
   }
+  if (isMenuOpen) return [rule, ' Search prompts', '', '   No history yet', '', dim(' Esc to cancel')];
   const typed = printable(draft)
     .split('\n')
     .flatMap((line) => line.match(new RegExp(`.{1,${columns - 2}}`, 'gu')) ?? '')

@@ -89,14 +89,21 @@ function sessionWith(id: string) {
 }
 
 function rowOf(session: Session) {
+  const unsent = session.outbox.unsent();
   return {
     ...session.listing(),
     pid: session.process.root.pid,
     branch: session.snapshot().branch,
     bridges: session.bridges.size,
-    isWatched: session.monitor.screen !== undefined,
-    held: session.outbox.held.map(({ id, question }) => ({ id, question })),
-    whyHeld: session.outbox.whyHeld,
+    isWatched: session.monitor.screen.unwatched === undefined,
+    /** The kind of its input area. */
+    sight: session.monitor.sight.kind,
+    hasChannel: session.channel.isReady,
+    held: unsent.flatMap(({ id, question, ...ask }) =>
+      'obstacle' in ask ? { id, question, why: ask.obstacle.kind } : [],
+    ),
+    inBox: unsent.flatMap(({ id, question, ...ask }) => ('why' in ask ? { id, question, why: ask.why } : [])),
+    whyHeld: unsent.find((ask) => 'obstacle' in ask)?.obstacle.kind,
   };
 }
 export type SessionRow = ReturnType<typeof rowOf>;
@@ -227,19 +234,15 @@ const methods = {
     const session = sessionWith(sessionId);
     await session.catchUp();
     const { screen } = session.monitor;
-    return (
-      screen && {
-        text: screen.view().lines.join('\n').trim(),
-        isSettled: screen.motion.isAsSettled,
-        isInPasteMode: screen.isInPasteMode,
-      }
-    );
+    if (screen.unwatched) return undefined;
+    return { text: screen.view().lines.join('\n').trim(), isInPasteMode: screen.isInPasteMode };
   },
   /** The session that an ask from this folder would go to with no picker. */
   route: async (folder: string) => (await router.decide(folder)).session?.id,
   forgetChoices: () => router.forgetAll(),
   /** These two do nothing if the session or the ask has gone. */
-  sendNow: async (sessionId: string, askId: string) => sessions.get(sessionId)?.outbox.sendNow(askId),
+  sendNow: async (sessionId: string, askId: string, urge: 'now' | 'anyway' = 'now') =>
+    sessions.get(sessionId)?.outbox.sendNow(askId, urge),
   cancelHeld: (sessionId: string, askId: string) => sessions.get(sessionId)?.outbox.cancel(askId),
   moveHeld: (fromId: string, toId: string, { areSecret }: { areSecret: boolean }) =>
     sessionWith(fromId).outbox.moveTo(sessionWith(toId).outbox, () => areSecret),

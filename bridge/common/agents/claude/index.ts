@@ -55,10 +55,10 @@ const HOOKS: HookReaders = {
       : undefined;
   },
   Stop(payload) {
-    const tasks = valueAt(payload, ['background_tasks']);
-    const backgroundWork = Array.isArray(tasks) && tasks.length > 0;
+    const tasks = itemsOf(valueAt(payload, ['background_tasks']));
+    const backgroundTasks = tasks.map((task) => textAt(task, 'id') ?? '');
     const reply = textAt(payload, 'last_assistant_message');
-    return { state: 'idle', ending: 'normal', backgroundWork, reply };
+    return { state: 'idle', ending: 'normal', backgroundTasks, reply };
   },
   StopFailure: (payload) => ({
     state: 'failed',

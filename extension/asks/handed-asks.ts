@@ -1,0 +1,185 @@
+import path from 'node:path';
+import * as z from 'zod/mini';
+import { messageOf, type Log } from '../../bridge/common/base/errors';
+import { Disposables } from '../../bridge/common/base/events';
+import { listFolder, takeFile } from '../../bridge/common/base/files';
+import { systemClock, Timer } from '../../bridge/common/base/time';
+import { StoredFormat } from '../../bridge/common/store/formats';
+import { askSchema, outlineOf, type Ask, type AskOutline } from './ask';
+import type { Addressee } from './checks';
+import { Confirmations } from './confirmations';
+import type { AskHistory } from './history';
+import { LEFT_TO_USER, type LeftToUser } from './plan';
+
+const markFormat = new StoredFormat(
+  1,
+  z.object({ ask: askSchema, message: z.string(), why: z.enum(LEFT_TO_USER) }),
+);
+
+/** A paste that no box has shown by then is in none. */
+const SHOWING_MS = 5000;
+/** A box that was emptied by Enter is followed by a turn within this time. Otherwise it was cleared. */
+const TURN_FOLLOWS_MS = 3000;
+const CLEARED = 'It left the agent’s box, and was not seen to start a turn.';
+
+/** An ask that has left the queue for the agent's box or channel, and has not been seen to start a turn. */
+export interface Handed {
+  readonly outline: AskOutline;
+  /** Why it waits for the user. Absent while it is still on its way. */
+  why?: LeftToUser;
+  isEnterPressed: boolean;
+  isSubmitted: boolean;
+}
+
+interface Tracked extends Handed {
+  readonly at: number;
+  wasShown: boolean;
+  leftBoxAt?: number;
+}
+
+/** Follows one session's handed asks until the agent takes them or they leave its box. Marks outlive a reload. */
+export class HandedAsks {
+  private readonly folder: string;
+  private readonly tracked = new Set<Tracked>();
+  private readonly confirmations = new Confirmations();
+  private readonly timer = new Timer();
+  private readonly subscriptions: Disposables;
+
+  constructor(
+    private readonly session: Addressee,
+    private readonly options: { readonly history: AskHistory; readonly log: Log },
+    private readonly onChange: () => void,
+  ) {
+    const { monitor, storage } = session;
+    this.folder = path.join(storage, 'in-box');
+    for (const name of listFolder(this.folder)) {
+      const mark = markFormat.read(path.join(this.folder, name));
+      if (mark) Object.assign(this.track(mark.ask, mark.message), { why: mark.why, wasShown: true });
+    }
+    this.subscriptions = new Disposables(
+      this.timer,
+      monitor.onPrompt((prompt) => this.confirmations.hear(prompt)),
+      monitor.onSight(() => this.review()),
+      monitor.onChange(() => this.review()),
+    );
+  }
+
+  /** Those that wait for the user, oldest first. */
+  marked(): (Handed & { why: LeftToUser })[] {
+    return [...this.tracked].flatMap(({ why, ...rest }) =>
+      why && rest.leftBoxAt === undefined ? { ...rest, why } : [],
+    );
+  }
+
+  /** Call it just before the message goes, so that a reload at any moment leaves the ask marked. */
+  begin(ask: Ask, message: string, why: LeftToUser): Handed {
+    markFormat.write(this.fileOf(ask.id), { ask, message, why });
+    return this.track(ask, message);
+  }
+
+  /** It is the user's from here on. */
+  mark(handed: Handed, why: LeftToUser): void {
+    const file = this.fileOf(handed.outline.id);
+    const stored = markFormat.read(file);
+    if (stored && stored.why !== why) markFormat.write(file, { ...stored, why });
+    handed.why = why;
+    this.review();
+    this.onChange();
+  }
+
+  /** Stops following the ask, and gives it if this window was the one to do so. */
+  drop(id: string): Ask | undefined {
+    const found = [...this.tracked].find(({ outline }) => outline.id === id);
+    if (!found) return undefined;
+    this.tracked.delete(found);
+    this.confirmations.forget(id);
+    const ask = markFormat.read(this.fileOf(id))?.ask;
+    const isTaken = takeFile(this.fileOf(id));
+    if (found.why) this.onChange();
+    return isTaken ? ask : undefined;
+  }
+
+  /** The agent has taken it. Unless a hook said so, the status is told that a turn begins. */
+  confirm(handed: Handed, byHook = false): void {
+    if (handed.isSubmitted) return;
+    handed.isSubmitted = true;
+    const ask = this.drop(handed.outline.id);
+    if (ask) this.options.history.conclude(ask, { outcome: 'submitted' }, this.session);
+    if (!byHook) this.session.monitor.noteSubmission();
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private track(ask: Ask, message: string): Tracked {
+    const at = systemClock.elapsed();
+    const tracked = {
+      outline: outlineOf(ask),
+      isEnterPressed: false,
+      isSubmitted: false,
+      wasShown: false,
+      at,
+    };
+    this.tracked.add(tracked);
+    this.confirmations.expect(ask.id, message, () => this.confirm(tracked, true));
+    return tracked;
+  }
+
+  /** Looks at the agent's box again. */
+  review(): void {
+    try {
+      for (const tracked of [...this.tracked]) if (this.tracked.has(tracked)) this.follow(tracked);
+    } catch (error) {
+      this.options.log.error(
+        `An unsent ask of ${String(this.session)} cannot be followed. ${messageOf(error)}`,
+      );
+    }
+  }
+
+  private follow(tracked: Tracked): void {
+    const { sight, status } = this.session.monitor;
+    const now = systemClock.elapsed();
+    const lookAgain = (): void => this.timer.startUnlessRunning(1000, () => this.review());
+    const isEmpty = sight.kind === 'empty' || (sight.kind === 'busy' && sight.text === '');
+    const isInTurn = sight.kind === 'busy' || sight.kind === 'hidden' || sight.kind === 'dialog';
+    if (tracked.isEnterPressed && (isEmpty || (isInTurn && !tracked.why))) this.confirm(tracked);
+    else if (!tracked.why || tracked.why === 'unconfirmed') return;
+    else if (sight.kind === 'noReader') {
+      // Its box cannot be seen, so the first sign of life after the paste's own echo is taken for the user's Enter.
+      const { wakening, screen, model } = status.evidence;
+      const signs = [wakening, model, screen?.screen === 'animated' ? screen : undefined];
+      const pastedAt = Date.now() - (now - tracked.at);
+      if (signs.some((sign) => sign && sign.at > pastedAt + 1000)) this.drop(tracked.outline.id);
+    } else if (tracked.leftBoxAt !== undefined) {
+      if (isInTurn && !status.evidence.prompt) this.confirm(tracked);
+      else if (now - tracked.leftBoxAt < TURN_FOLLOWS_MS) lookAgain();
+      else this.giveUp(tracked);
+    } else if (!isEmpty) tracked.wasShown ||= 'text' in sight || sight.kind === 'shell';
+    else if (!tracked.wasShown && now - tracked.at < SHOWING_MS) lookAgain();
+    else if (!tracked.wasShown && !status.evidence.prompt && tracked.why !== 'covered') this.giveUp(tracked);
+    else {
+      tracked.leftBoxAt = now;
+      this.onChange();
+      this.follow(tracked);
+    }
+  }
+
+  private giveUp({ outline, wasShown, why }: Tracked): void {
+    const { history } = this.options;
+    const ask = this.drop(outline.id);
+    if (!ask) return;
+    if (wasShown || why !== 'covered')
+      history.conclude(ask, { outcome: 'typed', reason: CLEARED }, this.session);
+    else
+      history.strand(
+        ask,
+        `The paste did not reach the input box of ${this.session.agentName}.`,
+        this.session,
+      );
+  }
+
+  private fileOf(id: string): string {
+    return path.join(this.folder, `${id}.json`);
+  }
+}

@@ -1,0 +1,142 @@
+import type { Catalog } from '../../bridge/common/agents/catalog';
+import { showsOnly } from '../../bridge/common/agents/screen';
+import { sleep, systemClock, until } from '../../bridge/common/base/time';
+import { NotWritten } from '../seats/seat';
+import type { Sight } from '../status/area-signals';
+import { isReadingKeys, whoElseHasTerminal, type Addressee } from './checks';
+import type { LeftToUser, Obstacle } from './plan';
+
+const PASTE_START = '\x1b[200~';
+const PASTE_END = '\x1b[201~';
+/** Gemini CLI takes an Enter that follows a paste more closely as part of the paste. */
+const ENTER_DELAY_MS = 50;
+/** How long an agent may take to draw a paste, on a busy machine. */
+const ECHO_PATIENCE_MS = 5000;
+/** How long it may show a part of one. */
+const PART_PATIENCE_MS = 400;
+const LOOK_MS = 10;
+/** The user is still typing for this long after their last change to the box. */
+export const TYPING_PAUSE_MS = 1500;
+
+const textIn = (sight: Sight): string | undefined =>
+  ({ empty: '', shell: '!' })[sight.kind as string] ?? ('text' in sight ? sight.text : undefined);
+
+/** The only code that types into an agent's terminal. Its caller makes one delivery at a time. */
+export class Typist {
+  private lastMessage = '';
+  private boxText?: string;
+  private userTypedAt = -Infinity;
+
+  constructor(
+    private readonly session: Addressee,
+    private readonly catalog: () => Catalog,
+  ) {
+    session.monitor.onSight((sight) => this.follow(sight));
+  }
+
+  get isUserTyping(): boolean {
+    return systemClock.elapsed() - this.userTypedAt < TYPING_PAUSE_MS;
+  }
+
+  /**
+   * Pastes the message, or gives the obstacle. `commit` runs when all has been caught up with, and gives an
+   * obstacle to call the paste off. With `intoRest`, nothing that the agent has drawn may be unseen.
+   */
+  async paste(
+    message: string,
+    intoRest: boolean,
+    commit: () => Obstacle | undefined,
+  ): Promise<Obstacle | undefined> {
+    const obstacle = await whoElseHasTerminal(this.session, this.catalog());
+    if (obstacle) return obstacle;
+    if (!(await isReadingKeys(this.session))) return { kind: 'notReading' };
+    this.lastMessage = message;
+    return this.write(`${PASTE_START}${message}${PASTE_END}`, intoRest, commit);
+  }
+
+  /** Presses Enter once, when the box shows the last paste and nothing else. Otherwise it gives the reason. */
+  async pressEnter(): Promise<LeftToUser | undefined> {
+    const { session } = this;
+    const deadline = systemClock.elapsed() + ECHO_PATIENCE_MS;
+    const whyNot = (): Obstacle | undefined =>
+      this.showsPaste() && !['working', 'waiting'].includes(session.monitor.status.state)
+        ? undefined
+        : { kind: 'settling' };
+    do {
+      const astray = await this.awaitEcho(deadline);
+      if (astray) return astray;
+      const [isReading] = await Promise.all([isReadingKeys(session), sleep(ENTER_DELAY_MS)]);
+      const obstacle = isReading ? await this.write('\r', true, whyNot) : { kind: 'notReading' };
+      if (!obstacle) return undefined;
+      if (obstacle.kind !== 'settling' || session.monitor.status.state === 'waiting') break;
+    } while (systemClock.elapsed() < deadline);
+    return 'covered';
+  }
+
+  private async awaitEcho(deadline: number): Promise<LeftToUser | undefined> {
+    const { monitor } = this.session;
+    let oddSince: number | undefined;
+    const look = async (): Promise<LeftToUser | 'shown' | false> => {
+      await monitor.screen.catchUp();
+      const { kind } = monitor.sight;
+      if (this.showsPaste()) return 'shown';
+      if (kind === 'shell') return 'inShellMode';
+      if (kind === 'dialog' || kind === 'busy' || kind === 'unwatched') return 'covered';
+      if (kind === 'empty' || !monitor.screen.isCurrent) return false;
+      oddSince ??= systemClock.elapsed();
+      return (
+        systemClock.elapsed() - oddSince > PART_PATIENCE_MS && (kind === 'draft' ? 'joinedByKeys' : 'covered')
+      );
+    };
+    const found = await until(look, { withinMs: deadline - systemClock.elapsed(), everyMs: LOOK_MS });
+    return found === 'shown' ? undefined : (found ?? 'covered');
+  }
+
+  private showsPaste(): boolean {
+    const { sight } = this.session.monitor;
+    return sight.kind === 'draft' && this.isLastMessage(sight.text);
+  }
+
+  private isLastMessage(text: string): boolean {
+    const reader = this.session.definition?.screen;
+    return reader !== undefined && this.lastMessage !== '' && showsOnly(reader, text, this.lastMessage);
+  }
+
+  private async write(text: string, needsCurrentScreen: boolean, whyNot: () => Obstacle | undefined) {
+    const { session } = this;
+    const { monitor } = session;
+    let obstacle: Obstacle | undefined;
+    const isSafe = async (): Promise<boolean> => {
+      const isQuiet = await session.catchUp();
+      const { sight, status } = monitor;
+      const { state } = status;
+      const isUpToDate = (): boolean =>
+        status.state === state &&
+        monitor.sight.kind === sight.kind &&
+        (!needsCurrentScreen || (monitor.screen.isCurrent && textIn(monitor.sight) === textIn(sight)));
+      if (!session.isOwned()) throw new Error(`${session.agentName} is no longer in this window.`);
+      obstacle = isQuiet && isUpToDate() ? whyNot() : { kind: 'settling' };
+      obstacle ??= await whoElseHasTerminal(session, this.catalog());
+      // On some systems that look takes a while.
+      if (!isUpToDate()) obstacle ??= { kind: 'settling' };
+      return !obstacle;
+    };
+    try {
+      await session.seat.write(text, isSafe);
+    } catch (error) {
+      if (!(error instanceof NotWritten)) throw error;
+      obstacle = { kind: 'fault', cause: error.message };
+    }
+    return obstacle;
+  }
+
+  /** A change to the box that is not our paste coming or going is the user's. */
+  private follow(sight: Sight): void {
+    const [before, text] = [this.boxText, textIn(sight)];
+    if (text === undefined || text === before) return;
+    this.boxText = text;
+    const isOurs =
+      (before === '' && this.isLastMessage(text)) || (text === '' && this.isLastMessage(before ?? ''));
+    if (before !== undefined && !isOurs) this.userTypedAt = systemClock.elapsed();
+  }
+}

@@ -1,0 +1,154 @@
+import type { LeftToUser, Obstacle } from './plan';
+
+/** What the user is told of an ask that has not gone. */
+export interface Explanation {
+  /** For a row or the status bar. It begins with "Queued", "Paused" or "Not sent yet". */
+  readonly label: string;
+  /** Whole sentences: the cause, and what happens next or what to do. */
+  readonly reason: string;
+  /** False if it goes by itself. */
+  readonly needsUser: boolean;
+  /** The button that helps, where the remedy is not in the terminal. */
+  readonly button?: 'send' | 'pasteAnyway';
+}
+
+const waits = (label: string, reason: string): Explanation => ({
+  label: `Queued: ${label}`,
+  reason,
+  needsUser: false,
+});
+const stuck = (label: string, reason: string, button?: Explanation['button']): Explanation => ({
+  ...waits(label, reason),
+  needsUser: true,
+  button,
+});
+
+export function explainQueued(obstacle: Obstacle, agent: string): Explanation {
+  switch (obstacle.kind) {
+    case 'working':
+      return waits('goes when the turn ends', `${agent} is working. The ask goes when the turn ends.`);
+    case 'behind':
+      return waits('goes after the one before', 'The ask goes after those that were queued before it.');
+    case 'beingEdited':
+      return waits('waits while you edit it', 'The ask goes when you have finished editing it.');
+    case 'beingReplaced':
+      return waits('waits for the new agent', `${agent} is being replaced. The ask goes to its successor.`);
+    case 'windowGone':
+      return waits(
+        'waits for the window',
+        'The editor window does not answer. The ask goes when it is back.',
+      );
+    case 'settling':
+      return waits('goes in a moment', `The ask goes as soon as the screen of ${agent} shows an empty box.`);
+    case 'userTyping':
+      return waits('waits while you type', `You are typing in ${agent}. The ask goes when you stop.`);
+    case 'notReading':
+      return waits(
+        'goes when the agent is ready',
+        `${agent} is not taking input yet. The ask goes when it does.`,
+      );
+    case 'dialog':
+      return stuck(
+        'answer the question in the terminal',
+        `${agent} is waiting for your answer in its terminal. The ask goes after that.`,
+        obstacle.isSeen ? undefined : 'pasteAnyway',
+      );
+    case 'draft':
+      return stuck(
+        'send or clear the text in the terminal',
+        `The input box of ${agent} has text in it. The ask goes when you have sent or cleared that.`,
+      );
+    case 'shellMode':
+      return stuck(
+        'leave shell mode in the terminal',
+        `${agent} is in shell mode (!), where the ask would be run as a command. It goes when you leave that mode.`,
+      );
+    case 'otherScreen':
+      return stuck(
+        'waits for the input box',
+        `${agent} is not showing its input box. The ask goes when it does. If you can see the box, choose Paste Anyway.`,
+        'pasteAnyway',
+      );
+    case 'unwatched':
+      return stuck(
+        'the screen cannot be read',
+        `${obstacle.cause} ${obstacle.remedy} If ${agent} shows its input box, choose Paste Anyway.`,
+        'pasteAnyway',
+      );
+    case 'paused': {
+      const ending = obstacle.after === 'failed' ? 'ended in an error' : 'was stopped';
+      const reason = `The last turn of ${agent} ${ending}. The ask goes when you choose Send, or after the next turn.`;
+      return { label: `Paused: the turn ${ending}`, reason, needsUser: true, button: 'send' };
+    }
+    case 'suspended':
+      return stuck(
+        'resume the agent with fg',
+        `${agent} is suspended. The ask goes when you resume it with fg.`,
+      );
+    case 'inBackground':
+      return stuck(
+        'bring the agent back with fg',
+        `${agent} is not in the foreground of its terminal. The ask goes when you bring it back with fg.`,
+      );
+    case 'handedOver':
+      return stuck(
+        `close ${obstacle.program} in the terminal`,
+        `${agent} has handed its terminal to ${obstacle.program}. The ask goes when you close that.`,
+      );
+    case 'fault':
+      return stuck('the terminal takes no text', `${obstacle.cause} The ask goes when that is mended.`);
+  }
+}
+
+const notSent = (label: string, reason: string): Explanation => ({
+  label: `Not sent yet: ${label}`,
+  reason,
+  needsUser: true,
+});
+const needsEnter = (cause: string): Explanation =>
+  notSent('press Enter in the terminal', `${cause} Press Enter in the terminal to send it.`);
+
+export function explainLeft(why: LeftToUser, agent: string): Explanation {
+  switch (why) {
+    case 'fromOutside':
+      return needsEnter('An ask from outside the editor is never sent for you.');
+    case 'noQuestion':
+      return notSent(
+        'add a question in the terminal',
+        'Add your question in the terminal, and press Enter there.',
+      );
+    case 'settingOff':
+      return needsEnter('The setting socraticShell.pressEnter is off.');
+    case 'noReader':
+      return needsEnter(`Socratic Shell cannot read the screen of ${agent}.`);
+    case 'noForeground':
+      return needsEnter('This system cannot show which program has the terminal.');
+    case 'onRequest':
+      return needsEnter(`The ask was pasted into ${agent}.`);
+    case 'joinedByKeys':
+      return notSent(
+        'check the text in the terminal',
+        `Other text joined the ask in the box of ${agent}. Check it there, and press Enter.`,
+      );
+    case 'inShellMode':
+      return notSent(
+        'it is in shell mode in the terminal',
+        `${agent} went into shell mode (!) as the ask was pasted. Clear its box, then use Send Again in Show Recent Asks.`,
+      );
+    case 'covered':
+      return notSent(
+        'look at the terminal',
+        `${agent} showed something else as the ask was pasted. If the ask is in its box, press Enter there.`,
+      );
+    case 'enterIgnored':
+      return notSent(
+        'submit it in the terminal',
+        `Enter did not send the ask, which is still in the box of ${agent}. Submit it there with your own key.`,
+      );
+    case 'unconfirmed':
+      return notSent(
+        'look at the terminal',
+        `The ask was handed to ${agent}, which has not been seen to take it. Look at its terminal before you send it again.`,
+      );
+  }
+}

@@ -1,0 +1,111 @@
+import type { InputArea } from '../../bridge/common/agents/screen';
+import { systemClock, Timer } from '../../bridge/common/base/time';
+import type { Unwatched } from '../seats/screen';
+import type { Evidence } from './evidence';
+import type { NewSignal } from './signal';
+
+/** An agent's input area, or why it is not known. */
+export type Sight =
+  | InputArea
+  /** The agent draws without a pause, as under a fast spinner, so the editor holds its output back. */
+  | { readonly kind: 'hidden' }
+  | { readonly kind: 'unwatched'; readonly why: Unwatched }
+  | { readonly kind: 'noReader' };
+
+/** A spinner can be gone for a frame or two between the steps of a turn. */
+export const REST_MS = 300;
+/** How long a hook that tells of work outranks a screen that shows none. */
+export const HOOK_LEAD_MS = 1500;
+/** How long an agent may take from an empty box to its spinner, after Enter. */
+export const TURN_START_MS = 700;
+
+type Reading = Pick<NewSignal, 'state' | 'ending'>;
+
+export interface AreaListener {
+  readonly evidence: Evidence;
+  hear(signal: NewSignal): void;
+}
+
+/** Turns sights of the input area into signals. Work and dialogs count at once, and rest once it has lasted. */
+export class AreaSignals {
+  private reading?: Reading;
+  private readonly timer: Timer;
+
+  constructor(
+    private readonly status: AreaListener,
+    private readonly clock = systemClock,
+  ) {
+    this.timer = new Timer(clock);
+  }
+
+  see(sight: Sight): void {
+    const reading = this.readingOf(sight);
+    if (JSON.stringify(reading) === JSON.stringify(this.reading)) return;
+    this.reading = reading;
+    const wait = this.waitFor(reading);
+    if (wait === 0) this.say();
+    else this.timer.start(wait, () => this.say());
+  }
+
+  /** A hook has told of the state. The screen has its say again once it has had time to follow. */
+  noteHook(): void {
+    if (!this.reading) return;
+    if (this.isInReportedTurn) this.timer.start(HOOK_LEAD_MS, () => this.say());
+    else if (this.timer.isRunning) this.say();
+  }
+
+  /** The agent has taken a prompt of ours, and no hook has said so. Its screen may not show the turn yet. */
+  noteSubmission(): void {
+    if (this.reading?.state === 'working' || this.reading?.state === 'waiting') return;
+    this.status.hear({ source: 'area', state: 'working', at: this.clock.now() });
+    this.timer.start(TURN_START_MS, () => this.say());
+  }
+
+  dispose(): void {
+    this.timer.dispose();
+  }
+
+  private get isInReportedTurn(): boolean {
+    const state = this.status.evidence.hook?.state;
+    return state === 'working' || state === 'waiting';
+  }
+
+  private readingOf(sight: Sight): Reading | undefined {
+    switch (sight.kind) {
+      case 'dialog':
+        return { state: 'waiting' };
+      case 'busy':
+        return { state: 'working' };
+      case 'hidden':
+        return this.status.evidence.hook?.state === 'idle' ? {} : { state: 'working' };
+      case 'empty':
+      case 'draft':
+        return sight.cutShort === 'failed' ? { state: 'failed' } : { state: 'idle', ending: sight.cutShort };
+      case 'shell':
+        return this.reading?.state === 'failed'
+          ? this.reading
+          : { state: 'idle', ending: this.reading?.ending };
+      case 'other':
+        return {};
+      case 'unwatched':
+      case 'noReader':
+        return undefined;
+    }
+  }
+
+  private waitFor(reading: Reading | undefined): number {
+    if (!reading || reading.state === 'working' || reading.state === 'waiting') return 0;
+    // Half a frame reads as no known look.
+    if (reading.state === undefined) return REST_MS;
+    const { hook, area, turnEnd } = this.status.evidence;
+    const isAtRest = area?.state === 'idle' && (!hook || area.sequence > hook.sequence);
+    if (isAtRest || (hook && hook.sequence === turnEnd?.sequence)) return 0;
+    const saysHowItEnded = reading.state === 'failed' || reading.ending !== undefined;
+    return this.isInReportedTurn && !saysHowItEnded ? HOOK_LEAD_MS : REST_MS;
+  }
+
+  private say(): void {
+    this.timer.stop();
+    if (this.reading) this.status.hear({ source: 'area', ...this.reading, at: this.clock.now() });
+  }
+}
