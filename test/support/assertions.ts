@@ -7,11 +7,19 @@ export type StartedAgent = FakeAgent & { terminal: Terminal };
 
 /** Asks with no input box, and returns the message, which must have gone to this agent. */
 export async function askAndReceive(window: EditorWindow, agent: FakeAgent, question: string) {
-  assert.equal(await window.ask(question), 'typed');
+  assert.equal(await window.ask(question), 'submitted');
   return receive(agent, question);
 }
 
+/** The next message, which Enter must follow. */
 export async function receive(agent: FakeAgent, question: string) {
+  const message = await receivePaste(agent, question);
+  assert.equal(await agent.nextInput(/\r/), '\r');
+  return message;
+}
+
+/** The next message, for one that is left in the box. */
+export async function receivePaste(agent: FakeAgent, question: string) {
   const message = await agent.nextPaste();
   assertIncludes(message, question);
   return message;

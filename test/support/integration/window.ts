@@ -241,10 +241,10 @@ export class HeadlessWindow extends EventEmitter {
     return this.call('ask', { question, excerpts, folder: path.dirname(source), ...request });
   }
 
-  /** Asks, and gives the message, which must have been pasted at this agent with no picker and no Enter. */
+  /** Asks, and gives the message, which must have been submitted to this agent with no picker. */
   async askAndReceive(agent: FakeAgent, question: string, file?: string) {
     const { outcome, reason } = await this.ask(question, { file });
-    assert.equal(outcome, 'typed', reason);
+    assert.equal(outcome, 'submitted', reason);
     return receive(agent, question);
   }
 
