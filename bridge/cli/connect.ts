@@ -9,7 +9,7 @@ import {
   planDisconnect,
   type SetupPlan,
 } from '../common/setup/connect/plan';
-import { userContext } from '../common/setup/context';
+import { lacksExperimentalMode, userContext } from '../common/setup/context';
 import { EXIT, UsageError, type Subcommand } from './subcommand';
 
 export const AGENT_IDS = builtInAgents.map(({ id }) => id).join(', ');
@@ -32,24 +32,37 @@ function agentNamed(id: string): AgentDefinition {
   return agent;
 }
 
-async function askConsent(): Promise<boolean> {
-  if (!process.stdin.isTTY || !process.stdout.isTTY)
-    throw new UsageError('Nothing was changed. There is no terminal to ask in, so agree with --yes.');
+const canAsk = (): boolean => process.stdin.isTTY && process.stdout.isTTY;
+
+async function askYesOrNo(question: string): Promise<boolean> {
   const lines = createInterface({ input: process.stdin, output: process.stdout });
   const answer = await new Promise<string>((resolve) => {
-    lines.on('close', () => resolve('')).question('Make these changes? [y/N] ', resolve);
+    lines.on('close', () => resolve('')).question(`${question} [y/N] `, resolve);
   });
   lines.close();
   return /^y(es)?$/i.test(answer.trim());
+}
+
+function askConsent(): Promise<boolean> {
+  if (canAsk()) return askYesOrNo('Make these changes?');
+  throw new UsageError('Nothing was changed. There is no terminal to ask in, so agree with --yes.');
+}
+
+async function askForExperimentalMode(agent: AgentDefinition): Promise<boolean> {
+  if (!canAsk() || !(await lacksExperimentalMode(agent, userContext()))) return false;
+  console.log(
+    `${agent.name} takes asks with no keystrokes only in its experimental mode. That mode also switches on its ` +
+      'other experimental features, in all its sessions, until you disconnect it. Without it, asks are typed.',
+  );
+  return askYesOrNo('Switch experimental mode on?');
 }
 
 /** Plans for every agent first, so that one bad file stops the command before anything is written. */
 export async function runSetupFlow({ ids, flags, outcome, plan }: SetupFlow): Promise<number> {
   if (ids.length === 0) throw new UsageError(`Name at least one agent: ${AGENT_IDS}.`);
   const agents = [...new Set(ids)].map(agentNamed);
-  const planned = await Promise.all(
-    agents.map(async (agent) => ({ name: agent.name, plan: await plan(agent) })),
-  );
+  const planned: { name: string; plan: SetupPlan }[] = [];
+  for (const agent of agents) planned.push({ name: agent.name, plan: await plan(agent) });
   for (const { name, plan } of planned) {
     const description = describePlan(plan).replace(/^(?=.)/gm, '  ');
     console.log(plan.changes.length === 0 ? `${name} is already ${outcome}.` : `${name}\n\n${description}\n`);
@@ -67,25 +80,34 @@ export async function runSetupFlow({ ids, flags, outcome, plan }: SetupFlow): Pr
 }
 
 export const connect: Subcommand = {
-  help: `Usage: socratic-shell connect <agent>... [--dry-run] [--yes] [--no-allow-tools]
+  help: `Usage: socratic-shell connect <agent>... [--dry-run] [--yes] [--no-allow-tools] [--experimental]
 
-Adds the bridge and its hooks to each agent's user settings, after showing the changes.
+Adds the bridge, its hooks and the channel for asks to each agent's user settings, after showing the changes.
 Agents: ${AGENT_IDS}.
 
   --dry-run         Show the changes and make none
   -y, --yes         Do not ask; needed where there is no terminal
   --no-allow-tools  Leave the agent to ask before each of Socratic Shell's tools
+  --experimental    Switch on the agent's experimental mode where its channel needs that; --yes alone does not
 
 Exit codes: 0 done, 1 declined or failed, 2 wrong usage or no way to ask.`,
 
   run(args) {
-    const options = { ...CONSENT_OPTIONS, 'no-allow-tools': { type: 'boolean' } } as const;
+    const options = {
+      ...CONSENT_OPTIONS,
+      'no-allow-tools': { type: 'boolean' },
+      experimental: { type: 'boolean' },
+    } as const;
     const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
     return runSetupFlow({
       ids: positionals,
       flags: values,
       outcome: 'connected',
-      plan: (agent) => planConnect(agent, userContext(), { allowTools: !values['no-allow-tools'] }),
+      async plan(agent) {
+        const mayAsk = !values.yes && !values['dry-run'];
+        const experimental = values.experimental ?? (mayAsk && (await askForExperimentalMode(agent)));
+        return planConnect(agent, userContext(), { allowTools: !values['no-allow-tools'], experimental });
+      },
     });
   },
 };

@@ -25,6 +25,10 @@ const subcommands: Readonly<Record<string, Entry>> = {
     'Check the launcher, the sockets, the sessions and each agent, and name remedies',
     async () => (await import('./reports')).doctor,
   ],
+  channel: [
+    'Print where the editor offers an agent its prompts; agents run this',
+    async () => (await import('./channel')).channel,
+  ],
   hook: ['Pass a hook event to the editor; agents run this', async () => (await import('./hook')).hook],
   mcp: ['Serve MCP on stdin and stdout; agents start this', async () => (await import('./mcp')).mcp],
 };

@@ -1,6 +1,6 @@
 import type { AgentProcess } from '../../bridge/common/agents/agent-process';
 import type { AgentDefinition } from '../../bridge/common/agents/definition';
-import { Emitter, type Disposable, type Event } from '../../bridge/common/base/events';
+import type { Disposable, Event } from '../../bridge/common/base/events';
 import type { ProcessInfo } from '../../bridge/common/platform/processes';
 
 /** What a channel needs to know of its session. */
@@ -30,13 +30,4 @@ export interface Channel extends Disposable {
   readonly onChange: Event<void>;
   /** Call it only while the agent is at rest. It never rejects, and settles within seconds. */
   send(text: string): Promise<Receipt>;
-}
-
-export function openChannel(): Channel {
-  return {
-    isReady: false,
-    onChange: new Emitter<void>().event,
-    send: () => Promise.resolve({ kind: 'notTaken', reason: 'The agent has no channel.' }),
-    dispose: () => undefined,
-  };
 }

@@ -6,7 +6,8 @@ import { every } from '../../bridge/common/base/time';
 import { platform } from '../../bridge/common/platform/system';
 import type { SocketLocations } from '../../bridge/common/protocol/socket-folders';
 import { AskHistory } from '../asks/history';
-import { openChannel } from '../channels/channel';
+import type { ChannelOwner } from '../channels/channel';
+import { SocketChannel } from '../channels/socket-channel';
 import { Router } from '../routing/router';
 import type { EditorTerminal, PaneSurroundings } from '../seats/seat';
 import { SeatFinder } from '../seats/seat-finder';
@@ -53,6 +54,7 @@ export function assembleWindow(surroundings: Surroundings) {
   });
   const finder = new SeatFinder({ ...surroundings, panesFile: inWorkspace('tmux-panes.json') });
   const history = new AskHistory(inWorkspace('asks'), log, workspaceFolders);
+  const openChannel = (owner: ChannelOwner) => new SocketChannel(owner, log);
   const sessions = new Sessions({ ...surroundings, history, openChannel, seats: finder.find.bind(finder) });
   const router = new Router({ sessions, choicesFile: inWorkspace('choices.json'), workspaceFolders, log });
 

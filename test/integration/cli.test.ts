@@ -7,7 +7,17 @@ import { text } from 'node:stream/consumers';
 import { projectRoot } from '../../scripts/project';
 import { useHeadlessEditor } from '../support/integration/editor';
 
-const SUBCOMMANDS = ['ask', 'sessions', 'agents', 'connect', 'disconnect', 'doctor', 'hook', 'mcp'];
+const SUBCOMMANDS = [
+  'ask',
+  'sessions',
+  'agents',
+  'connect',
+  'disconnect',
+  'doctor',
+  'channel',
+  'hook',
+  'mcp',
+];
 
 describe('the command line', () => {
   // It has a launcher with a socket folder of its own, and no window.

@@ -13,14 +13,16 @@ export function clickInDialog({ page }: EditorWindow, name: string) {
   return page.locator('.monaco-dialog-box').getByRole('button', { name, exact: true }).click();
 }
 
-/** Connects an agent as a user does. `tools` is the row to pick, for an agent that asks about them. */
+/** Connects an agent as a user does. `tools` and `experimental` are the rows to pick, for an agent that has those choices. */
 export async function connectInEditor(
   window: EditorWindow,
   id: string,
   tools?: 'Allow them' | 'Ask me each time',
+  experimental?: 'Switch it on' | 'Leave it off',
 ) {
   const ending = window.executeCommand<string>('socraticShell.connect', id);
   if (tools) await window.quickInput.pick(tools);
+  if (experimental) await window.quickInput.pick(experimental);
   await clickInDialog(window, 'Connect');
   return ending;
 }

@@ -27,7 +27,9 @@ export interface ConnectionContext extends UserPlace {
   readonly launcher: string;
 }
 
-export type Purpose = 'bridge' | 'hooks' | 'tools' | 'daemon';
+/** `experimental` is the agent's switch for unfinished features, where its `channel` runs only with that on. */
+export const PURPOSES = ['bridge', 'hooks', 'tools', 'daemon', 'channel', 'experimental'] as const;
+export type Purpose = (typeof PURPOSES)[number];
 
 /** Sets the value at `path`, or with `append` adds it to the list there. */
 export interface ConfigEntry {

@@ -44,6 +44,8 @@ export interface Platform {
   readonly sharedSocketFolders: readonly string[];
   /** Set where sockets are named pipes. */
   readonly pipePrefix?: string;
+  /** Whether code inside an agent can reach a socket in a private folder, as its channel must. */
+  readonly hasChannels: boolean;
   /** A short path to a folder that is open as this descriptor, where the system has one. */
   pathOfDescriptor?(descriptor: number): string;
 

@@ -35,7 +35,7 @@ bridge=${shellQuote(bridge)}
 export ${DATA_FOLDER_VARIABLE}=${shellQuote(dataFolder)} ELECTRON_RUN_AS_NODE=1 NODE_COMPILE_CACHE="$bridge.cache"
 
 # These are meant for the agent. They could break the bridge, and they slow its start.
-case $1 in mcp|hook) unset NODE_OPTIONS NODE_EXTRA_CA_CERTS ;; esac
+case $1 in mcp|hook|channel) unset NODE_OPTIONS NODE_EXTRA_CA_CERTS ;; esac
 
 run_bridge() {
   [ -x "$runtime" ] || runtime=$(command -v node) || {
@@ -57,6 +57,7 @@ export const posix = {
   programFiles: (file) => [file],
   runApart: (program, args, options) => runProgram(program, args, { ...options, ownGroup: true }),
   hasPosixShell: true,
+  hasChannels: true,
   userId: uid,
   sharedSocketFolders: [`/tmp/socratic-shell-${uid}`],
   launcher: {

@@ -48,6 +48,7 @@ export const windows: Platform = {
   // A whole command line has 32,767 characters at most.
   maxPromptBytes: 12_000,
   maxPasteBytes: 8000,
+  hasChannels: false,
   sharedSocketFolders: [],
   pipePrefix: '\\\\.\\pipe\\socratic-shell-',
   launcher: {

@@ -7,7 +7,7 @@ import { isPidInUse } from '../platform/processes';
 import { platform } from '../platform/system';
 import { trustedFolders, type SocketLocations } from './socket-folders';
 
-const MAX_SOCKET_PATH_BYTES = 102;
+export const MAX_SOCKET_PATH_BYTES = 102;
 /** A socket's file exists a moment before it accepts, so a young one with a live PID is not stale. */
 const STARTING_GRACE_MS = 2000;
 

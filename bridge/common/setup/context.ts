@@ -5,7 +5,7 @@ import type { AgentDefinition } from '../agents/definition';
 import { platform } from '../platform/system';
 import { dataFolder, launcherPath } from '../store/folders';
 import type { ConfigFile } from './connect/config-file';
-import { readText } from './connect/files';
+import { readText, SetupError } from './connect/files';
 import { SYSTEM_FOLDERS, type SearchPlace } from './locate';
 
 export interface SetupContext extends ConnectionContext {
@@ -13,7 +13,7 @@ export interface SetupContext extends ConnectionContext {
   readonly dataFolder: string;
 }
 
-/** The parts of a connection that this system can have. */
+/** The parts of a connection that this system can have, without the channel: an agent works without that. */
 export function wantedPurposes(allowTools: boolean): Set<Purpose> {
   const purposes = new Set<Purpose>(['bridge', 'daemon']);
   if (platform.hasPosixShell) purposes.add('hooks');
@@ -54,6 +54,46 @@ export async function presence(
   const held = parts.flat().map((part) => part.held);
   if (!held.includes(true)) return 'none';
   return held.includes(false) ? 'some' : 'all';
+}
+
+/** Whether the agent has a channel that runs only in its experimental mode, and that mode is off. */
+export async function lacksExperimentalMode(
+  agent: AgentDefinition,
+  context: ConnectionContext,
+): Promise<boolean> {
+  const purposes = new Set(['experimental'] as const);
+  if (!platform.hasChannels || wantedFiles(agent, context, purposes).length === 0) return false;
+  try {
+    return (await presence(agent, context, purposes)) !== 'all';
+  } catch (error) {
+    // The rest of a connection does not need that file.
+    if (error instanceof SetupError) return true;
+    throw error;
+  }
+}
+
+/** The parts of the agent's channel. There are none if it could not run, unless `experimental` makes it. */
+export async function channelPurposes(
+  agent: AgentDefinition,
+  context: ConnectionContext,
+  experimental = false,
+): Promise<Set<Purpose>> {
+  const canRun = platform.hasChannels && (experimental || !(await lacksExperimentalMode(agent, context)));
+  return new Set(canRun ? (['channel', 'experimental'] as const) : []);
+}
+
+/** The channel is missing or out of date, or it could not run. */
+export type ChannelGap = 'update' | 'experimental';
+
+/** Throws as `presence` does. */
+export async function channelGap(
+  agent: AgentDefinition,
+  context: ConnectionContext,
+): Promise<ChannelGap | undefined> {
+  const purposes = new Set(['channel'] as const);
+  if (!platform.hasChannels || wantedFiles(agent, context, purposes).length === 0) return undefined;
+  if (await lacksExperimentalMode(agent, context)) return 'experimental';
+  return (await presence(agent, context, purposes)) === 'all' ? undefined : 'update';
 }
 
 /** The real user's context, for the plans and the prober. Tests make their own. */

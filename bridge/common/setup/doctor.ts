@@ -72,7 +72,7 @@ export function howToInstall({ npmPackage, command }: AgentDefinition): string {
 }
 
 export function checkAgent(status: AgentStatus): Finding[] {
-  const { agent, installation, version, signedIn, connected, problem } = status;
+  const { agent, installation, version, signedIn, connected, channelGap, problem } = status;
   const { id, name } = agent;
   const connect = `Run "Socratic Shell: Connect an Agent", or: socratic-shell connect ${id}`;
   const findings: Finding[] = [];
@@ -87,6 +87,14 @@ export function checkAgent(status: AgentStatus): Finding[] {
   else if (connected === 'partly') findings.push(fault(`${name} is only partly connected.`, connect));
   else if (connected === 'yes') findings.push(ok(`${name} is connected.`));
   else if (connected === 'no' && installation) findings.push(note(`${name} is not connected.`, connect));
+  if (channelGap === 'update')
+    findings.push(
+      note(`An update lets ${name} take asks with no keystrokes. Asks reach it as it is.`, connect),
+    );
+  if (channelGap === 'experimental') {
+    const text = `Asks are typed into ${name}. It takes them with no keystrokes only in its experimental mode.`;
+    findings.push(note(text, `${connect} --experimental`));
+  }
   return findings;
 }
 

@@ -1,11 +1,13 @@
 import { createHash } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Purpose } from '../agents/connection';
 import { PROMPT_PLACEHOLDER, type AgentDefinition } from '../agents/definition';
+import { unlessMissing } from '../base/errors';
 import { writeAtomically } from '../base/files';
 import type { Json } from '../base/values';
 import { SetupError } from './connect/files';
-import { presence, wantedPurposes, type SetupContext } from './context';
+import { channelGap, presence, wantedFiles, wantedPurposes, type SetupContext } from './context';
 import { pathOverride, type Installation } from './locate';
 
 export interface LaunchOptions {
@@ -56,7 +58,21 @@ async function missingParts(agent: AgentDefinition, context: SetupContext, allow
   }
   // Whoever connected the bridge at user scope has already chosen what to allow.
   if (allowTools && needs.has('bridge')) needs.add('tools');
+  if (await canBringChannel(agent, context)) needs.add('channel');
   return { needs, notices: [...notices] };
+}
+
+/** The agent would load a launch's channel beside any that the user's settings have, also an older one. */
+async function canBringChannel(agent: AgentDefinition, context: SetupContext): Promise<boolean> {
+  try {
+    if ((await channelGap(agent, context)) !== 'update') return false;
+  } catch (error) {
+    if (error instanceof SetupError) return false;
+    throw error;
+  }
+  return !wantedFiles(agent, context, new Set(['channel'])).some(
+    (file) => 'text' in file && existsSync(file.path),
+  );
 }
 
 /** How to start an agent so that this one launch is connected. It changes none of the user's files. */
@@ -93,5 +109,7 @@ export async function planLaunch(
 }
 
 export function writeLaunchFiles({ files }: LaunchPlan): void {
-  for (const { path, text } of files) writeAtomically(path, text);
+  // A running agent may reload what is written anew.
+  for (const { path, text } of files)
+    if (unlessMissing(() => readFileSync(path, 'utf8')) !== text) writeAtomically(path, text);
 }

@@ -4,7 +4,7 @@ import type { AgentDefinition, Answer, ProbeOutput, ProbeTools } from '../agents
 import type { RunOptions } from '../base/run';
 import { platform } from '../platform/system';
 import { SetupError } from './connect/files';
-import { presence, wantedPurposes } from './context';
+import { channelGap, presence, wantedPurposes, type ChannelGap } from './context';
 import { locate, pathOverride, type Installation, type SearchPlace } from './locate';
 
 /** A shell's codes for "cannot execute" and "not found": the agent itself never ran. */
@@ -29,7 +29,9 @@ export interface AgentStatus {
   readonly signedIn: Answer;
   /** "partly" is put right by connecting again. "unsupported" is for a user-defined agent. */
   readonly connected: Answer | 'partly' | 'unsupported';
-  /** Why `connected` is unknown. */
+  /** Why asks to this connected agent are typed, though it could have a channel. */
+  readonly channelGap?: ChannelGap;
+  /** Why `connected`, or the state of the channel, is unknown. */
   readonly problem?: string;
 }
 
@@ -68,12 +70,18 @@ export class AgentProber {
     this.cache.clear();
   }
 
-  private async connection(agent: AgentDefinition): Promise<Pick<AgentStatus, 'connected' | 'problem'>> {
+  private async connection(
+    agent: AgentDefinition,
+  ): Promise<Pick<AgentStatus, 'connected' | 'channelGap' | 'problem'>> {
     if (!agent.connection) return { connected: 'unsupported' };
+    let connected: AgentStatus['connected'] = 'unknown';
     try {
-      return { connected: CONNECTED[await presence(agent, this.context, wantedPurposes(false))] };
+      connected = CONNECTED[await presence(agent, this.context, wantedPurposes(false))];
+      return connected === 'yes'
+        ? { connected, channelGap: await channelGap(agent, this.context) }
+        : { connected };
     } catch (error) {
-      if (error instanceof SetupError) return { connected: 'unknown', problem: error.message };
+      if (error instanceof SetupError) return { connected, problem: error.message };
       throw error;
     }
   }

@@ -3,7 +3,7 @@ import { PRE_ALLOWED_TOOLS } from '../../../bridge/common/agents/connection';
 import type { AgentDefinition } from '../../../bridge/common/agents/definition';
 import type { Disposable } from '../../../bridge/common/base/events';
 import type { SetupPlan } from '../../../bridge/common/setup/connect/plan';
-import { wantedFiles } from '../../../bridge/common/setup/context';
+import { lacksExperimentalMode, wantedFiles } from '../../../bridge/common/setup/context';
 import { agentNamed, type AgentTools } from './agent-tools';
 import { pickAgent } from './pickers.ui';
 
@@ -57,7 +57,8 @@ export async function askConsent(plan: SetupPlan, verb: string, agentName: strin
   }
 }
 
-type Verb = 'Connect' | 'Disconnect';
+const STATES = { Connect: 'connected', Disconnect: 'disconnected', Update: 'up to date' };
+type Verb = keyof typeof STATES;
 type Ending = 'changed' | 'unchanged' | 'cancelled';
 
 async function chooseAgent(tools: AgentTools, verb: Verb, id?: string): Promise<AgentDefinition | undefined> {
@@ -86,13 +87,41 @@ async function askToAllowTools(
   return picked?.allow;
 }
 
+/** Undefined when the user cancels. */
+async function askForExperimentalMode(
+  { context }: AgentTools,
+  verb: Verb,
+  agent: AgentDefinition,
+): Promise<boolean | undefined> {
+  if (!(await lacksExperimentalMode(agent, context))) return false;
+  const rows = [
+    {
+      label: 'Leave it off',
+      detail: 'Asks are typed, and wait while you have text in the input box.',
+      on: false,
+    },
+    {
+      label: 'Switch it on',
+      description: 'for all its sessions, until you disconnect it',
+      detail: 'Asks need no keystrokes. Its other experimental features come on too.',
+      on: true,
+    },
+  ];
+  const picked = await vscode.window.showQuickPick(rows, {
+    title: `${verb} ${agent.name}`,
+    placeHolder: `Switch on ${agent.name}'s experimental mode?`,
+    ignoreFocusOut: true,
+  });
+  return picked?.on;
+}
+
 async function carryOut(
   { log }: AgentTools,
   verb: Verb,
   agent: AgentDefinition,
   plan: SetupPlan,
 ): Promise<Ending> {
-  const state = `${verb.toLowerCase()}ed`;
+  const state = STATES[verb];
   const needed = plan.changes.length > 0;
   if (needed && !(await askConsent(plan, verb, agent.name))) return 'cancelled';
   await (await planning()).applyPlan(plan);
@@ -107,8 +136,29 @@ export async function connect(tools: AgentTools, id?: string): Promise<Ending> {
   const agent = await chooseAgent(tools, 'Connect', id);
   const allowTools = agent && (await askToAllowTools(tools, agent));
   if (!agent || allowTools === undefined) return 'cancelled';
+  const experimental = await askForExperimentalMode(tools, 'Connect', agent);
+  if (experimental === undefined) return 'cancelled';
   const { planConnect } = await planning();
-  return carryOut(tools, 'Connect', agent, await planConnect(agent, tools.context, { allowTools }));
+  return carryOut(
+    tools,
+    'Connect',
+    agent,
+    await planConnect(agent, tools.context, { allowTools, experimental }),
+  );
+}
+
+/** One notification, for all the agents that an earlier release connected. */
+export async function offerUpdate(tools: AgentTools, agents: readonly AgentDefinition[]): Promise<void> {
+  const names = new Intl.ListFormat('en').format(agents.map(({ name }) => name));
+  const offer = `With an update to ${agents.length > 1 ? 'their' : 'its'} settings, ${names} can take asks with no keystrokes.`;
+  if (!(await vscode.window.showInformationMessage(offer, 'Update…'))) return;
+  const { planUpdate } = await planning();
+  for (const agent of agents) {
+    const experimental = await askForExperimentalMode(tools, 'Update', agent);
+    if (experimental === undefined) continue;
+    const plan = await planUpdate(agent, tools.context, { experimental });
+    if (plan.changes.length > 0) await carryOut(tools, 'Update', agent, plan);
+  }
 }
 
 export async function disconnect(tools: AgentTools, id?: string): Promise<Ending> {

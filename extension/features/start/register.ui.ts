@@ -1,14 +1,20 @@
 import * as vscode from 'vscode';
-import type { Disposable } from '../../../bridge/common/base/events';
+import { messageOf } from '../../../bridge/common/base/errors';
+import { Disposables, type Disposable } from '../../../bridge/common/base/events';
 import { inert } from '../../../bridge/common/base/text';
+import { systemClock } from '../../../bridge/common/base/time';
 import { examineHere, formatReport } from '../../../bridge/common/setup/doctor';
 import { AgentProber } from '../../../bridge/common/setup/probe';
 import { defaultAgentId, setDefaultAgent } from '../../ui/catalog-setting';
 import { registerCommands, reporting } from '../../ui/editor';
 import type { AgentTools } from './agent-tools';
-import { connect, disconnect, Documents } from './connect.ui';
+import { connect, disconnect, Documents, offerUpdate } from './connect.ui';
 import { pickAgent } from './pickers.ui';
 import { startSession } from './start-session.ui';
+import { takeAgentsToUpdate } from './update-offer';
+
+/** Keeps the look at agents' settings out of the window's start. */
+const UPDATE_OFFER_DELAY_MS = 3000;
 
 async function showDoctor({ catalog, prober }: AgentTools): Promise<void> {
   prober.forget();
@@ -51,16 +57,28 @@ async function showAgents(tools: AgentTools): Promise<void> {
   await (await vscode.window.showQuickPick(offered, { title: inert(agent.name) }))?.run();
 }
 
+function offerAnyUpdate(tools: AgentTools): void {
+  takeAgentsToUpdate(tools.catalog.current, tools.context).then(
+    (agents) => agents.length > 0 && reporting(() => offerUpdate(tools, agents))(undefined, undefined),
+    (error: unknown) =>
+      tools.log.warn(`Connected agents were not checked for an update. ${messageOf(error)}`),
+  );
+}
+
 /** The commands that set agents up and start them. */
 export function registerStart(tools: AgentTools): Disposable {
   // A menu or a view passes an object of its own, which means "no argument".
   const command = (run: (tools: AgentTools, id?: string) => unknown) =>
     reporting((argument) => run(tools, typeof argument === 'string' ? argument : undefined));
-  return registerCommands({
+  const commands = registerCommands({
     showAgents: command(showAgents),
     connect: command(connect),
     disconnect: command(disconnect),
     startSession: command(startSession),
     doctor: command(showDoctor),
   });
+  return new Disposables(
+    commands,
+    systemClock.after(UPDATE_OFFER_DELAY_MS, () => offerAnyUpdate(tools)),
+  );
 }

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { parse as parseJson } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
+import { lacksExperimentalMode } from '../../../bridge/common/setup/context';
 import type { Editor } from '../editor';
 import type { EditorWindow } from '../editor-window';
 import { connectInEditor, disconnectInEditor } from '../setup-dialogs';
@@ -31,7 +32,12 @@ export async function connect(window: EditorWindow, recipe: Recipe) {
     );
   const original = settings();
   const tools = recipe.asksForMcpTools ? 'Allow them' : undefined;
-  assert.equal(await connectInEditor(window, recipe.id, tools), 'changed');
+  const { home, launcher } = window.editor;
+  const isAsked = await lacksExperimentalMode(agentWithId(recipe.id), { home, launcher, environment: {} });
+  assert.equal(
+    await connectInEditor(window, recipe.id, tools, isAsked ? 'Switch it on' : undefined),
+    'changed',
+  );
   const connected = settings();
   return async () => {
     const used = settings();
@@ -40,7 +46,7 @@ export async function connect(window: EditorWindow, recipe: Recipe) {
       const parse = file.endsWith('.toml') ? parseToml : parseJson;
       // A file that the agent has rewritten since cannot come back byte for byte.
       if (used.get(file) === connected.get(file)) assert.equal(text, original.get(file), file);
-      else assertKept(parse(text!), parse(original.get(file)!), file);
+      else assertKept(parse(text!), parse(original.get(file) ?? ''), file);
       assert.ok(!text?.includes(window.editor.launcher), file);
     }
   };

@@ -4,6 +4,7 @@ import { copyFileSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs'
 import path from 'node:path';
 import { ControlServer } from '../control-channel';
 import { waitFor } from '../wait';
+import type { ChannelBehaviour } from './channel';
 
 export interface FakeAgentOptions {
   /** Its MCP client name. The default, `claude-code`, is in the catalog; an unknown name gets single lines. */
@@ -27,6 +28,8 @@ export interface FakeAgentOptions {
   entersNewLine?: boolean;
   /** True: it ends each turn at once. */
   answers?: boolean;
+  /** True: it runs the mod for Claude Code, and takes prompts with no keystroke. */
+  channel?: boolean;
   /** False: no bridge until `startBridge()`. */
   bridge?: boolean;
   /** The bridge's whole environment. By default it is the agent's. */
@@ -208,6 +211,11 @@ export class FakeAgent extends EventEmitter<Events> {
 
   setRaw(raw: boolean) {
     return this.request('setRaw', { raw });
+  }
+
+  /** What its channel does with the prompts from now on. */
+  setChannel(behaviour: ChannelBehaviour) {
+    return this.request('setChannel', { behaviour });
   }
 
   async startBridge() {

@@ -8,6 +8,7 @@ import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { connectToTest } from '../control-channel';
 import type { BridgeClient } from './bridge-client';
+import { startChannel } from './channel';
 import { Conversation } from './conversation';
 import { Keyboard } from './keyboard';
 import { Screen } from './screen';
@@ -44,6 +45,7 @@ const conversation = new Conversation({
 });
 conversation.entersNewLine = config.entersNewLine ?? false;
 let bridge: BridgeClient | undefined;
+let setChannel: ReturnType<typeof startChannel> | undefined;
 
 function setRaw(raw: boolean) {
   process.stdin.setRawMode(raw);
@@ -135,6 +137,8 @@ async function start() {
   if (config.reads) readTerminal();
   if (!ON_WINDOWS) process.on('SIGCONT', resume);
   if (config.bridge) await startBridge();
+  if (config.channel)
+    setChannel = startChannel(config.launcher, (prompt) => conversation.submitFromChannel(prompt));
   conversation.start();
   await conversation.settled;
 }
@@ -168,6 +172,7 @@ const requests = {
   write: ({ output }) => void process.stdout.write(output),
   cover: ({ rows }) => screen.coverWith(rows),
   setRaw: ({ raw }) => setRaw(raw),
+  setChannel: ({ behaviour }) => setChannel!(behaviour),
   chdir: ({ folder }) => process.chdir(folder),
   run: runChild,
   spawn: ({ command, args, env, ...options }) =>

@@ -43,11 +43,11 @@ describe('a launch plan', () => {
     });
   }
 
-  it('brings only the hooks when the user has registered the bridge alone', async () => {
+  it('brings only the hooks and the channel when the user has registered the bridge alone', async () => {
     const server = { type: 'stdio', command: home.context().launcher, args: ['mcp'] };
     home.write('.claude.json', JSON.stringify({ mcpServers: { 'socratic-shell': server } }));
     const { args, files } = await plan('claude');
-    assert.deepEqual([args.length, Object.keys(JSON.parse(files[0].text))], [1, ['hooks']]);
+    assert.deepEqual([args.length, Object.keys(JSON.parse(files[0].text))], [2, ['hooks']]);
   });
 
   it("keeps the user's own inline settings for opencode, and puts the right Node first", async () => {

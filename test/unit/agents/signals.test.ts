@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import fc from 'fast-check';
 import { builtInAgents } from '../../../bridge/common/agents/catalog';
-import { opencodePlugin } from '../../../bridge/common/agents/opencode-plugin';
+import { opencodePlugin } from '../../../bridge/common/agents/opencode/plugin';
 import { installRecordingLauncher } from '../../support/agents/recording-launcher';
 import { agentWithId, useTemporaryHome } from '../../support/agents/temporary-home';
 

@@ -20,6 +20,7 @@ import {
   type ToolPhrases,
 } from '../readers';
 import { called, itemsOf, recordsIn, said, textsOf, type TranscriptMessage } from '../transcript';
+import { modFiles } from './mod';
 import { screen } from './screen';
 
 const TOOLS: ToolPhrases = {
@@ -157,6 +158,11 @@ export const claude: AgentDefinition = {
           ),
         ],
       },
+      ...Object.entries(modFiles(launcher)).map(([name, text]) => ({
+        path: join(configFolder(home, environment), 'skills', SERVER_NAME, name),
+        purpose: 'channel' as const,
+        text,
+      })),
     ],
     launch({ launcher, needs, addFiles }) {
       const option = (name: string, content: Json) =>
@@ -172,6 +178,7 @@ export const claude: AgentDefinition = {
       if (needs.has('bridge'))
         args.push(option('mcp-config', { mcpServers: { [SERVER_NAME]: server(launcher) } }));
       if (Object.keys(settings).length > 0) args.push(option('settings', settings));
+      if (needs.has('channel')) args.push(`--plugin-dir=${addFiles(modFiles(launcher))}`);
       return { args };
     },
   },

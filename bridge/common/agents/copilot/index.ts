@@ -20,6 +20,7 @@ import {
   type ToolPhrases,
 } from '../readers';
 import { called, recordsIn, said, textsOf, type TranscriptMessage } from '../transcript';
+import { extensionSource } from './cli-extension';
 import { screen } from './screen';
 
 const TOOLS: ToolPhrases = {
@@ -71,6 +72,8 @@ const CREDENTIAL_VARIABLES = [
   'GITHUB_TOKEN',
   'COPILOT_PROVIDER_BASE_URL',
 ];
+
+const EXTENSION_FILE = `extensions/${SERVER_NAME}/extension.mjs`;
 
 const server = (launcher: string) => ({ type: 'local', ...bridgeCommand(launcher), tools: ['*'] });
 const hooksFile = (hooks: Json) => `${JSON.stringify({ version: 1, hooks }, null, 2)}\n`;
@@ -149,6 +152,12 @@ export const copilot: AgentDefinition = {
           purpose: 'tools',
           text: allowHook(launcher),
         },
+        { path: join(folder, EXTENSION_FILE), purpose: 'channel', text: extensionSource(launcher) },
+        {
+          path: join(folder, 'settings.json'),
+          format: 'json',
+          entries: [{ purpose: 'experimental', path: ['experimental'], value: true }],
+        },
       ];
     },
     launch({ launcher, needs, addFiles }) {
@@ -160,6 +169,12 @@ export const copilot: AgentDefinition = {
       if (needs.has('hooks')) {
         const plugin = { name: SERVER_NAME, version: '1.0.0', hooks: 'hooks.json' };
         args.push(`--plugin-dir=${addFiles({ 'plugin.json': plugin, 'hooks.json': statusHooks(launcher) })}`);
+      }
+      // Its --experimental flag saves itself to the user's settings, so a launch never passes it.
+      if (needs.has('channel')) {
+        const plugin = { name: `${SERVER_NAME}-channel`, version: '1.0.0' };
+        const folder = addFiles({ 'plugin.json': plugin, [EXTENSION_FILE]: extensionSource(launcher) });
+        args.push(`--plugin-dir=${folder}`);
       }
       if (needs.has('tools'))
         args.push(...PRE_ALLOWED_TOOLS.map((tool) => `--allow-tool=${SERVER_NAME}(${tool})`));

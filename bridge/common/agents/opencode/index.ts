@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { isRecord, parseJson, textAt, valueAt } from '../../base/values';
-import { bridgeCommand, bridgeEntries, folderFrom, SERVER_NAME } from '../connection';
+import { bridgeCommand, bridgeEntries, folderFrom, SERVER_NAME, type LaunchContext } from '../connection';
 import { PROMPT_PLACEHOLDER, type AgentDefinition, type AgentReport } from '../definition';
 import { opencodePlugin } from './plugin';
 import {
@@ -13,6 +13,7 @@ import {
   type ToolPhrases,
 } from '../readers';
 import { screen } from './screen';
+import { tuiPlugin } from './tui-plugin';
 
 const TOOLS: ToolPhrases = {
   bash: ['Running', 'command'],
@@ -62,10 +63,36 @@ const HOOKS: HookReaders = {
 
 const readHook = hookReader(HOOKS, (payload) => valueAt(payload, ['subagent']) === true);
 const PLUGIN_FILE = `${SERVER_NAME}.js`;
+/** It is not in `plugins`, all of which the server loads. */
+const TUI_PLUGIN_FILE = `${SERVER_NAME}-tui.js`;
+const TUI_PLUGIN_ENTRY = `./${TUI_PLUGIN_FILE}`;
 
 function server(launcher: string) {
   const { command, args } = bridgeCommand(launcher);
   return { type: 'local', command: [command, ...args] };
+}
+
+type Variables = Record<string, string>;
+
+function serverVariables({ environment, launcher, needs, addFiles }: LaunchContext): Variables | undefined {
+  if (!needs.has('bridge') && !needs.has('hooks')) return {};
+  const config = parseJson(folderFrom(environment.OPENCODE_CONFIG_CONTENT, '{}'));
+  // The variable may hold the user's own settings, which must not be lost.
+  if (!isRecord(config)) return undefined;
+  if (needs.has('bridge'))
+    config.mcp = { ...(isRecord(config.mcp) && config.mcp), [SERVER_NAME]: server(launcher) };
+  if (needs.has('hooks')) {
+    const file = join(addFiles({ [PLUGIN_FILE]: opencodePlugin(launcher) }), PLUGIN_FILE);
+    config.plugin = [config.plugin ?? [], pathToFileURL(file).href].flat();
+  }
+  return { OPENCODE_CONFIG_CONTENT: JSON.stringify(config) };
+}
+
+/** A user who has set the variable keeps their file, and asks are typed. */
+function tuiVariables({ environment, launcher, needs, addFiles }: LaunchContext): Variables {
+  if (!needs.has('channel') || environment.OPENCODE_TUI_CONFIG) return {};
+  const files = { 'tui.json': { plugin: [TUI_PLUGIN_ENTRY] }, [TUI_PLUGIN_FILE]: tuiPlugin(launcher) };
+  return { OPENCODE_TUI_CONFIG: join(addFiles(files), 'tui.json') };
 }
 
 export const opencode: AgentDefinition = {
@@ -117,23 +144,22 @@ export const opencode: AgentDefinition = {
           entries: bridgeEntries('mcp', server(launcher)),
         },
         { path: join(folder, 'plugins', PLUGIN_FILE), purpose: 'hooks', text: opencodePlugin(launcher) },
+        { path: join(folder, TUI_PLUGIN_FILE), purpose: 'channel', text: tuiPlugin(launcher) },
+        {
+          // A new tui.json would keep opencode from moving the user's theme and keys there from opencode.json.
+          path: join(folder, 'tui.jsonc'),
+          alternatives: [join(folder, 'tui.jsonc'), join(folder, 'tui.json')],
+          format: 'json',
+          entries: [{ purpose: 'channel', path: ['plugin'], value: TUI_PLUGIN_ENTRY, append: true }],
+        },
       ];
     },
     notices: {
       bridge: 'opencode runs MCP tools without asking, send_message too, unless its settings say otherwise.',
     },
-    launch({ environment, launcher, needs, addFiles }) {
-      if (!needs.has('bridge') && !needs.has('hooks')) return { args: [] };
-      const config = parseJson(folderFrom(environment.OPENCODE_CONFIG_CONTENT, '{}'));
-      // The variable may hold the user's own settings, which must not be lost.
-      if (!isRecord(config)) return undefined;
-      if (needs.has('bridge'))
-        config.mcp = { ...(isRecord(config.mcp) && config.mcp), [SERVER_NAME]: server(launcher) };
-      if (needs.has('hooks')) {
-        const file = join(addFiles({ [PLUGIN_FILE]: opencodePlugin(launcher) }), PLUGIN_FILE);
-        config.plugin = [config.plugin ?? [], pathToFileURL(file).href].flat();
-      }
-      return { args: [], environment: { OPENCODE_CONFIG_CONTENT: JSON.stringify(config) } };
+    launch(context) {
+      const variables = serverVariables(context);
+      return variables && { args: [], environment: { ...variables, ...tuiVariables(context) } };
     },
   },
 };

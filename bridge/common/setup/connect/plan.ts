@@ -1,8 +1,9 @@
 import { rm, rmdir } from 'node:fs/promises';
+import { basename, dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { PRE_ALLOWED_TOOLS, SERVER_NAME, type Purpose } from '../../agents/connection';
+import { PRE_ALLOWED_TOOLS, PURPOSES, SERVER_NAME, type Purpose } from '../../agents/connection';
 import type { AgentDefinition } from '../../agents/definition';
-import { wantedFiles, wantedPurposes, type SetupContext } from '../context';
+import { channelPurposes, wantedFiles, wantedPurposes, type SetupContext } from '../context';
 import {
   connectText,
   disconnectText,
@@ -50,6 +51,8 @@ const SUMMARIES: Record<Purpose, string> = {
   hooks: 'Add hooks that report status and add attachments to a prompt.',
   tools: `Allow these tools of Socratic Shell without a dialog: ${PRE_ALLOWED_TOOLS.join(', ')}.`,
   daemon: 'Stop the agent from starting its shared background server.',
+  channel: 'Let it take asks from the editor with no keystrokes.',
+  experimental: "Switch on the agent's experimental mode, with all its experimental features.",
 };
 const UNDO_SUMMARY = 'Take out what Socratic Shell added.';
 
@@ -71,6 +74,12 @@ async function undoRecorded(record: FileReceipt): Promise<FileChange> {
   return { path: record.path, before, after: disconnectText(record, before), summary: [UNDO_SUMMARY] };
 }
 
+/** A folder that bears our name is ours, with those in it, whether or not a receipt says so. */
+function ownFoldersOf(file: string): string[] {
+  const folders = [dirname(file), dirname(dirname(file))];
+  return folders.slice(0, folders.findIndex((folder) => basename(folder) === SERVER_NAME) + 1);
+}
+
 function finishPlan(
   agent: AgentDefinition,
   draft: { changes: FileChange[]; notices: string[]; receipt: Receipt; records: FileReceipt[] },
@@ -83,18 +92,47 @@ function finishPlan(
     changes,
     notices: changes.length === 0 ? [] : [...draft.notices, restart],
     receipt: { path: receipt.path, before: receipt.text, after: receiptText(records) },
-    spareFolders: receipt.files.flatMap(({ folders }) => folders),
+    spareFolders: [
+      ...receipt.files.flatMap(({ folders }) => folders),
+      ...changes.flatMap(({ path, after }) => (after === undefined ? ownFoldersOf(path) : [])),
+    ],
   };
+}
+
+export interface ConnectChoices {
+  readonly allowTools: boolean;
+  /** Whether the user has agreed to the agent's experimental mode being switched on. */
+  readonly experimental?: boolean;
 }
 
 /** Throws a SetupError for a file that cannot be read, parsed or written. */
 export async function planConnect(
   agent: AgentDefinition,
   context: SetupContext,
-  { allowTools }: { readonly allowTools: boolean },
+  { allowTools, experimental }: ConnectChoices,
+): Promise<SetupPlan> {
+  const channel = await channelPurposes(agent, context, experimental);
+  return planParts(agent, context, new Set([...wantedPurposes(allowTools), ...channel]), new Set(PURPOSES));
+}
+
+/** Brings a connected agent's channel up to date, and leaves the rest as it is. Throws as `planConnect` does. */
+export async function planUpdate(
+  agent: AgentDefinition,
+  context: SetupContext,
+  { experimental }: Pick<ConnectChoices, 'experimental'>,
+): Promise<SetupPlan> {
+  const channel = await channelPurposes(agent, context, experimental);
+  return planParts(agent, context, channel, channel);
+}
+
+/** Puts in `purposes`, and takes out the others among `considered`. */
+async function planParts(
+  agent: AgentDefinition,
+  context: SetupContext,
+  purposes: ReadonlySet<Purpose>,
+  considered: ReadonlySet<Purpose>,
 ): Promise<SetupPlan> {
   if (!agent.connection) throw new Error(`Socratic Shell does not know how to connect ${agent.name}.`);
-  const purposes = wantedPurposes(allowTools);
   const receipt = await readReceipt(context.dataFolder, agent.id);
   const files = wantedFiles(agent, context, purposes);
   const changes: FileChange[] = [];
@@ -120,7 +158,7 @@ export async function planConnect(
   }
 
   // A record of another file is either a part now declined, or from another config folder, which stays connected.
-  const possible = wantedFiles(agent, context, wantedPurposes(true));
+  const possible = wantedFiles(agent, context, considered);
   for (const record of receipt.files.filter(({ path }) => !files.some((file) => file.path === path))) {
     if (possible.some(({ path }) => path === record.path)) changes.push(await undoRecorded(record));
     else records.push(record);
@@ -129,7 +167,8 @@ export async function planConnect(
   const notices = [...new Set(files.flatMap(purposesOf))].flatMap(
     (part) => agent.connection?.notices?.[part] ?? [],
   );
-  if (!purposes.has('hooks')) notices.push('No hooks are installed on Windows, so status is less exact.');
+  if (considered.has('hooks') && !purposes.has('hooks'))
+    notices.push('No hooks are installed on Windows, so status is less exact.');
   return finishPlan(agent, { changes, notices, receipt, records });
 }
 
@@ -137,7 +176,7 @@ export async function planConnect(
 export async function planDisconnect(agent: AgentDefinition, context: SetupContext): Promise<SetupPlan> {
   const receipt = await readReceipt(context.dataFolder, agent.id);
   const changes = await Promise.all(receipt.files.map(undoRecorded));
-  for (const file of wantedFiles(agent, context, wantedPurposes(true))) {
+  for (const file of wantedFiles(agent, context, new Set([...wantedPurposes(true), 'channel']))) {
     if (changes.some(({ path }) => path === file.path)) continue;
     const before = await readText(file.path);
     const after = disconnectUnrecorded(file, before, context.launcher);

@@ -1,11 +1,13 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { PURPOSES } from '../../agents/connection';
+import { parseJson, valueAt } from '../../base/values';
 import { StoredFormat } from '../../store/formats';
 import type { AddedEntry } from './entries';
 import { readText, SetupError } from './files';
 
 const addedEntry = z.object({
-  purpose: z.enum(['bridge', 'hooks', 'tools', 'daemon']),
+  purpose: z.enum(PURPOSES),
   path: z.array(z.string()),
   value: z.json(),
   append: z.optional(z.boolean()),
@@ -26,7 +28,10 @@ const fileReceipt = z.object({
 /** What Connect did to one file. It holds no copy of the user's settings, which may include keys. */
 export type FileReceipt = Omit<z.infer<typeof fileReceipt>, 'added'> & { added: readonly AddedEntry[] };
 
-const receiptFormat = new StoredFormat<Pick<Receipt, 'files'>>(1, z.object({ files: z.array(fileReceipt) }));
+/** Version 2 has more purposes, and is otherwise the same. */
+const receiptFormat = new StoredFormat<Pick<Receipt, 'files'>>(2, z.object({ files: z.array(fileReceipt) }), [
+  (content) => content,
+]);
 
 export interface Receipt {
   readonly path: string;
@@ -34,8 +39,17 @@ export interface Receipt {
   readonly files: readonly FileReceipt[];
 }
 
+/** Whether it is from a release whose Connect knew of no channels. */
+export function predatesChannels({ text = '' }: Receipt): boolean {
+  return valueAt(parseJson(text), ['version']) === 1;
+}
+
+export function receiptPath(dataFolder: string, agentId: string): string {
+  return join(dataFolder, 'connections', `${agentId}.json`);
+}
+
 export async function readReceipt(dataFolder: string, agentId: string): Promise<Receipt> {
-  const path = join(dataFolder, 'connections', `${agentId}.json`);
+  const path = receiptPath(dataFolder, agentId);
   const text = await readText(path);
   if (text === undefined) return { path, text, files: [] };
   const parsed = receiptFormat.parse(text);

@@ -1,0 +1,26 @@
+import { agentAbove } from '../common/agents/agent-process';
+import { builtInAgents, headlessArgument } from '../common/agents/catalog';
+import { ancestorsOf } from '../common/platform/processes';
+import { openProcessTable } from '../common/platform/system';
+import { channelSocket } from '../common/protocol/channel';
+import { dataFolder, sessionFolder, sessionIdOf } from '../common/store/folders';
+import { EXIT, UsageError, type Subcommand } from './subcommand';
+
+export const channel: Subcommand = {
+  help: `Usage: socratic-shell channel [<pid>]
+
+Code inside an agent runs this, to learn the socket on which the editor offers that agent its prompts. The agent
+is the one above this process, or above <pid>. Nothing is printed if it can have no channel.
+
+Exit codes: 0 done, 2 wrong usage.`,
+
+  async run([pid = String(process.pid), ...rest]) {
+    if (!/^\d+$/.test(pid) || rest.length > 0) throw new UsageError('channel takes one PID at most.');
+    const table = openProcessTable();
+    const agent = await agentAbove(table, builtInAgents, await ancestorsOf(table, Number(pid)));
+    if (!agent || (agent.definition && headlessArgument(agent.definition, agent.commandLine))) return EXIT.ok;
+    const socket = channelSocket(sessionFolder(dataFolder(), sessionIdOf(agent.root)));
+    if (socket !== undefined) console.log(socket);
+    return EXIT.ok;
+  },
+};

@@ -1,0 +1,81 @@
+import { CHANNEL_ROUTES, WAIT_MS } from '../protocol/channel';
+
+/** After this, an agent's end gives up on a window that has stalled, and dials again. */
+export const POST_TIMEOUT_MS = WAIT_MS + 10_000;
+
+/**
+ * The loop that runs inside an agent, as source text. It uses nothing but what `agent` gives it:
+ *
+ *     locate()                   what `socratic-shell channel` prints
+ *     post(socket, route, body)  the answer's text
+ *     sleep(ms)                  rejects once the agent has unloaded this code
+ *     submit(text)               why the agent refused the prompt, or undefined if it took it
+ */
+export const SERVE_CHANNEL = `async function serveChannel(agent) {
+  const socket = (await agent.locate()).trim();
+  if (socket === '') return;
+  const post = async (route, body) => JSON.parse(await agent.post(socket, route, JSON.stringify(body)));
+  for (let failures = 0; ; ) {
+    let offer, text;
+    try {
+      ({ offer } = await post('${CHANNEL_ROUTES.wait}', {}));
+      failures = 0;
+      if (offer !== undefined) ({ text } = await post('${CHANNEL_ROUTES.take}', { offer }));
+    } catch {
+      // Soon at first, for a window that reloads. Then seldom, for an agent outside the editor.
+      await agent.sleep(Math.min(Math.round(100 * 1.04 ** failures++), 3000));
+    }
+    if (typeof text !== 'string') continue;
+    // A fault here leaves it open whether the agent has the prompt. It ends the loop, and later asks are typed.
+    const refusal = await agent.submit(text);
+    await post('${CHANNEL_ROUTES.receipt}', { offer, refusal }).catch(() => undefined);
+  }
+}`;
+
+/**
+ * For an agent whose code has Node's modules: `serveWithNode(args, signal, submit)`, where `args` follow
+ * `channel`. It never rejects, and nothing in it keeps a process alive.
+ */
+export function nodeChannelEnd(launcher: string): string {
+  return `import { execFile } from 'node:child_process';
+import { connect } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const LAUNCHER = ${JSON.stringify(launcher)};
+
+${SERVE_CHANNEL}
+
+/** It uses no HTTP client, since one may follow the user's proxy settings. */
+function postToSocket(path, route, body) {
+  const socket = connect({ path });
+  const answer = new Promise((resolve, reject) => {
+    let received = '';
+    socket.on('data', (text) => (received += text)).on('error', reject);
+    socket.on('close', () => resolve(received.slice(received.indexOf('\\r\\n\\r\\n') + 4)));
+  });
+  socket.setEncoding('utf8').setTimeout(${POST_TIMEOUT_MS}, () => socket.destroy());
+  socket.write(\`POST \${route} HTTP/1.0\\r\\nContent-Length: \${Buffer.byteLength(body)}\\r\\n\\r\\n\${body}\`);
+  socket.unref();
+  return { answer, cancel: () => socket.destroy() };
+}
+
+function serveWithNode(args, signal, submit) {
+  return serveChannel({
+    locate: () =>
+      new Promise((resolve) => {
+        execFile(LAUNCHER, ['channel', ...args], { timeout: 30000 }, (error, text) => resolve(error ? '' : text));
+      }),
+    post(...request) {
+      signal?.throwIfAborted();
+      const { answer, cancel } = postToSocket(...request);
+      signal?.addEventListener('abort', cancel);
+      return answer.finally(() => signal?.removeEventListener('abort', cancel));
+    },
+    async sleep(ms) {
+      await sleep(ms, undefined, { ref: false });
+      signal?.throwIfAborted();
+    },
+    submit,
+  }).catch(() => undefined);
+}`;
+}

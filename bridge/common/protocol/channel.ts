@@ -1,0 +1,32 @@
+import path from 'node:path';
+import { platform } from '../platform/system';
+import { MAX_SOCKET_PATH_BYTES } from './endpoints';
+
+/**
+ * A session's channel is HTTP over a socket, which is all that code inside every agent can speak. The window
+ * listens, and the agent's end posts JSON. A prompt is first offered and then taken, so that the window can
+ * withdraw one from an end that has stalled.
+ */
+export const CHANNEL_ROUTES = {
+  /** `{}`, answered with `{ offer }` once there is a prompt, or with `{}` after WAIT_MS. */
+  wait: '/wait',
+  /** `{ offer }`, answered once with `{ text }`. After that, or a withdrawal, with `{}`. */
+  take: '/take',
+  /** `{ offer, refusal? }`. A refusal promises that the agent does not have the prompt. */
+  receipt: '/receipt',
+} as const;
+
+export const WAIT_MS = 30_000;
+
+/** The name carries the version of the routes. */
+export const CHANNEL_SOCKET_NAME = 'channel-v1';
+
+/**
+ * Undefined where a session can have no channel. The socket is in the session's folder, since an agent's end
+ * cannot check who owns a shared one.
+ */
+export function channelSocket(sessionFolder: string): string | undefined {
+  const file = path.join(sessionFolder, CHANNEL_SOCKET_NAME);
+  const canListen = platform.hasChannels && Buffer.byteLength(file) <= MAX_SOCKET_PATH_BYTES;
+  return canListen ? file : undefined;
+}
