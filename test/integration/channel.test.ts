@@ -1,162 +1,101 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, rmSync, statSync } from 'node:fs';
-import { request } from 'node:http';
-import path from 'node:path';
-import { text as readText } from 'node:stream/consumers';
-import { CHANNEL_ROUTES, CHANNEL_SOCKET_NAME, WAIT_MS } from '../../bridge/common/protocol/channel';
-import type { ChannelOwner } from '../../extension/channels/channel';
-import { COLLECT_MS, RECEIPT_MS, SocketChannel } from '../../extension/channels/socket-channel';
-import { testClock, type TestClock } from '../support/clock';
-import { useTemporaryFolder } from '../support/temporary-folder';
-import { eventually, waitFor } from '../support/wait';
+import { rmSync } from 'node:fs';
+import { useHeadlessEditor } from '../support/integration/editor';
+import { WITHOUT_BRIDGE, type HeadlessWindow, type SeatedAgent } from '../support/integration/window';
+import { waitFor } from '../support/wait';
 
-const { wait, take, receipt } = CHANNEL_ROUTES;
-const PROMPT = `From the editor >>> Why?\n\t${'é😀'.repeat(50_000)} `;
+const WITH_CHANNEL = { hooks: true, answers: true, channel: true };
 
-describe("the window's end of a channel", () => {
-  const inFolder = useTemporaryFolder();
-  const socket = () => inFolder(CHANNEL_SOCKET_NAME);
-  const inode = () => statSync(socket(), { throwIfNoEntry: false })?.ino;
-  const opened: SocketChannel[] = [];
-  let clock: TestClock;
+describe('an agent with a channel', () => {
+  const editor = useHeadlessEditor();
+  let window: HeadlessWindow;
 
-  before(function () {
-    if (process.platform === 'win32') this.skip();
-  });
-  beforeEach(() => (clock = testClock()));
-  afterEach(() => opened.splice(0).forEach((channel) => channel.dispose()));
+  before(async () => (window = await editor.openWindow()));
+  afterEach(() => window.reset());
 
-  function post(route: string, body: object | string = {}, signal?: AbortSignal) {
-    const answer = new Promise<string>((resolve, reject) =>
-      request({ socketPath: socket(), path: route, method: 'POST', signal })
-        .on('response', (response) => readText(response).then(resolve, reject))
-        .on('error', reject)
-        .end(typeof body === 'string' ? body : JSON.stringify(body)),
-    ).then(JSON.parse);
-    answer.catch(() => undefined);
-    return answer;
+  const ready = ({ terminal }: SeatedAgent) =>
+    window.waitForSession(terminal, { hasChannel: true, status: 'idle' });
+
+  async function start(options = {}) {
+    const agent = await window.startAgent({ ...WITHOUT_BRIDGE, ...WITH_CHANNEL, ...options });
+    await ready(agent);
+    return agent;
   }
 
-  /** A window, and an agent's end that waits for its offer. */
-  async function open() {
-    const window = { owns: true };
-    const isOwned = () => window.owns && (mkdirSync(inFolder(), { recursive: true }), true);
-    const log = { info: () => undefined, warn: assert.fail, error: assert.fail };
-    const before = inode();
-    const channel = new SocketChannel({ storage: inFolder(), isOwned } as ChannelOwner, log, clock);
-    opened.push(channel);
-    await waitFor('the socket', () => inode() !== before);
-    const end = new AbortController();
-    const offered = post(wait, {}, end.signal);
-    await waitFor('the channel to be ready', () => channel.isReady);
-    return { window, channel, offered, end };
+  /** Asks, and gives how often the agent then has the question. */
+  async function ask(agent: SeatedAgent, question: string) {
+    assert.equal((await window.ask(question, { sessionId: agent.id })).outcome, 'submitted');
+    await agent.settle();
+    await ready(agent);
+    return agent.submitted.filter(({ prompt }) => prompt.includes(question)).length;
   }
 
-  async function collected() {
-    const { channel, offered } = await open();
-    const sent = channel.send(PROMPT);
-    const offer = await offered;
-    assert.deepEqual(await post(take, offer), { text: PROMPT });
-    return { channel, sent, offer };
+  it('takes an ask with no keystroke, keeps its draft, and gets the attachment', async () => {
+    const agent = await start({ programName: 'fake-agent', bridge: true });
+    editor.writeFiles({ 'project-1/names.py': 'name = "cafe\u0301"\n' });
+    await agent.press('my draft');
+    assert.equal((await window.ask('Why?', { file: 'names.py' })).outcome, 'submitted');
+    await agent.press('\r');
+    const [asked, drafted] = agent.submitted;
+    assert.match(asked.prompt, /^From the editor.*Why\?/s);
+    assert.match(asked.added, /cafe\u0301/);
+    assert.deepEqual([drafted.prompt, agent.received()], ['my draft', '']);
+  });
+
+  for (const behaviour of ['drops', 'stalls'] as const) {
+    it(`has the ask typed, once, when it ${behaviour}`, async () => {
+      const agent = await start();
+      await agent.setChannel(behaviour);
+      assert.equal((await window.ask('Why?')).outcome, 'submitted');
+      await agent.setChannel('takes');
+      await ready(agent);
+      await agent.settle();
+      assert.match(await agent.nextPaste(), /Why\?/);
+      assert.equal(agent.submitted.length, 1);
+    });
   }
 
-  it('hands a prompt over whole and once, on a private socket', async () => {
-    const { sent, offer } = await collected();
-    assert.deepEqual(await post(take, offer), {});
-    await post(receipt, offer);
-    assert.deepEqual(await sent, { kind: 'taken' });
-    assert.equal(statSync(socket()).mode & 0o777, 0o600);
+  it('has nothing typed when it goes silent', async () => {
+    const agent = await start();
+    await agent.setChannel('silent');
+    assert.deepEqual([await ask(agent, 'Why?'), agent.received()], [1, '']);
   });
 
-  it('passes on a refusal', async () => {
-    const { sent, offer } = await collected();
-    await post(receipt, { ...offer, refusal: 'It dropped\nthe prompt.' });
-    assert.deepEqual(await sent, { kind: 'notTaken', reason: 'It dropped the prompt.' });
+  it('takes asks again after a reload, a crash and the loss of its folder', async () => {
+    const agent = await start();
+    const upsets = {
+      reload: () => window.reload(),
+      crash: () => window.stop('kill').then(() => window.start()),
+      async deletion() {
+        window.log.length = 0;
+        rmSync(`${editor.dataFolder}/sessions-v1`, { recursive: true });
+        await window.waitForLog(/channel .* is ready/);
+      },
+    };
+    for (const [name, upset] of Object.entries(upsets)) {
+      await upset();
+      await ready(agent);
+      assert.equal(await ask(agent, `After a ${name}?`), 1);
+    }
+    assert.doesNotMatch(agent.received(), /After/);
   });
 
-  it('withdraws a prompt that is not collected in time', async () => {
-    const { channel, offered } = await open();
-    const sent = channel.send(PROMPT);
-    const offer = await offered;
-    clock.tick(COLLECT_MS);
-    assert.equal((await sent).kind, 'notTaken');
-    assert.deepEqual([await post(take, offer), channel.isReady], [{}, false]);
+  it("does not lend a nested agent's channel to the session", async () => {
+    const outer = await window.startAgent({ ...WITHOUT_BRIDGE, hooks: true, answers: true });
+    const nested = editor.prepareAgent({ ...WITHOUT_BRIDGE, ...WITH_CHANNEL });
+    await outer.spawn(nested.argv, { env: nested.env });
+    await nested.started();
+    const socketOf = async (agent: typeof nested) => (await agent.run(editor.launcher, ['channel'])).stdout;
+    assert.match(await socketOf(outer), new RegExp(`/${outer.id}/`));
+    assert.match(await socketOf(nested), new RegExp(`/${nested.pid}-`));
+    await window.waitForSession(outer.terminal, { hasChannel: false, status: 'idle' });
+    assert.equal((await window.ask('Why?')).outcome, 'submitted');
+    await waitFor('the prompt', () => outer.submitted.length === 1);
+    assert.deepEqual(nested.submitted, []);
   });
 
-  it('calls a collected prompt silent, whatever else goes wrong', async () => {
-    const late = await collected();
-    await post(receipt, { offer: 'another', refusal: 'No.' });
-    assert.equal((await late.channel.send('Second')).kind, 'notTaken');
-    clock.tick(RECEIPT_MS);
-    assert.deepEqual(await late.sent, { kind: 'silent' });
-    late.channel.dispose();
-
-    const cutOff = await collected();
-    cutOff.channel.dispose();
-    assert.deepEqual(await cutOff.sent, { kind: 'silent' });
-  });
-
-  it('gives nothing once another window has the session', async () => {
-    const { window, channel, offered } = await open();
-    const sent = channel.send(PROMPT);
-    window.owns = false;
-    assert.deepEqual(await post(take, await offered), {});
-    assert.equal((await sent).kind, 'notTaken');
-  });
-
-  it('stays ready from one wait to the next, and offers what was sent between them', async () => {
-    const { channel, offered } = await open();
-    clock.tick(WAIT_MS);
-    assert.deepEqual([await offered, channel.isReady], [{}, true]);
-    void channel.send(PROMPT);
-    assert.deepEqual(await post(take, await post(wait)), { text: PROMPT });
-  });
-
-  it("is not ready once the agent's end has gone, or while there are two", async () => {
-    const { channel, end } = await open();
-    const second = new AbortController();
-    void post(wait, {}, second.signal);
-    await waitFor('the channel to be in doubt', () => !channel.isReady);
-    assert.equal((await channel.send(PROMPT)).kind, 'notTaken');
-    end.abort();
-    await waitFor('the channel to be ready', () => channel.isReady);
-    second.abort();
-    await waitFor('the channel to close', () => !channel.isReady);
-  });
-
-  it("lets go of the agent's end when the next window listens, and leaves that window's socket", async () => {
-    const old = await open();
-    old.window.owns = false;
-    const next = await open();
-    await assert.rejects(old.offered);
-    old.channel.dispose();
-    void next.channel.send(PROMPT);
-    assert.deepEqual(await post(take, await next.offered), { text: PROMPT });
-  });
-
-  it('listens anew after its folder is deleted', async () => {
-    const { channel, offered } = await open();
-    rmSync(inFolder(), { recursive: true });
-    await assert.rejects(offered);
-    await eventually(() => post(take));
-    void post(wait);
-    await waitFor('the channel to be ready', () => channel.isReady);
-  });
-
-  it('goes on after bad requests, and refuses a prompt that is too large', async () => {
-    const { channel, offered } = await open();
-    await assert.rejects(post('/other'));
-    await assert.rejects(post(take, 'x'.repeat(100_000)));
-    assert.deepEqual([await post(take, '{'), await post(receipt, '[]')], [{}, {}]);
-    assert.equal((await channel.send('x'.repeat(4 * 1024 * 1024))).kind, 'notTaken');
-    void channel.send(PROMPT);
-    assert.deepEqual(await post(take, await offered), { text: PROMPT });
-  });
-
-  it("is never ready where the socket's path would be too long", async () => {
-    const storage = path.join(inFolder(), 'long'.repeat(30));
-    const log = { info: assert.fail, warn: assert.fail, error: assert.fail };
-    const channel = new SocketChannel({ storage } as ChannelOwner, log, clock);
-    assert.equal((await channel.send(PROMPT)).kind, 'notTaken');
+  it('gives a headless agent no socket', async () => {
+    const agent = await window.startAgent({ ...WITHOUT_BRIDGE, args: ['-p'], listed: false });
+    assert.deepEqual(await agent.run(editor.launcher, ['channel']), { code: 0, stdout: '', stderr: '' });
   });
 });
