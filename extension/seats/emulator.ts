@@ -84,8 +84,15 @@ export function viewOf(terminal: Terminal): ScreenView {
 const textOf = (row: IBufferLine): string => row.translateToString(true).trimEnd();
 
 function strongTextOf(row: IBufferLine): string {
-  const shown = (cell: IBufferCell | undefined): string => (cell?.isDim() === 0 && cell.getChars()) || ' ';
-  return Array.from({ length: row.length }, (_, column) => shown(row.getCell(column)))
-    .join('')
-    .trimEnd();
+  const isFaint = (column: number): boolean => Boolean(row.getCell(column)?.isDim());
+  let text = '';
+  let cell: IBufferCell | undefined;
+  for (let column = 0; column < row.length; column++) {
+    cell = row.getCell(column, cell);
+    if (!cell || cell.getWidth() === 0) continue;
+    // An agent that draws its own cursor puts it on a placeholder's first letter, which is then not faint.
+    const isUnderCursor = cell.isInverse() !== 0 && (isFaint(column + 1) || isFaint(column + 2));
+    text += (cell.isDim() === 0 && !isUnderCursor && cell.getChars()) || ' ';
+  }
+  return text.trimEnd();
 }

@@ -33,7 +33,7 @@ export interface ScreenReader {
 }
 
 /** No box is so small that it shows less of a paste, and no stray key matches so much. */
-const SHORTEST_VISIBLE_END = 12;
+const SHORTEST_VISIBLE_END = 4;
 
 /** Agents wrap and indent a paste, and drop or compose what takes no room of its own. */
 const inkOf = (text: string): string => text.normalize('NFD').replace(/[\s\p{M}\p{Cf}]/gu, '');
