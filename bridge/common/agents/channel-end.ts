@@ -65,15 +65,17 @@ function serveWithNode(args, signal, submit) {
       new Promise((resolve) => {
         execFile(LAUNCHER, ['channel', ...args], { timeout: 30000 }, (error, text) => resolve(error ? '' : text));
       }),
-    post(...request) {
-      signal?.throwIfAborted();
-      const { answer, cancel } = postToSocket(...request);
-      signal?.addEventListener('abort', cancel);
-      return answer.finally(() => signal?.removeEventListener('abort', cancel));
+    post(socket, route, body) {
+      // A prompt that is under way still gets its receipt.
+      if (route !== '${CHANNEL_ROUTES.wait}') return postToSocket(socket, route, body).answer;
+      signal.throwIfAborted();
+      const { answer, cancel } = postToSocket(socket, route, body);
+      signal.addEventListener('abort', cancel);
+      return answer.finally(() => signal.removeEventListener('abort', cancel));
     },
     async sleep(ms) {
       await sleep(ms, undefined, { ref: false });
-      signal?.throwIfAborted();
+      signal.throwIfAborted();
     },
     submit,
   }).catch(() => undefined);

@@ -63,7 +63,7 @@ export class ChannelStage {
   }
 
   /** Opens the channel, as a window does that has found the agent or has been reloaded. */
-  async openChannel() {
+  async listen() {
     const root = (await openProcessTable().get(this.pty.processes()[0].pid))!;
     const id = sessionIdOf(root);
     const storage = (this.storage = sessionFolder(this.dataFolder, id));
@@ -71,6 +71,10 @@ export class ChannelStage {
     this.channel?.dispose();
     const owner = { id, storage, process: { root, commandLine: [] }, family: [root], isOwned: () => true };
     this.channel = new SocketChannel(owner, quietLog);
+  }
+
+  async openChannel() {
+    await this.listen();
     await this.pty.until(() => this.channel.isReady);
   }
 

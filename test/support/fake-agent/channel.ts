@@ -37,7 +37,7 @@ export function startChannel(launcher: string, submit: (prompt: string) => void)
     process: { run: ([program, ...args]) => promisify(execFile)(program, args) },
     http: { fetch },
     clock: { sleep },
-    session: { info: async () => ({}) },
+    session: { info: async () => ({}), surfaces: async () => ['terminal'] },
     prompt: {
       async submit({ text }) {
         if (behaviour === 'drops') return { drop: 'A Stop stands.' };

@@ -9,7 +9,9 @@ const LAUNCHER = ${JSON.stringify(launcher)};
 ${SERVE_CHANNEL}
 
 async function submit($, text) {
-  const { state } = await $.session.info();
+  const [{ state }, surfaces] = await Promise.all([$.session.info(), $.session.surfaces()]);
+  // After the agents view, the terminal shows a conversation that another process runs.
+  if (!surfaces.includes('terminal')) return 'Its own conversation is not on screen.';
   // Claude Code would keep the prompt for later, and drop it unseen at an interrupt.
   if (state !== undefined && state.status !== 'idle') return 'It is not at rest.';
   const { drop } = await $.prompt.submit({ text, asUser: true });
