@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
+import { rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
 import { openProcessTable } from '../../bridge/common/platform/system';
 import { assertIncludes, receive } from '../support/assertions';
-import { isRunning } from '../support/fake-agent/fake-agent';
 import { useHeadlessEditor } from '../support/integration/editor';
 import { WITHOUT_BRIDGE, type HeadlessWindow } from '../support/integration/window';
 import { waitFor } from '../support/wait';
@@ -20,6 +21,12 @@ describe('when typing would be unsafe', () => {
     assert.match(offer.reason!, why);
     assert.deepEqual(window.writes, []);
     return offer;
+  }
+
+  async function assertQueued(asked: ReturnType<typeof ask>, why: RegExp) {
+    const { outcome, reason } = await asked;
+    assert.deepEqual([outcome, window.writes], ['held', []]);
+    assert.match(reason!, why);
   }
 
   before(async () => {
@@ -40,15 +47,18 @@ describe('when typing would be unsafe', () => {
     const asked = ask();
     const box = await window.nextDialog('askQuestion');
     box.answer({ action: 'send', question: box.draft });
-    assert.equal((await asked).outcome, 'typed');
+    assert.equal((await asked).outcome, 'submitted');
     await receive(agent, 'Anyone there?');
   });
 
-  it('types nothing at a suspended agent, whose shell has the terminal', async () => {
+  it('types nothing at a suspended agent, whose shell has the terminal, and goes on after fg', async () => {
     const agent = await start();
     agent.terminal.type('\x1a');
     await agent.terminal.waitForText(/Stopped/);
-    await assertRefused(ask('Asleep?'), /is suspended/);
+    await assertQueued(ask('Asleep?'), /is suspended/);
+    await agent.nextInput(new RegExp('\x1a'));
+    agent.terminal.run('fg');
+    await receive(agent, 'Asleep?');
   });
 
   it('types nothing at a stopped agent that still has the foreground', async () => {
@@ -56,38 +66,39 @@ describe('when typing would be unsafe', () => {
     process.kill(agent.pid, 'SIGSTOP');
     try {
       await waitFor('the agent to stop', async () => (await openProcessTable().get(agent.pid))?.suspended);
-      await assertRefused(ask('Frozen?'), /is suspended/);
+      await assertQueued(ask('Frozen?'), /is suspended/);
     } finally {
       agent.terminal.wake();
     }
   });
 
-  it('types nothing at an agent that is not in raw mode yet, and sends again once it is', async () => {
+  it('types nothing at an agent that is not in raw mode yet, and sends once it is', async () => {
     const agent = await start({ raw: false });
-    const offer = await assertRefused(ask('Ready?'), /is not taking input/);
+    await assertQueued(ask('Ready?'), /is not showing its input box/);
     await agent.setRaw(true);
-    offer.answer('sendAgain');
     assertIncludes(await receive(agent, 'Ready?'), 'some code');
   });
 
   it('sends again to the session that was chosen, and not to the one that routing would take', async () => {
-    const [, chosen] = await Promise.all([start(), start({ cwd: 'other', raw: false })]);
+    const [, chosen] = await Promise.all([start(), start({ cwd: 'other' })]);
+    // A file in the place of its folder of marks makes the ask fail.
+    const blocker = path.join(editor.dataFolder, 'sessions-v1', chosen.id, 'in-box');
+    writeFileSync(blocker, '');
     const asked = ask('You?', { choose: true });
     await window.pick(chosen);
-    const offer = await assertRefused(asked, /is not taking input/);
-    await chosen.setRaw(true);
+    const offer = await assertRefused(asked, /in-box/);
+    rmSync(blocker);
     offer.answer('sendAgain');
     await receive(chosen, 'You?');
-    assert.equal(window.writes.length, 1);
+    assert.equal(window.writes.length, 2);
   });
 
   it('types nothing while a program that the agent started has the terminal', async () => {
     const agent = await start();
     const child = await agent.spawn(['sleep', '600'], { stdio: 'inherit' });
-    await assertRefused(ask('In an editor?'), /handed its terminal to sleep/);
+    await assertQueued(ask('In an editor?'), /handed its terminal to sleep/);
     process.kill(child);
-    await waitFor('the program to end', () => !isRunning(child));
-    await window.askAndReceive(agent, 'Back?');
+    await receive(agent, 'In an editor?');
   });
 
   it('takes no headless run for a session', async () => {

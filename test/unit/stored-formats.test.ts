@@ -58,6 +58,7 @@ describe('stored formats', () => {
     const session = new Session({ root, commandLine: ['claude'] }, seatOfTerminal(terminal), ownership, {
       dataFolder: at(),
       log,
+      openChannel: () => ({ onChange: () => ({ dispose: ignore }), dispose: ignore }),
     } as never);
     made.push(session);
     return session;
@@ -68,7 +69,7 @@ describe('stored formats', () => {
 
     it('a held ask', () => {
       writeInSession('held/mjl0a1b2x9.json', `{"version":1,"ask":${ASK}}`);
-      assert.deepEqual(new HeldAsks(sessionOf().storage).list(), [JSON.parse(ASK)]);
+      assert.deepEqual(new HeldAsks(sessionOf().storage).list(), [{ ask: JSON.parse(ASK) }]);
     });
 
     it('a recent ask', () => {

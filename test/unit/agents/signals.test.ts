@@ -22,11 +22,14 @@ function captured(id: string) {
 /** One line for each turn. */
 function story(id: string, events) {
   const told = events.map(({ event, payload }) => {
-    const { state, ending, backgroundWork, prompt, activity, reply } =
+    const { state, ending, backgroundTasks, prompt, activity, reply } =
       signalsOf(id).readHook(event, payload) ?? {};
-    const words = [state, ending, backgroundWork && 'background', prompt?.trim() ?? activity ?? reply].filter(
-      Boolean,
-    );
+    const words = [
+      state,
+      ending,
+      backgroundTasks?.length && 'background',
+      prompt?.trim() ?? activity ?? reply,
+    ].filter(Boolean);
     return words.length === 0 ? '' : `${prompt ? '\n' : ' > '}${words.join(' ')}`;
   });
   return told

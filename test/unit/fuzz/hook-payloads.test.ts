@@ -48,7 +48,7 @@ describe('fuzzing hook payloads', () => {
       const report = signals!.readHook(event, payload);
       if (!report) return;
       texts.parse(report);
-      const { summary = '' } = signalSchema.parse(signalOf('hook', 1, report));
+      const { summary = '' } = signalSchema.parse({ ...signalOf('hook', 1, report), sequence: 1 });
       assert.ok(summary.length <= SUMMARY_LENGTH);
       assert.doesNotMatch(summary, /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/u);
     }

@@ -66,8 +66,8 @@ describe('fuzzing terminal sequences', () => {
       const view = emulator.view();
       assert.deepEqual([view.lines.length, view.strongLines.length], [resized.rows, resized.rows]);
       assert.doesNotMatch(view.lines.join(''), /\p{Cc}/u);
-      for (const { signals } of builtInAgents) {
-        assert.equal(typeof (signals?.showsDraft?.(view) ?? false), 'boolean');
+      for (const { signals, screen } of builtInAgents) {
+        assert.match(screen!.read(view).kind, /^(empty|draft|busy|shell|dialog|other)$/);
         for (const title of titles)
           assert.match(signals?.readTitle?.(title) ?? 'idle', /^(idle|working|waiting)$/);
       }

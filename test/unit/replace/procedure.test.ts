@@ -41,7 +41,7 @@ describe('replacing an agent', () => {
     const process = { root: sleeper.info };
 
     const oldStatus = { state: 'idle', isInTurn: false, prompts: ['Fix the tax'] };
-    const newStatus = { state: 'working', lines: [] as string[], isWatched: true };
+    const newStatus = { state: 'working', sight: 'busy', evidence: {} };
     const history: AskRecord[] = [];
     const events: string[] = [];
     const note = (event: string) => () =>
@@ -61,7 +61,7 @@ describe('replacing an agent', () => {
     const successor = {
       ...{ id: 'new', agentName: 'Codex', storage: path.join(folder, 'new'), status: newStatus },
       get monitor() {
-        return { screen: newStatus.isWatched ? { view: () => newStatus } : undefined };
+        return { sight: { kind: newStatus.sight } };
       },
       isOwned: () => present.has(successor),
       rereadMail() {},
@@ -163,19 +163,19 @@ describe('replacing an agent', () => {
 
   it('waits at a trust screen that the hook has got past, but not at a dialog of the turn', async () => {
     const { run, reach, hookSees, newStatus, events } = await prepare();
-    Object.assign(newStatus, { state: 'idle', lines: ['│ ● 1. Trust folder (shop)'] });
+    Object.assign(newStatus, { state: 'waiting', sight: 'dialog' });
     hookSees();
     const ending = run();
     await reach('waiting');
     await aMinutePasses();
     assert.deepEqual(events, ['pause', 'start']);
-    Object.assign(newStatus, { state: 'waiting', lines: ['│ ● 1. Allow once'] });
+    Object.assign(newStatus, { evidence: { hook: { state: 'waiting' } } });
     assert.equal(await ending, 'replaced');
   });
 
   it("needs the user's word where a trust screen could be open unseen", async () => {
     const { run, reach, hookSees, newStatus, successor, events } = await prepare();
-    newStatus.isWatched = false;
+    newStatus.sight = 'unwatched';
     successor.definition = agentWithId('gemini');
     hookSees();
     const ending = run();

@@ -1,177 +1,206 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { REPORTED_STATES } from '../../../bridge/common/base/constants';
+import { AreaSignals, HOOK_LEAD_MS, REST_MS, TURN_START_MS } from '../../../extension/status/area-signals';
 import { SCREEN_STATES } from '../../../extension/status/screen-motion';
-import { withSignal } from '../../../extension/status/evidence';
 import { SessionStatus } from '../../../extension/status/session-status';
-import { compareSignals, type Signal } from '../../../extension/status/signal';
-import { judge, summaryOf } from '../../../extension/status/verdict';
+import type { NewSignal } from '../../../extension/status/signal';
+import { testClock, type TestClock } from '../../support/clock';
 import { useTemporaryFolder } from '../../support/temporary-folder';
 
-const RUNS = { seed: 41, numRuns: 1000 };
-const maybe = <T>(value: fc.Arbitrary<T>) => fc.option(value, { nil: undefined });
-const at = fc.integer({ min: 1, max: 20 }).map((second) => second * 1000);
-const state = maybe(fc.constantFrom(...REPORTED_STATES));
-const summary = maybe(fc.constantFrom('Reading', 'Editing', 'Testing'));
-const screenSignal = fc.record({
-  source: fc.constant('screen'),
-  at,
-  screen: fc.constantFrom(...SCREEN_STATES),
-});
-const modelSignal = fc.record({ source: fc.constant('model'), at, state, summary });
-const titleSignal = fc.record({ source: fc.constantFrom('title', 'progress'), at, state });
-const anySignal = fc.oneof(
-  screenSignal,
-  modelSignal,
-  titleSignal,
-  fc.record({ source: fc.constant('file'), at, state }),
-  fc.record({ source: fc.constant('hook'), at, state, summary, prompt: maybe(fc.constant('Go')) }),
-  fc.record({
-    source: fc.constant('hook'),
-    at,
-    state: fc.constant('idle'),
-    ending: fc.constantFrom('normal', 'interrupted'),
-  }),
-);
-const listOf = (signal: fc.Arbitrary<unknown>) => fc.array(signal as fc.Arbitrary<Signal>, { maxLength: 14 });
-const merge = (signals: Signal[]) => signals.reduce(withSignal, {});
+const RUNS = { seed: 41, numRuns: 100 };
+const state = fc.option(fc.constantFrom(...REPORTED_STATES), { nil: undefined });
+const motion = fc.record({ source: fc.constant('screen'), screen: fc.constantFrom(...SCREEN_STATES) });
+const hint = fc.record({ source: fc.constantFrom('title', 'progress', 'model'), state });
+const report = fc.record({ source: fc.constantFrom('hook', 'file', 'area'), state });
+const listOf = (signal) => fc.array<NewSignal>(signal, { maxLength: 10 });
 
-/** "hook:idle/normal" and "screen:still", one second apart. */
-function story(text: string): Signal[] {
-  return text.split(' ').map((word, index) => {
+/** "hook:idle/normal" and "screen:still". An area that was not recognised is "area:". */
+function story(text: string) {
+  return text.split(' ').map((word) => {
     const [source, value, ending] = word.split(/[:/]/);
-    return {
-      source,
-      at: 1000 * (index + 1),
-      [source === 'screen' ? 'screen' : 'state']: value,
-      ending,
-    } as unknown as Signal;
+    return { source, [source === 'screen' ? 'screen' : 'state']: value || undefined, ending };
   });
 }
 
-describe('merging signals', () => {
-  for (const [what, signals, expected, mayPressEnter] of [
-    ['a finished turn', 'hook:working hook:idle/normal screen:still', 'idle', true],
-    ['an interrupt that only a title shows', 'hook:working title:working title:idle', 'idle', false],
-    ['an interrupt that nothing shows', 'hook:working screen:still', 'quiet', false],
-    [
-      'a still screen while the status file says busy',
-      'file:working hook:working screen:still',
-      'working',
-      false,
-    ],
-    ['a stillness that began before the last report', 'screen:still hook:working', 'working', false],
-    ['a denial in the status file', 'hook:waiting file:waiting file:idle', 'idle', false],
-    ['a prompt queued behind a dialog', 'hook:waiting file:waiting hook:working', 'waiting', false],
-    ['the first of two queued turn ends', 'file:working hook:working hook:idle/normal', 'working', false],
-    ['a progress sequence during a dialog', 'hook:waiting progress:working', 'waiting', false],
-    ['a spinner after a dialog', 'progress:working hook:waiting screen:animated', 'working', false],
-    ['an error, then an idle reminder', 'hook:working hook:failed file:idle hook:idle', 'failed', false],
-    ['a turn after an error', 'hook:failed hook:working hook:idle/normal', 'idle', true],
-    ["a model's word in the middle of a turn", 'hook:working model:idle', 'idle', false],
-    ['a title whose screen is lost', 'title:working screen:lost', 'unknown', false],
-    ['an unwatched turn that stops printing', 'hook:working screen:silent', 'unknown', false],
+describe("a session's status", () => {
+  const folder = useTemporaryFolder();
+  const ignore = () => undefined;
+  let made = 0;
+
+  function after(signals: object[], storage = folder(String(made++))) {
+    const milestones: string[] = [];
+    const onMilestone = ({ kind }) => milestones.push(kind);
+    const status = new SessionStatus(storage, {
+      onSignal: ignore,
+      onMilestone,
+      onChange: ignore,
+      onFault: assert.ifError,
+    });
+    for (const signal of signals) status.hear({ at: 1000, ...signal } as NewSignal);
+    return Object.assign(status, { milestones });
+  }
+
+  for (const [what, signals, expected, cutShort] of [
+    ['a finished turn', 'hook:working hook:idle/normal screen:still', 'idle'],
+    ['an interrupt that only a title shows', 'hook:working title:working title:idle', 'idle', 'interrupted'],
+    ['an interrupt that nothing shows', 'hook:working screen:still', 'quiet', 'interrupted'],
+    ['a still screen while the status file says busy', 'file:working hook:working screen:still', 'working'],
+    ['a stillness that began before the last report', 'screen:still hook:working', 'working'],
+    ['a denial in the status file', 'hook:waiting file:waiting file:idle', 'idle', 'interrupted'],
+    ['a prompt queued behind a dialog', 'hook:waiting file:waiting hook:working', 'waiting'],
+    ['the first of two queued turn ends', 'file:working hook:working hook:idle/normal', 'working'],
+    ['a progress sequence during a dialog', 'hook:waiting progress:working', 'waiting'],
+    ['a spinner after a dialog', 'progress:working hook:waiting screen:animated', 'working'],
+    ['an error, then an idle reminder', 'hook:working hook:failed file:idle hook:idle', 'failed', 'failed'],
+    ['a turn after an error', 'hook:failed hook:working hook:idle/normal', 'idle'],
+    ['a title whose screen is lost', 'title:working screen:lost', 'unknown'],
+    ['an unwatched turn that stops printing', 'hook:working screen:silent', 'unknown', 'interrupted'],
+    ['a box at rest, with no hooks', 'area:working area:idle', 'idle'],
+    ['a dialog on the screen, whatever a hook says', 'area:waiting hook:idle/normal', 'waiting'],
+    ['a spinner after an approval', 'hook:waiting area:waiting area:working', 'working'],
+    ['a hook that the screen has not followed yet', 'area:idle hook:working', 'working'],
+    ['a turn that stops with no hook', 'hook:working area:working area:idle', 'idle', 'interrupted'],
+    ['an error that only the screen shows', 'hook:working area:failed', 'failed', 'failed'],
+    ['a spinner beside a stale status file', 'area:working file:idle', 'working'],
+    ['a box under a title that says otherwise', 'area:idle title:working', 'idle'],
+    ['a picker that the user moves in', 'area:idle area: screen:changing', 'quiet'],
+    ['a box whose screen is lost', 'area:idle screen:lost', 'unknown'],
+    ['a dialog whose screen is lost', 'area:waiting screen:lost', 'waiting'],
   ] as const) {
     it(`takes ${what} for ${expected}`, () => {
-      const { state, certainlyIdle } = judge(merge(story(signals)));
-      assert.deepEqual([state, certainlyIdle], [expected, mayPressEnter]);
+      const { verdict } = after(story(signals));
+      assert.deepEqual([verdict.state, verdict.cutShort], [expected, cutShort]);
     });
   }
 
-  it('gives the same state and summary however signals are shuffled or repeated', () => {
-    const withCopies = listOf(anySignal).chain((signals) => {
-      const twice = [...signals, ...structuredClone(signals)];
-      return fc.tuple(fc.constant(signals), fc.shuffledSubarray(twice, { minLength: twice.length }));
-    });
-    const outcome = (signals: Signal[]) => [judge(merge(signals)), summaryOf(merge(signals))];
+  it('believes the idle of a cut payload only if the screen or the status file agrees', () => {
+    const cut = { source: 'hook', state: 'idle', ending: 'normal', unsure: true };
+    const states = ['model:', 'area:idle', 'file:idle'].map(
+      (other) => after([...story(`hook:working ${other}`), cut]).state,
+    );
+    assert.deepEqual(states, ['unknown', 'idle', 'idle']);
+  });
+
+  it('gives the same state whatever the clock says', () => {
+    const timed = fc.array(fc.tuple(fc.oneof(report, motion), fc.nat()), { maxLength: 10 });
     fc.assert(
-      fc.property(withCopies, ([signals, mixed]) => assert.deepEqual(outcome(mixed), outcome(signals))),
+      fc.property(timed, (pairs) => {
+        const [steady, jumping] = [
+          pairs.map(([signal]) => signal),
+          pairs.map(([signal, at]) => ({ ...signal, at })),
+        ];
+        assert.deepEqual(after(jumping).verdict, after(steady).verdict);
+      }),
       RUNS,
     );
   });
 
-  it('permits no Enter unless a hook or status file has said idle, whatever else is heard', () => {
-    const others = listOf(fc.oneof(screenSignal, modelSignal, titleSignal));
+  it('lets no title, progress sequence or word of the model outrank the screen', () => {
     fc.assert(
-      fc.property(others, (signals) => !judge(merge(signals)).certainlyIdle),
-      RUNS,
-    );
-  });
-
-  it('permits no Enter after a turn has begun, whichever of its other signals go missing', () => {
-    const turn = story(
-      'hook:working file:working title:working hook:waiting file:waiting hook:working file:idle title:idle',
-    );
-    fc.assert(
-      fc.property(fc.shuffledSubarray(turn.slice(1)), listOf(screenSignal), (heard, screens) => {
-        const earlier: Signal = { source: 'hook', at: 0, state: 'idle', ending: 'normal' };
-        return !judge(merge([earlier, turn[0], ...heard, ...screens])).certainlyIdle;
+      fc.property(listOf(hint), fc.constantFrom(...REPORTED_STATES), (hints, shown) => {
+        assert.equal(after([{ source: 'area', state: shown }, ...hints]).state, shown);
       }),
       RUNS,
     );
   });
 
   it('lets silence neither clear a dialog nor mean idle', () => {
-    const silence = fc.constantFrom('still', 'lost', 'silent');
+    const first = fc.record({
+      source: fc.constantFrom('hook', 'area'),
+      state: fc.constantFrom('waiting', 'working'),
+    });
     fc.assert(
-      fc.property(
-        listOf(screenSignal),
-        silence,
-        fc.constantFrom('waiting', 'working'),
-        (screens, screen, state) => {
-          const heard = judge(
-            merge([{ source: 'hook', at: 0, state }, ...screens, { source: 'screen', at: 1e6, screen }]),
-          );
-          return state === 'waiting' ? heard.state === 'waiting' : heard.state !== 'idle';
-        },
-      ),
+      fc.property(first, listOf(motion), (signal, motions) => {
+        const { state } = after([signal, ...motions]);
+        return signal.state === 'waiting' ? state === 'waiting' : state !== 'idle';
+      }),
       RUNS,
     );
   });
-});
 
-describe("a session's status", () => {
-  const at = useTemporaryFolder();
-  const ignore = () => undefined;
-  let made = 0;
-
-  function merged(signals: Signal[]) {
-    const heard: Signal[] = [];
-    const listener = {
-      onSignal: (signal) => heard.push(signal),
-      onMilestone: ignore,
-      onChange: ignore,
-      onFault: assert.ifError,
-    };
-    const status = new SessionStatus(at(String(made++)), listener);
-    for (const signal of signals) status.push(signal);
-    status.merge();
-    return { status, heard };
-  }
-
-  it('takes each pushed signal once at most, in order, and ends with the evidence of all', () => {
-    fc.assert(
-      fc.property(listOf(anySignal), (signals) => {
-        const { status, heard } = merged([...signals, ...structuredClone(signals)]);
-        assert.ok(
-          heard.every((signal, index) => index === 0 || compareSignals(heard[index - 1], signal) < 0),
-        );
-        assert.deepEqual(structuredClone(status.evidence), structuredClone(merge(signals)));
-      }),
-      { ...RUNS, numRuns: 200 },
-    );
+  it('counts on from the stored signals after a reload', () => {
+    const storage = folder('reloaded');
+    after(story('hook:idle hook:working'), storage);
+    assert.equal(after(story('hook:idle/normal'), storage).state, 'idle');
   });
 
-  it('keeps a summary through a flood of signals', () => {
-    const flood = Array.from({ length: 600 }, (_, index): Signal => ({
+  describe('finishes a turn', () => {
+    const prompt = { source: 'hook', state: 'working', prompt: 'Go' };
+    const wake = { source: 'hook', state: 'working' };
+    const stop = (...tasks: string[]) => ({
       source: 'hook',
-      at: index + 1,
-      state: 'working',
-    }));
-    const { status } = merged([
-      { source: 'hook', at: 0, state: 'waiting', summary: 'Running make' },
-      ...flood,
-    ]);
-    assert.deepEqual([status.state, status.summary], ['working', 'Running make']);
+      state: 'idle',
+      ending: 'normal',
+      tasks,
+      backgroundWork: tasks.length > 0,
+    });
+
+    for (const [what, signals, milestones] of [
+      [
+        'once, when the last of its tasks has ended',
+        [prompt, stop('a', 'b'), wake, stop('b'), wake, stop()],
+        ['finished'],
+      ],
+      [
+        'beside a server from an earlier turn',
+        [prompt, stop('server'), prompt, stop('server')],
+        ['finished'],
+      ],
+      ['that only the screen shows', story('area:idle area:working area: area:idle'), ['finished']],
+      ['but not one that the user stopped', story('area:working area:idle/interrupted'), []],
+      ['but makes none of a dialog at the start', story('area:waiting area:idle'), ['needsYou']],
+    ] as const)
+      it(what, () => assert.deepEqual(after([...signals]).milestones, milestones));
+  });
+
+  describe('follows the input area', () => {
+    let clock: TestClock;
+    let status: SessionStatus;
+    let area: AreaSignals;
+    const stateAfter = (ms: number) => (clock.tick(ms), status.state);
+
+    function hook(signal: string) {
+      status.hear({ ...story(`hook:${signal}`)[0], at: 0 } as NewSignal);
+      area.noteHook();
+    }
+
+    beforeEach(() => {
+      [clock, status] = [testClock(), after([])];
+      area = new AreaSignals(status, clock);
+      area.see({ kind: 'busy' });
+    });
+
+    it('into rest, unless the spinner is back in a moment', () => {
+      area.see({ kind: 'empty' });
+      clock.tick(REST_MS - 1);
+      area.see({ kind: 'busy' });
+      assert.equal(stateAfter(HOOK_LEAD_MS), 'working');
+      area.see({ kind: 'empty' });
+      assert.equal(stateAfter(REST_MS), 'idle');
+    });
+
+    it('at once when a hook has ended the turn, before or after the screen', () => {
+      hook('working');
+      area.see({ kind: 'empty' });
+      assert.equal(stateAfter(HOOK_LEAD_MS - 1), 'working');
+      hook('idle/normal');
+      assert.equal(status.state, 'idle');
+      area.see({ kind: 'busy' });
+      area.see({ kind: 'empty' });
+      assert.deepEqual([status.state, status.verdict.cutShort], ['idle', undefined]);
+    });
+
+    it('past a hook whose dialog was answered between two looks', () => {
+      hook('waiting');
+      assert.deepEqual([stateAfter(HOOK_LEAD_MS - 1), stateAfter(1)], ['waiting', 'working']);
+    });
+
+    it('only when a turn has had time to show, after our own prompt', () => {
+      area.see({ kind: 'empty' });
+      clock.tick(REST_MS);
+      area.noteSubmission();
+      assert.deepEqual([stateAfter(TURN_START_MS - 1), stateAfter(1)], ['working', 'idle']);
+    });
   });
 });

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { ScreenMotion, SETTLE_MS, STILL_AFTER_MS } from '../../../extension/status/screen-motion';
+import { ScreenMotion, STILL_AFTER_MS } from '../../../extension/status/screen-motion';
 import { testClock, type TestClock } from '../../support/clock';
 
 describe("a screen's motion", () => {
@@ -10,14 +10,7 @@ describe("a screen's motion", () => {
   beforeEach(() => {
     clock = testClock();
     heard = [];
-    motion = new ScreenMotion(
-      {
-        onMotion: (state) => heard.push(state),
-        onSettled: () => heard.push('settled'),
-      },
-      undefined,
-      clock,
-    );
+    motion = new ScreenMotion((state) => heard.push(state), clock);
     motion.observe('start');
   });
 
@@ -48,17 +41,4 @@ describe("a screen's motion", () => {
       assert.deepEqual(heard, expected);
     });
   }
-
-  it('settles on the text that has rested, and knows when a draft has been erased again', () => {
-    motion.settle();
-    clock.tick(SETTLE_MS - 1);
-    motion.observe('answer');
-    clock.tick(SETTLE_MS - 1);
-    assert.ok(!motion.isAsSettled);
-    clock.tick(1);
-    const seen = ['answer', 'answer, draft', 'answer'].map(
-      (text) => (motion.observe(text), motion.isAsSettled),
-    );
-    assert.deepEqual(seen, [true, false, true]);
-  });
 });

@@ -27,8 +27,7 @@ describe('a session’s conversation and summary', () => {
   });
 
   function hear(report: AgentReport, source: Source = 'hook') {
-    status.push(signalOf(source, ++now, report));
-    status.merge();
+    status.hear(signalOf(source, ++now, report));
     return status.summary;
   }
   const prompt = (text: string) => hear({ state: 'working', prompt: text });

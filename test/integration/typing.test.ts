@@ -1,0 +1,166 @@
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { assertIncludes, receivePaste } from '../support/assertions';
+import { useHeadlessEditor } from '../support/integration/editor';
+import { WITHOUT_BRIDGE, type HeadlessWindow, type SeatedAgent } from '../support/integration/window';
+import { waitFor } from '../support/wait';
+
+const MAKEFILE = 'all:\n\tcc main.c';
+const [ESCAPE, CTRL_C, CTRL_R, CTRL_S] = ['\x1b', '\x03', '\x12', '\x13'];
+
+describe('typing an ask', () => {
+  const editor = useHeadlessEditor();
+  let window: HeadlessWindow;
+  let agent: SeatedAgent;
+
+  async function start(options = {}) {
+    agent = await window.startAgent({ ...WITHOUT_BRIDGE, turns: true, ...options });
+    await shows({ status: 'idle', sight: 'empty' });
+  }
+
+  const shows = (fields: object) => window.waitForSession(agent.terminal, fields);
+  const latestAsk = async () => (await window.call('recentAsks'))[0];
+  const submitted = () =>
+    waitFor('the ask to be submitted', async () => (await latestAsk()).outcome === 'submitted');
+  const marks = async () => (await window.sessions())[0].inBox.map(({ why }) => why);
+
+  /** Between the next paste and its Enter. */
+  const afterPaste = (action: () => Promise<unknown>) =>
+    window.afterNextWrite(agent.terminal, async () => {
+      await agent.nextPaste();
+      await action();
+      await agent.terminal.flush();
+    });
+
+  async function assertLeft(asked: ReturnType<HeadlessWindow['ask']>, why: string) {
+    assert.equal((await asked).outcome, 'typed');
+    assert.equal((await marks()).at(-1), why);
+    assert.ok(window.writes.length > 0 && !window.writes.includes('\r'));
+  }
+
+  before(async () => {
+    editor.writeFiles({ 'project/Makefile': MAKEFILE });
+    window = await editor.openWindow('project');
+  });
+  beforeEach(() => {
+    window.configure({ pressEnter: true });
+    return window.reset();
+  });
+
+  it('submits the first ask to an agent with no hooks, with Enter as a write of its own', async () => {
+    await start();
+    assert.equal((await window.ask('Why?')).outcome, 'submitted');
+    assert.deepEqual(window.writes, ['\x1b[200~From the editor >>>\nWhy? \x1b[201~', '\r']);
+    assert.deepEqual([window.focused, await marks()], [[], []]);
+    await shows({ status: 'working' });
+  });
+
+  it('submits whatever has been drawn above the box, and adds the attachment to the turn', async () => {
+    await start({ hooks: true, bridge: true });
+    await agent.print('● Choose:\n\n  1. Yes\n  2. No\n');
+    assert.equal((await window.ask('Why a tab?', { file: 'Makefile' })).outcome, 'submitted');
+    const { added } = await waitFor('the prompt', () => agent.submitted[0]);
+    assertIncludes(JSON.parse(added).hookSpecificOutput.additionalContext, MAKEFILE);
+  });
+
+  for (const [what, keys, why, undo] of [
+    ['a draft', 'half a thought', 'draft', CTRL_C],
+    ['shell mode', '!', 'shellMode', ESCAPE],
+    ['a picker', CTRL_R, 'otherScreen', ESCAPE],
+  ]) {
+    it(`gives ${what} no byte, and submits when the empty box is back`, async () => {
+      await start();
+      await agent.press(keys);
+      await agent.terminal.flush();
+      assert.equal((await window.ask('Why?')).outcome, 'held');
+      await shows({ whyHeld: why });
+      assert.deepEqual(window.writes, []);
+      await agent.press(undo);
+      await submitted();
+      assert.deepEqual([agent.submitted.length, window.focused], [1, []]);
+    });
+  }
+
+  it('pastes anyway into a look that it does not know, when the user says so', async () => {
+    await start();
+    await agent.cover('A box of a later release: _');
+    await shows({ sight: 'other' });
+    await window.ask('Why?');
+    const [{ id }] = (await shows({ whyHeld: 'otherScreen' })).held;
+    assert.equal((await window.call('sendNow', agent.id, id))?.outcome, 'held');
+    await assertLeft(window.call('sendNow', agent.id, id, 'anyway') as never, 'onRequest');
+  });
+
+  for (const [what, disturb, why] of [
+    ['the user types a key', () => agent.press('n'), 'joinedByKeys'],
+    ['a dialog opens', () => agent.openDialog(), 'covered'],
+    ['only a hook tells of a dialog', () => agent.hook('claude', 'PermissionRequest', {}), 'covered'],
+    ['a picker opens', () => agent.press(CTRL_R), 'covered'],
+  ] as const) {
+    it(`presses no Enter when ${what} after the paste`, async () => {
+      await start();
+      afterPaste(disturb);
+      await assertLeft(window.ask('Why?'), why);
+    });
+  }
+
+  for (const [key, why] of [
+    ['!', 'inShellMode'],
+    ['n', 'joinedByKeys'],
+  ]) {
+    it(`presses no Enter when the user's "${key}" comes just ahead of the paste`, async () => {
+      await start();
+      window.prependOnceListener('write', () => agent.terminal.type(key));
+      await assertLeft(window.ask('Why?'), why);
+      assert.deepEqual([agent.ranInShell, agent.submitted], [[], []]);
+    });
+  }
+
+  it('gives the ask back when a picker has swallowed the paste', async () => {
+    await start();
+    window.prependOnceListener('write', () => agent.terminal.type(CTRL_R));
+    await assertLeft(window.ask('Why?'), 'covered');
+    const stranded = once(window, 'stranded');
+    await agent.press(ESCAPE);
+    assert.match((await stranded)[0].reason, /did not reach the input box/);
+    assert.deepEqual(await marks(), []);
+  });
+
+  it('marks an ask that Enter has not sent, also after a reload, until the user sends it', async () => {
+    await start({ entersNewLine: true });
+    assert.equal((await window.ask('Why?')).outcome, 'typed');
+    await window.reload();
+    await shows({ sight: 'draft' });
+    assert.deepEqual(await marks(), ['enterIgnored']);
+    await agent.press(CTRL_S);
+    await submitted();
+    assert.deepEqual([await marks(), window.writes.length], [[], 2]);
+  });
+
+  it('leaves to the user what comes from outside, has no question or is asked with the setting off', async () => {
+    await start();
+    await assertLeft(window.ask('Why?', { origin: 'socket' }), 'fromOutside');
+    await assertLeft(window.ask(' '), 'noQuestion');
+    window.configure({ pressEnter: false });
+    await assertLeft(window.ask('By hand?'), 'settingOff');
+    assert.deepEqual(window.focused, Array(3).fill(agent.terminal));
+
+    await agent.press(CTRL_C);
+    await shows({ inBox: [] });
+    assert.equal((await latestAsk()).outcome, 'typed');
+  });
+
+  it('gives an agent with no screen reader one line and no Enter', async () => {
+    agent = await window.startAgent({ clientName: 'my-agent' });
+    await assertLeft(window.ask('One\nTwo'), 'noReader');
+    assert.match(await receivePaste(agent, 'One'), /^[^\n]*One Two $/);
+  });
+
+  it("gives no line break to a program that has an agent's name and no paste mode", async () => {
+    await start();
+    await agent.write('\x1b[?2004l');
+    await agent.terminal.flush();
+    await window.ask('One\nTwo');
+    assert.match(window.writes[0], /^[^\r\n]*One[^\r\n]*Two[^\r\n]*$/);
+  });
+});
