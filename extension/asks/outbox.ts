@@ -14,7 +14,7 @@ import { explainLeft, explainQueued } from './wording';
 const PATIENCE = { withinMs: 2500, everyMs: 20 };
 /** No event tells of the end of these obstacles. */
 const RETRY_MS: Partial<Record<Obstacle['kind'], number>> = {
-  ...{ settling: 100, userTyping: 200, notReading: 500 },
+  ...{ settling: 100, userTyping: 200, notReading: 200 },
   ...{ suspended: 1000, inBackground: 1000, handedOver: 1000, windowGone: 2000, fault: 2000 },
 };
 

@@ -6,14 +6,14 @@ import type { Ask } from './ask';
 /** Why an ask is queued. wording.ts has the words for each. */
 export type Obstacle =
   | { readonly kind: 'working' | 'behind' | 'beingEdited' | 'beingReplaced' | 'windowGone' }
-  /** These two pass by themselves within moments. */
-  | { readonly kind: 'settling' | 'userTyping' }
+  /** These pass by themselves within moments. */
+  | { readonly kind: 'settling' | 'userTyping' | 'notReading' }
   /** Without `isSeen`, the dialog was only reported, and may have closed. */
   | { readonly kind: 'dialog'; readonly isSeen: boolean }
   | { readonly kind: 'draft' | 'shellMode' | 'otherScreen' }
   | { readonly kind: 'unwatched'; readonly cause: string; readonly remedy: string }
   | { readonly kind: 'paused'; readonly after: CutShort }
-  | { readonly kind: 'suspended' | 'inBackground' | 'notReading' }
+  | { readonly kind: 'suspended' | 'inBackground' }
   | { readonly kind: 'handedOver'; readonly program: string }
   | { readonly kind: 'fault'; readonly cause: string };
 
@@ -43,6 +43,7 @@ export interface Situation {
   readonly sight: Sight;
   readonly isChannelReady: boolean;
   readonly isUserTyping: boolean;
+  readonly isStarting: boolean;
   readonly inForeground: boolean;
   /** False where the system cannot show which program has the terminal. */
   readonly knowsForeground: boolean;
@@ -59,7 +60,8 @@ export function whyNeverSubmitted(
   return enterAllowed ? undefined : 'settingOff';
 }
 
-export const isPassing = ({ kind }: Obstacle): boolean => kind === 'settling' || kind === 'userTyping';
+export const isPassing = ({ kind }: Obstacle): boolean =>
+  ['settling', 'userTyping', 'notReading'].includes(kind);
 export const showsRest = ({ kind }: Sight): boolean => ['empty', 'draft', 'shell'].includes(kind);
 
 const queue = (obstacle: Obstacle): Plan => ({ way: 'queue', obstacle });
@@ -109,7 +111,8 @@ export function planFor(ask: Pick<Ask, 'origin' | 'question'>, urge: Urge, situa
       return queue({ kind: 'shellMode' });
     default:
       if (urge === 'anyway') return paste(never ?? 'onRequest');
-      if (sight.kind !== 'unwatched') return queue({ kind: 'otherScreen' });
+      if (sight.kind !== 'unwatched')
+        return queue({ kind: situation.isStarting ? 'notReading' : 'otherScreen' });
       return queue(sight.why.kind === 'coming' ? { kind: 'settling' } : { ...sight.why, kind: 'unwatched' });
   }
 }

@@ -1,7 +1,7 @@
 import type { InputArea } from '../../bridge/common/agents/screen';
 import { systemClock, Timer } from '../../bridge/common/base/time';
 import type { Unwatched } from '../seats/screen';
-import type { Evidence } from './evidence';
+import { isAfter, type Evidence } from './evidence';
 import type { NewSignal } from './signal';
 
 /** An agent's input area, or why it is not known. */
@@ -95,13 +95,14 @@ export class AreaSignals {
 
   private waitFor(reading: Reading | undefined): number {
     if (!reading || reading.state === 'working' || reading.state === 'waiting') return 0;
-    // Half a frame reads as no known look.
-    if (reading.state === undefined) return REST_MS;
     const { hook, area, turnEnd } = this.status.evidence;
-    const isAtRest = area?.state === 'idle' && (!hook || area.sequence > hook.sequence);
-    if (isAtRest || (hook && hook.sequence === turnEnd?.sequence)) return 0;
-    const saysHowItEnded = reading.state === 'failed' || reading.ending !== undefined;
-    return this.isInReportedTurn && !saysHowItEnded ? HOOK_LEAD_MS : REST_MS;
+    // Half a frame reads as no known look.
+    if (reading.state === undefined) return area ? REST_MS : 0;
+    if (hook && hook.sequence === turnEnd?.sequence) return 0;
+    const wasAtRest = area?.state === 'idle' || area?.state === 'failed';
+    if (this.isInReportedTurn && !(wasAtRest && isAfter(area, hook)))
+      return reading.state === 'failed' || reading.ending ? REST_MS : HOOK_LEAD_MS;
+    return area?.state === 'working' || area?.state === 'waiting' ? REST_MS : 0;
   }
 
   private say(): void {

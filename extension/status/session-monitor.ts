@@ -5,7 +5,7 @@ import type { AgentDefinition, AgentReport, AgentSignals } from '../../bridge/co
 import type { ReportedState } from '../../bridge/common/base/constants';
 import { messageOf, type Log } from '../../bridge/common/base/errors';
 import { Disposables, Emitter } from '../../bridge/common/base/events';
-import { Timer } from '../../bridge/common/base/time';
+import { systemClock, Timer } from '../../bridge/common/base/time';
 import type { ProcessTable } from '../../bridge/common/platform/processes';
 import { Screen, type ScreenListener } from '../seats/screen';
 import type { Seat } from '../seats/seat';
@@ -20,6 +20,8 @@ import type { Verdict } from './verdict';
 /** A terminal's time of last output moves in steps of 8 s on Linux, so less silence than this proves nothing. */
 const SILENT_AFTER_MS = 10_000;
 const SILENCE_CHECK_MS = 1000;
+/** For this long, an agent that has shown nothing known is taken to be starting. */
+const START_MS = 10_000;
 
 /** What the monitor needs to know of its session. */
 export interface Monitored {
@@ -53,6 +55,7 @@ export class SessionMonitor {
   private readonly area: AreaSignals;
   private motion?: ScreenMotion;
   private isHidden = false;
+  private startEndsAt = systemClock.elapsed() + START_MS;
   private title?: { state?: ReportedState; hasMoved: boolean };
   private statusFile?: StatusFile;
   private lookedForFile = false;
@@ -77,6 +80,10 @@ export class SessionMonitor {
 
   get signals(): AgentSignals | undefined {
     return this.session.definition?.signals;
+  }
+
+  get isStarting(): boolean {
+    return systemClock.elapsed() < this.startEndsAt;
   }
 
   /** Starts on the status file, once the agent is known to keep one. */
@@ -199,6 +206,7 @@ export class SessionMonitor {
     if (!reader) this.sight = { kind: 'noReader' };
     else if (why) this.sight = { kind: 'unwatched', why };
     else this.sight = view ? reader.read(view) : { kind: 'hidden' };
+    if (view && this.sight.kind !== 'other') this.startEndsAt = 0;
     this.area.see(this.sight);
     if (!why) {
       this.motion ??= new ScreenMotion((screen, at) => this.status.hear({ source: 'screen', screen, at }));

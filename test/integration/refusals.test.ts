@@ -56,8 +56,8 @@ describe('when typing would be unsafe', () => {
     agent.terminal.type('\x1a');
     await agent.terminal.waitForText(/Stopped/);
     await assertQueued(ask('Asleep?'), /is suspended/);
-    await agent.nextInput(new RegExp('\x1a'));
     agent.terminal.run('fg');
+    await agent.nextInput(/\p{Cc}/u);
     await receive(agent, 'Asleep?');
   });
 
@@ -74,7 +74,7 @@ describe('when typing would be unsafe', () => {
 
   it('types nothing at an agent that is not in raw mode yet, and sends once it is', async () => {
     const agent = await start({ raw: false });
-    await assertQueued(ask('Ready?'), /is not showing its input box/);
+    await assertQueued(ask('Ready?'), /is not taking input/);
     await agent.setRaw(true);
     assertIncludes(await receive(agent, 'Ready?'), 'some code');
   });

@@ -29,13 +29,11 @@ export class AskingWindow {
     window.on('recorded', ({ id, question, outcome, reason = '' }) => {
       const entry = entryOf(question);
       entry.id = id;
-      if (PROVISIONAL.test(reason)) return;
+      if (PROVISIONAL.test(reason)) return void (entry.concluded = false);
       entry.recorded = outcome;
       entry.concluded = outcome !== 'held';
       // A held ask that goes as planned leaves the list of held asks, and needs no notification.
       if (entry.told === 'held' && outcome !== 'failed') entry.told = outcome;
-      if (outcome === 'submitted' && entry.pastes === 0)
-        ledger.faults.push(`"${question}" was confirmed unseen.`);
     });
     window.on('stranded', ({ question, outcome }) => (entryOf(question).told = outcome));
     window.on('crashed', (stderr) => ledger.faults.push(`A window crashed. ${stderr}`));

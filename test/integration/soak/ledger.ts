@@ -9,9 +9,14 @@ export interface Entry {
   readonly shellPid: number;
   /** The product's id, from the moment when a window took the ask. */
   id?: string;
-  pastes: number;
-  /** Whether an agent took it as a prompt at the product's Enter. */
-  entered: boolean;
+  /** How often it has reached an agent, as a paste or through a channel. */
+  arrivals: number;
+  /** Set when an agent took it as a prompt with no key of the user's. */
+  went?: 'by typing' | 'through a channel';
+  /** A menu that the user had just opened took the paste. */
+  swallowed?: boolean;
+  /** The user chose Send Now for it. */
+  isUrged?: boolean;
   /** The last outcome that a window wrote down. */
   recorded?: AskResult['outcome'];
   /** The last that the user was told, or can read in Recent Asks after its window ended. */
@@ -34,7 +39,7 @@ export class Ledger {
 
   open(shellPid: number, code: string): Entry {
     const question = `What is question ${this.entries.length}?`;
-    const entry = { question, code, shellPid, pastes: 0, entered: false, concluded: false };
+    const entry = { question, code, shellPid, arrivals: 0, concluded: false };
     this.entries.push(entry);
     return entry;
   }
@@ -43,34 +48,36 @@ export class Ledger {
     return [...text.matchAll(QUESTION)].map(([, index]) => this.entries[Number(index)]);
   }
 
-  notePaste(shellPid: number, text: string) {
+  noteArrival(shellPid: number, text: string) {
     const [entry, ...others] = this.entriesIn(text);
     if (!entry || others.length > 0) {
-      this.faults.push(`A paste is not one ask: ${JSON.stringify(text.slice(-200))}`);
-      return;
+      this.faults.push(`A message is not one ask: ${JSON.stringify(text.slice(-200))}`);
+      return undefined;
     }
     const whole = text.includes(entry.code) || text.includes('The exact text is');
     if (!whole) this.faults.push(`"${entry.question}" arrived without its code.`);
     if (entry.shellPid !== shellPid) this.faults.push(`"${entry.question}" reached the wrong terminal.`);
-    if (++entry.pastes > 1) this.faults.push(`"${entry.question}" arrived twice.`);
+    if (++entry.arrivals > 1) this.faults.push(`"${entry.question}" arrived twice.`);
+    return entry;
   }
 
   /** Call when nothing is under way any more. Counts each ask under how it ended. */
   balance() {
-    for (const { id, question, pastes, entered, told, interrupted } of this.entries) {
+    for (const { id, question, arrivals, went, swallowed, told, interrupted } of this.entries) {
       if (id === undefined) continue;
-      const fault = disagreement(pastes > 0, told, interrupted);
+      const fault = disagreement(arrivals > 0, told, interrupted || swallowed);
       if (fault !== undefined) this.faults.push(`"${question}" ${fault}.`);
-      if (pastes > 0) this.count(entered ? 'ended: submitted' : 'ended: left in the box');
+      if (went) this.count(`ended: submitted ${went}`);
+      else if (arrivals > 0) this.count(swallowed ? 'ended: taken by a menu' : 'ended: left in the box');
       else this.count(`ended: ${told ?? 'lost'}`);
     }
   }
 }
 
-function disagreement(arrived: boolean, told: Entry['told'], interrupted = false) {
+function disagreement(arrived: boolean, told: Entry['told'], mayHaveFailed = false) {
   if (told === undefined) return arrived ? 'is on no record' : 'was lost without a word';
   // A window that ends in the middle of a delivery cannot know how far it got.
-  if (interrupted && told === 'failed') return undefined;
+  if (mayHaveFailed && told === 'failed') return undefined;
   const toldArrived = told === 'submitted' || told === 'typed';
   if (told !== 'held' && arrived === toldArrived) return undefined;
   return `${arrived ? 'arrived' : 'never arrived'}, and the user was told "${told}"`;

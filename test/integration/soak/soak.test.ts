@@ -11,7 +11,7 @@ const { values } = parseArgs({
 });
 const seed = String(values.seed);
 const plan: Plan = isFullRun
-  ? { seed, sessions: 50, windows: 3, asks: 5000, faultsOfEachKind: 12 }
+  ? { seed, sessions: 50, windows: 3, asks: 20_000, faultsOfEachKind: 12 }
   : { seed, sessions: 6, windows: 3, asks: 50, faultsOfEachKind: 1 };
 
 describe('the soak', function () {
@@ -34,7 +34,8 @@ describe('the soak', function () {
       for (const [name, figure] of Object.entries(figures).sort()) console.log(`      ${name}: ${figure}`);
     });
     assert.equal(counts.asks, plan.asks);
-    // A product that never typed, or never pressed Enter, would break no other rule.
-    assert.ok(counts['ended: submitted'] >= plan.asks / 20, 'Too few asks were submitted.');
+    // A product that never sent anything would break no other rule.
+    for (const way of ['by typing', 'through a channel'])
+      assert.ok(counts[`ended: submitted ${way}`] >= plan.asks / 10, `Too few asks were submitted ${way}.`);
   });
 });

@@ -26,6 +26,8 @@ const WARM_UP = 0.4;
 /** V8 goes on compiling for thousands of asks, which takes up to about a third of this. */
 const HEAP_ALLOWANCE_BYTES = 2 * 1024 * 1024;
 
+const AGENTS = [{ hooks: true, channel: true }, { hooks: true }, { hooks: false }];
+
 export class Soak {
   readonly ledger = new Ledger();
   heap = { warm: 0, last: 0 };
@@ -35,8 +37,6 @@ export class Soak {
   private readonly dealer: Random;
   private readonly storm: Random;
   private readonly faults: { atAsk: number; kind: 'close' | 'kill' | 'sockets' }[];
-  /** Agents that a reload has left unwatched, and that their user will restart. */
-  private readonly toRestart = new Set<Desk>();
   private asksDealt = 0;
 
   constructor(
@@ -103,7 +103,8 @@ export class Soak {
   private async openDesks(window: AskingWindow, first: number) {
     const { plan, ledger } = this;
     for (let index = first; index < plan.sessions; index += plan.windows) {
-      const desk = new Desk(window.window, await window.window.createTerminal({ cwd: `${index}` }), ledger);
+      const terminal = await window.window.createTerminal({ cwd: `${index}` });
+      const desk = new Desk(window.window, terminal, ledger, AGENTS[Math.floor(index / 2) % AGENTS.length]);
       window.desks.push(desk);
       this.users.push(new User(window, desk, ledger, new Random(`${plan.seed} user ${index}`)));
       await desk.startAgent();
@@ -119,10 +120,9 @@ export class Soak {
     while (this.asksDealt < asks && this.ledger.faults.length === 0) {
       if (this.episodes.length === 0) this.episodes.push(...this.dealer.deck(EPISODES));
       const dealt = this.episodes.pop()!;
-      const episode = dealt === 'whenDone' && this.asksDealt + 2 > asks ? 'plain' : dealt;
-      this.asksDealt += episode === 'whenDone' ? 2 : 1;
+      const episode = dealt === 'twoQueued' && this.asksDealt + 2 > asks ? 'plain' : dealt;
+      this.asksDealt += episode === 'twoQueued' ? 2 : 1;
       await user.play(episode);
-      if (this.toRestart.delete(user.desk)) await user.restartAgent();
     }
   }
 
@@ -137,7 +137,6 @@ export class Soak {
       } else {
         const window = this.windows[1 + this.storm.below(this.windows.length - 1)];
         await window.restart(kind);
-        for (const desk of window.desks) if (this.storm.chance(50)) this.toRestart.add(desk);
         this.ledger.count(kind === 'close' ? 'reloads' : 'extension hosts killed');
       }
     }

@@ -2,36 +2,42 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { PATIENCE_MS } from '../../support/integration/terminal';
 import { waitFor } from '../../support/wait';
 import type { AskingWindow } from './asking-window';
-import type { Desk } from './desk';
+import { KEYS, type Desk } from './desk';
 import type { Entry, Ledger } from './ledger';
 import type { Random } from './random';
 
-/** How long the user waits for a held ask to go by itself. Nothing fails if it takes longer. */
-const RELEASE_PATIENCE_MS = 2500;
+/** A word, shell mode, or a menu. */
+const MEDDLING = ['no', '!', KEYS.menu];
+/** A meddling user's key comes at any moment up to this long after the ask could go. */
+const MEDDLING_SPAN_MS = 400;
 
 export const EPISODES = {
-  plain: 22,
+  plain: 14,
+  meddledWith: 8,
+  meddledWithInQueue: 4,
   withAttachment: 1,
-  overDraft: 2,
-  duringTurn: 3,
-  duringDialog: 3,
-  whenDone: 3,
+  overObstacle: 3,
+  duringTurn: 2,
+  duringDialog: 2,
+  twoQueued: 2,
+  sentNow: 1,
   cancelled: 1,
-  dialogAfterPaste: 3,
-  suspendedBefore: 2,
-  suspendedAfterPaste: 2,
-  killedBefore: 1,
-  killedAfterPaste: 1,
-  killedWhileHeld: 1,
+  channelDrops: 1,
+  dialogAfterPaste: 2,
+  suspendedBefore: 1,
+  suspendedAfterPaste: 1,
+  killed: 1,
 };
 export type Episode = keyof typeof EPISODES;
 
 /**
  * Plays episodes at one desk, each from an idle agent back to an idle agent. No product can see what changes
- * between its last check and its write. So an agent is disturbed only while no delivery to it can be under way,
- * or while its window is halted just after a paste.
+ * between its last look and its Enter. So after a paste, the window is halted until the agent has drawn a
+ * disturbance. Before a paste, the user's keys race with it freely.
  */
 export class User {
+  private open: Entry[] = [];
+
   constructor(
     private readonly window: AskingWindow,
     readonly desk: Desk,
@@ -41,39 +47,52 @@ export class User {
 
   async play(episode: Episode) {
     await this.episodes[episode]();
-    await this.desk.tidy();
-  }
-
-  /** Only a new agent has a screen that a reloaded window can watch, and so gets Enter. */
-  async restartAgent() {
-    await this.desk.kill();
-    await this.desk.tidy();
+    await this.seeOff();
+    this.desk.forgetRaces();
   }
 
   private readonly episodes: Record<Episode, () => Promise<unknown>> = {
     plain: () => this.ask(),
     withAttachment: () => this.ask({ lines: 600 }),
-    overDraft: async () => {
-      await this.desk.typeDraft();
-      await this.ask();
+    meddledWith: async () => {
+      let meddled: Promise<void> | undefined;
+      await this.ask({ beforeSending: async () => void (meddled ??= this.meddle()) });
+      await meddled;
     },
-    duringTurn: async () => {
+    meddledWithInQueue: async () => {
       await this.beginTurn();
       await this.ask();
+      await Promise.all([this.desk.agent.endTurn(), this.meddle()]);
     },
+    overObstacle: async () => {
+      await this.desk.press(this.pick(MEDDLING));
+      await this.ask();
+    },
+    duringTurn: () => this.beginTurn().then(() => this.ask()),
     duringDialog: async () => {
       await this.beginTurn();
       await this.desk.openDialog(this.random.chance(50));
-      const held = await this.ask();
-      await this.seeOff([held]);
+      await this.ask();
     },
-    whenDone: async () => {
+    twoQueued: async () => {
       await this.beginTurn();
-      await this.seeOff([await this.ask({ whenDone: true }), await this.ask({ whenDone: true })]);
+      await this.ask();
+      await this.ask({ whenDone: true });
+    },
+    sentNow: async () => {
+      await this.beginTurn();
+      const entry = Object.assign(await this.ask(), { isUrged: true });
+      await this.window.onHeld(this.desk, entry, 'sendNow');
     },
     cancelled: async () => {
       await this.beginTurn();
-      await this.finish(await this.ask({ whenDone: true }), 'cancelHeld');
+      await this.window.onHeld(this.desk, await this.ask(), 'cancelHeld');
+    },
+    channelDrops: async () => {
+      if (!this.desk.options.channel) return this.ask();
+      await this.desk.agent.setChannel('drops');
+      await this.ask();
+      return this.desk.agent.setChannel('takes');
     },
     dialogAfterPaste: () => {
       const hasMenu = this.random.chance(50);
@@ -81,22 +100,39 @@ export class User {
     },
     suspendedBefore: () => this.ask({ beforeSending: () => this.desk.suspend() }),
     suspendedAfterPaste: () => this.ask({ afterPaste: () => this.desk.suspend() }),
-    killedBefore: () => this.ask({ beforeSending: () => this.desk.kill() }),
-    killedAfterPaste: () => this.ask({ afterPaste: () => this.desk.kill() }),
-    killedWhileHeld: async () => {
+    killed: async () => {
+      const moment = this.pick(['beforeSending', 'afterPaste', 'inQueue']);
+      if (moment !== 'inQueue') return this.ask({ [moment]: () => this.desk.kill() });
       await this.beginTurn();
-      await this.ask({ whenDone: true });
-      await this.desk.kill();
+      await this.ask();
+      return this.desk.kill();
     },
   };
 
-  private async beginTurn() {
-    await this.desk.typeDraft('Carry on.');
-    await this.desk.submit();
+  private pick<T>(choices: T[]) {
+    return choices[this.random.below(choices.length)];
+  }
+
+  private beginTurn() {
+    return this.desk.press(`Carry on.${KEYS.enter}`);
+  }
+
+  private async meddle() {
+    const { desk, ledger } = this;
+    const keys = this.pick(MEDDLING);
+    await delay(this.random.below(this.pick([MEDDLING_SPAN_MS, MEDDLING_SPAN_MS / 10])));
+    ledger.count('keys at random moments');
+    const type = () => [...keys].forEach((key) => desk.type(key));
+    if (!desk.isPasteOpen) return type();
+    await this.window.window.whileHalted(async () => {
+      if (desk.isPasteOpen) ledger.count('keys between paste and Enter');
+      type();
+      await desk.drain();
+    });
   }
 
   private async ask({
-    lines = 1 + this.random.below(150),
+    lines = 1 + this.random.below(this.pick([1, 150])),
     whenDone = false,
     beforeSending = undefined as (() => Promise<void>) | undefined,
     afterPaste = undefined as (() => Promise<void>) | undefined,
@@ -109,11 +145,10 @@ export class User {
       (_, line) => `const answer${line} = 'é${ledger.entries.length}';`,
     );
     const entry = ledger.open(shellPid, code.join('\n'));
-    // With the news of the screen late, only a hook or the process table can stop the Enter.
+    // With the news of the screen late, only the writes to the tty, a hook or the process table can tell.
     const isScreenLate = this.random.chance(70);
-    let catchUp: (() => void) | undefined;
     const disturb = async () => {
-      if (isScreenLate) catchUp = window.holdBack(desk.terminal);
+      if (isScreenLate) setTimeout(window.holdBack(desk.terminal), 300);
       ledger.count('disturbances between paste and Enter');
       await desk.drain();
       await afterPaste?.();
@@ -122,32 +157,31 @@ export class User {
       const disturbed = afterPaste && window.afterNextWrite(desk.terminal, disturb);
       await this.window.ask(desk, entry, { whenDone, beforeSending });
       await disturbed?.();
-      if (entry.id === undefined && beforeSending) await desk.tidy();
+      while (entry.id === undefined && desk.process !== 'running') await desk.tidyOnce();
     } while (entry.id === undefined);
-    catchUp?.();
     ledger.count('asks');
-    if (entry.told === 'held') ledger.count('asks held');
-    await desk.drain();
+    if (entry.told === 'held') ledger.count('asks queued');
+    this.open.push(entry);
     return entry;
   }
 
-  /** Ends one turn for each held ask. It may go by itself, and Send Now may race with that. */
-  private async seeOff(entries: Entry[]) {
-    const impatient = this.random.chance(25);
-    for (const entry of entries.filter(({ told }) => told === 'held')) {
-      await this.desk.tidy();
-      const watched = (await this.window.sessionAt(this.desk))?.isWatched;
-      const deadline = Date.now() + (!watched ? 0 : impatient ? 400 : RELEASE_PATIENCE_MS);
-      while (!entry.concluded && Date.now() < deadline) await delay(20);
-      await this.finish(entry, 'sendNow');
-      await this.desk.drain();
-      if (entry.entered) this.ledger.count('held asks that went by themselves');
-    }
-  }
-
-  private async finish(entry: Entry, action: 'sendNow' | 'cancelHeld') {
-    const isOver = () => entry.concluded || entry.told !== 'held';
-    const act = async () => isOver() || (await this.window.onHeld(this.desk, entry, action).then(isOver));
-    await waitFor(`the end of the held ask "${entry.question}"`, act, PATIENCE_MS);
+  /** Clears every obstacle. What is queued must then go by itself, unless its agent has died. */
+  private async seeOff() {
+    const { desk, ledger } = this;
+    const entries = this.open.splice(0);
+    const isLost = desk.process === 'gone';
+    // The user keeps their hands off a paste whose Enter may still come.
+    const isInFlight = () =>
+      entries.some(({ arrivals, went, concluded }) => arrivals > 0 && !went && !concluded);
+    const isOver = async () => {
+      const wereConcluded = entries.every(({ concluded }) => concluded);
+      while (await desk.tidyOnce(() => !isLost && isInFlight()));
+      return wereConcluded || isLost || ledger.faults.length > 0;
+    };
+    await waitFor(
+      `"${entries.at(-1)?.question}" to go, in shell ${desk.terminal.shellPid}`,
+      isOver,
+      PATIENCE_MS,
+    );
   }
 }

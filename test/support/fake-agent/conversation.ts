@@ -13,7 +13,7 @@ export interface Surroundings {
   readonly hasTurns: boolean;
   /** The reply that ends a prompt's turn. Without this, a turn lasts until `endTurn()`. */
   answer?(prompt: string): Promise<string>;
-  report(event: 'submitted' | 'ranInShell' | 'dialogAnswered' | 'menuTook', detail: unknown): void;
+  report(event: 'submitted' | 'ranInShell' | 'dialogAnswered' | 'fromChannel', detail: unknown): void;
   exit(): void;
 }
 
@@ -37,6 +37,12 @@ export class Conversation {
     this.hook('SessionStart', { source: 'startup' });
   }
 
+  get state() {
+    const { inShellMode, isMenuOpen, dialog, spinner } = this;
+    const box = this.box.map(({ text }) => text);
+    return { box, inShellMode, isMenuOpen, inDialog: dialog !== undefined, inTurn: spinner !== undefined };
+  }
+
   draw() {
     const { inShellMode, dialog, isMenuOpen } = this;
     const draft = this.box.map(({ shown }) => shown).join('');
@@ -54,13 +60,13 @@ export class Conversation {
       if ('key' in input) this.pressInDialog(input.key);
     } else if (this.isMenuOpen) {
       if ('key' in input && [ESCAPE, ENTER].includes(input.key)) this.isMenuOpen = false;
-      if (!('key' in input) || input.key !== ESCAPE) this.around.report('menuTook', input);
     } else if ('key' in input) this.press(input.key);
     else this.paste(input.paste);
   }
 
   /** A prompt that comes with no key. The box and any dialog stay as they are. */
   submitFromChannel(prompt: string) {
+    this.around.report('fromChannel', prompt);
     this.around.print(`> ${printable(prompt)}\n\n`);
     this.submit(prompt);
     this.draw();

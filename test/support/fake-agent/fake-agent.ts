@@ -5,6 +5,7 @@ import path from 'node:path';
 import { ControlServer } from '../control-channel';
 import { waitFor } from '../wait';
 import type { ChannelBehaviour } from './channel';
+import type { Conversation } from './conversation';
 
 export interface FakeAgentOptions {
   /** Its MCP client name. The default, `claude-code`, is in the catalog; an unknown name gets single lines. */
@@ -53,6 +54,9 @@ interface Submission {
   added: string;
 }
 
+/** Ctrl+R opens its menu, and Escape closes it. */
+export type AgentState = Conversation['state'];
+
 interface Events {
   /** A chunk from its terminal, after that chunk's `paste` and `key`. `at` is `process.hrtime` in ms. */
   input: [{ text: string; at: number }];
@@ -61,8 +65,9 @@ interface Events {
   submitted: [Submission];
   ranInShell: [string];
   dialogAnswered: ['allowed' | 'denied'];
-  /** Its picker, which Ctrl+R opens and Escape closes, has swallowed a paste or a key. */
-  menuTook: [{ paste: string } | { key: string }];
+  /** A key or a paste from its terminal, and what it meets. */
+  taking: [{ key?: string; paste?: string; state: AgentState }];
+  fromChannel: [prompt: string];
   resourceUpdated: [uri: string];
   /** It has its terminal back after a suspension. */
   resumed: [];
@@ -205,7 +210,7 @@ export class FakeAgent extends EventEmitter<Events> {
   }
 
   /** Resolves once the hooks for all that it has read have run. */
-  settle() {
+  settle(): Promise<AgentState> {
     return this.request('settle');
   }
 

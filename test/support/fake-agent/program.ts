@@ -121,6 +121,7 @@ function readTerminal() {
     for (const input of inputs) {
       if ('key' in input) report('key', input.key);
       else report('paste', input.paste);
+      report('taking', { ...input, state: conversation.state });
       if ('key' in input && input.key === CTRL_Z && !ON_WINDOWS) suspend();
       else conversation.take(input);
     }
@@ -167,7 +168,7 @@ const requests = {
   press: withHooks(({ keys }) => [...new Keyboard().read(keys)].forEach((input) => conversation.take(input))),
   openDialog: withHooks(({ command }) => conversation.openDialog(command)),
   endTurn: withHooks(({ reply, payload }) => conversation.endTurn(reply, payload)),
-  settle: withHooks(() => undefined),
+  settle: () => withHooks(() => undefined)({}).then(() => conversation.state),
   print: ({ output }) => screen.print(output),
   write: ({ output }) => void process.stdout.write(output),
   cover: ({ rows }) => screen.coverWith(rows),

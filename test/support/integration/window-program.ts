@@ -194,6 +194,12 @@ const notifications = {
   },
   configure: (changes: Partial<typeof editor>) => Object.assign(editor, changes),
   stall: (shellPid: number, on: boolean) => stallingTerminals[on ? 'add' : 'delete'](shellPid),
+  /** In a timer's turn, so that the window polls for what has happened meanwhile before it goes on. */
+  halt: (id: number) =>
+    setTimeout(() => {
+      emit('halted', id);
+      readSync(RESUME, Buffer.alloc(1));
+    }),
   answerDialog(id: number, answer: unknown) {
     openDialogs.get(id)?.(answer ?? undefined);
     openDialogs.delete(id);

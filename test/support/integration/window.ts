@@ -316,6 +316,25 @@ export class HeadlessWindow extends EventEmitter {
     this.send('addTerminal', terminal.shellPid, terminal.name);
   }
 
+  /** Halts the whole window wherever it is, for as long as `action` takes. If it ends first, there is no action. */
+  async whileHalted(action: () => Promise<unknown>) {
+    const { child } = this;
+    if (!child) return;
+    const id = ++this.lastId;
+    const isHalted = await new Promise<boolean>((resolve) => {
+      const settle = (halted: boolean) => {
+        this.off('halted', onHalt);
+        child.off('close', onEnd);
+        resolve(halted);
+      };
+      const [onHalt, onEnd] = [(halted: number) => halted === id && settle(true), () => settle(false)];
+      this.on('halted', onHalt);
+      child.setMaxListeners(0).on('close', onEnd);
+      this.send('halt', id);
+    });
+    if (isHalted) await action().finally(() => (child.stdio[4] as Writable).write('.'));
+  }
+
   private open(child: ChildProcess, id: number, content: Omit<Dialog, 'answer'>) {
     const dialog = {
       ...content,
