@@ -156,7 +156,12 @@ export class Recovery {
       // An agent that slept through both changes sees none, and what it draws next is only a part.
       return signsOfLife() > before;
     });
-    if (!hasAnswered) return false;
+    if (!hasAnswered) {
+      // One that is still starting can be silent for seconds.
+      const before = signsOfLife();
+      await this.waitFor(() => signsOfLife() > before, 2 * answerMs);
+      return false;
+    }
     const { draws } = watcher;
     await this.waitFor(() => watcher.draws > draws && watcher.isCurrent, answerMs);
     return watcher === this.parts.watcher() && watcher.view().lines.some((line) => line !== '');

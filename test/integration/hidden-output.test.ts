@@ -25,12 +25,15 @@ describe('output that the editor holds back', () => {
   });
   afterEach(() => clearInterval(spinner));
 
-  it('counts as a screen that changes, until the writes stop', async () => {
-    await becomes('quiet');
-    spin();
-    await becomes('working');
+  it('counts as a screen that changes, until it comes', async () => {
+    await becomes('idle');
+    const release = spin();
+    await window.waitForSession(agent.terminal, { status: 'working', sight: 'hidden' });
     clearInterval(spinner);
-    await becomes('quiet');
+    release();
+    await agent.cover();
+    await agent.uncover();
+    await becomes('idle');
   });
 
   it('brings no spinner from before a dialog back', async () => {

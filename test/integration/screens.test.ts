@@ -138,3 +138,39 @@ describe("a terminal's screen", () => {
     assert.match(seen.log.join(), /cannot be watched.*cannot be reached.*no such file/);
   });
 });
+
+describe('a window that gets a screen back', () => {
+  const editor = useHeadlessEditor({ each: true });
+  const widthOf = ({ device }: HeadlessTerminal) => sizeOfTerminal(device)?.columns;
+
+  it('leaves no terminal narrow if it is killed half-way, and the next one takes an ask', async () => {
+    const window = await editor.openWindow();
+    const agent = await window.startAgent(WITHOUT_BRIDGE);
+    await window.reload();
+    await window.sessions();
+    await waitFor('the narrow terminal', () => widthOf(agent.terminal) === 99);
+    await window.stop('kill');
+    await window.start();
+    await window.askAndReceive(agent, 'Still there?');
+    await eventually(() => assert.equal(widthOf(agent.terminal), 100));
+  });
+
+  it('takes an ask in a terminal without a shell', async () => {
+    const window = await editor.openWindow();
+    await window.askAndReceive(await window.startAgentWithoutShell(WITHOUT_BRIDGE), 'No shell?');
+  });
+
+  it('follows an agent that returns from a suspension, and writes no marks at the prompt meanwhile', async () => {
+    const window = await editor.openWindow();
+    const agent = await window.startAgent(WITHOUT_BRIDGE);
+    const { terminal } = agent;
+    let starts = 0;
+    terminal.on('start', () => starts++);
+    process.kill(agent.pid, 'SIGSTOP');
+    await terminal.atPrompt();
+    await window.waitForSession(terminal, { isWatched: false });
+    terminal.run('fg');
+    await window.waitForSession(terminal, { sight: 'empty' });
+    assert.equal(starts, 1);
+  });
+});

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { mkdirSync } from 'node:fs';
 import { obtainProgram } from '../../scripts/system-programs';
-import { assertIncludes, attachmentOf } from '../support/assertions';
+import { assertIncludes, attachmentOf, receive, receivePaste } from '../support/assertions';
 import { shellQuote } from '../support/fake-agent/fake-agent';
 import { useHeadlessEditor } from '../support/integration/editor';
 import { WITHOUT_BRIDGE, type HeadlessWindow } from '../support/integration/window';
@@ -40,11 +40,12 @@ describe('agents under a multiplexer', () => {
   async function assertNothingTyped(agent) {
     tmux().run('set-buffer', 'marker', ';', 'paste-buffer', '-t', agent.pane.id);
     assert.equal(await agent.nextInput(/marker/), 'marker');
+    await agent.press('\x03');
   }
 
-  async function assertRefused(question: string, why: RegExp) {
+  async function assertRefused(question: string, why: RegExp, expected = 'failed') {
     const { outcome, reason } = await window.ask(question);
-    assert.equal(outcome, 'failed');
+    assert.equal(outcome, expected);
     assert.match(reason!, why);
   }
 
@@ -62,11 +63,14 @@ describe('agents under a multiplexer', () => {
     tmux().run('set', '-w', 'synchronize-panes', 'on');
 
     assertIncludes(await window.askAndReceive(web, 'For web; #{pid} \\;', 'web/basket.txt'), 'basket.txt:1');
-    assert.equal(tmux().show(web.pane, '#{pane_active}'), '1');
-    assert.deepEqual(window.focused, [terminal]);
+    assert.equal(tmux().show(web.pane, '#{pane_active}'), '0');
+    assert.deepEqual(window.focused, []);
 
-    await api.hook('claude', 'Stop');
-    const message = await window.askAndReceive(api, 'For api', 'api/orders.txt');
+    window.configure({ pressEnter: false });
+    tmux().run('select-pane', '-t', web.pane.id);
+    assert.equal((await window.ask('For api', { file: 'api/orders.txt' })).outcome, 'typed');
+    const message = await receivePaste(api, 'For api');
+    assert.deepEqual(window.focused, [terminal]);
     assert.equal(await attachmentOf(api, message), '\torders');
     assert.equal(tmux().show(api.pane, '#{pane_active}'), '1');
     await assertNothingTyped(api);
@@ -75,21 +79,23 @@ describe('agents under a multiplexer', () => {
 
   it('delivers once to a pane in copy mode, and not at all to one that its agent does not hold', async () => {
     const agent = await startInPane(['new-session', '-s', 'work'], 'api', WITHOUT_BRIDGE);
-    await attach(window, 'mux');
+    const terminal = await attach(window, 'mux');
     await listedIn(window, 'mux work:0.0');
     tmux().run('copy-mode', '-t', agent.pane.id);
     await window.askAndReceive(agent, 'In copy mode');
     assert.equal(tmux().show(agent.pane, '#{pane_in_mode}'), '0');
-    await assertNothingTyped(agent);
+    await window.waitForSession(terminal, { status: 'idle' });
 
     tmux().run('select-pane', '-d', '-t', agent.pane.id);
-    await assertRefused('Input is off', /input is switched off/);
+    await assertRefused('Input is off', /input is switched off/, 'held');
+    const [{ id, held }] = await window.sessions();
+    await window.call('cancelHeld', id, held[0].id);
     tmux().run('select-pane', '-e', '-t', agent.pane.id);
     await assertNothingTyped(agent);
 
     process.kill(agent.pid, 'SIGSTOP');
     await waitFor('the prompt', () => tmux().show(agent.pane, '#{pane_current_command}') === 'bash');
-    await assertRefused('Asleep?', /is suspended/);
+    await assertRefused('Asleep?', /not in the foreground/, 'held');
     assert.doesNotMatch(tmux().run('capture-pane', '-p'), /Asleep/);
   });
 
@@ -115,7 +121,22 @@ describe('agents under a multiplexer', () => {
     await listedIn(other, 'work:0.0 (detached)');
     await listedIn(window);
     await other.askAndReceive(agent, 'Detached?', orders);
+    other.configure({ pressEnter: false });
+    assert.equal((await other.ask('Attach?')).outcome, 'typed');
     assert.equal((await listedIn(other, 'tmux work:0.0'))[0].id, id);
+  });
+
+  it('follows the screen of a pane that is not shown, and sends a queued ask when its dialog has gone', async () => {
+    const agent = await startInPane(['new-session', '-s', 'work'], 'api', WITHOUT_BRIDGE);
+    tmux().run('new-window');
+    const terminal = await attach(window, 'mux');
+    await window.waitForSession(terminal, { sight: 'empty' });
+    await agent.openDialog();
+    await window.waitForSession(terminal, { sight: 'dialog', status: 'waiting' });
+    assert.equal((await window.ask('Later')).outcome, 'held');
+    await agent.press('\r');
+    await agent.endTurn();
+    await receive(agent, 'Later');
   });
 
   it('types nothing under screen, and says why', async function () {
