@@ -95,7 +95,7 @@ describe('agents under a multiplexer', () => {
 
     process.kill(agent.pid, 'SIGSTOP');
     await waitFor('the prompt', () => tmux().show(agent.pane, '#{pane_current_command}') === 'bash');
-    await assertRefused('Asleep?', /not in the foreground/, 'held');
+    await assertRefused('Asleep?', /with fg/, 'held');
     assert.doesNotMatch(tmux().run('capture-pane', '-p'), /Asleep/);
   });
 
