@@ -16,7 +16,7 @@ describe('remembered choices', () => {
     const asked = window.ask(question, { file: ORDERS });
     const picker = await window.nextDialog('pickSession');
     picker.answer(agent.id);
-    assert.equal((await asked).outcome, 'typed');
+    assert.equal((await asked).outcome, 'submitted');
     await receive(agent, question);
     return picker;
   }

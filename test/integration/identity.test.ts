@@ -41,7 +41,7 @@ describe('identity', () => {
     await other.close();
     assert.deepEqual(await listedNames(), ['api', 'web']);
     await window.askAndReceive(api, 'Still there?', 'api/orders.txt');
-    assert.deepEqual([window.writes.length, other.writes.length], [3, 1]);
+    assert.deepEqual([window.writes.length, other.writes.length], [6, 2]);
   });
 
   it('keeps two agents apart that are alike in name and folder', async () => {
@@ -50,10 +50,10 @@ describe('identity', () => {
     for (const [index, agent] of twins.entries()) {
       const asked = window.ask(`Twin ${index}?`, { choose: true });
       await window.pick(agent);
-      assert.equal((await asked).outcome, 'typed');
+      assert.equal((await asked).outcome, 'submitted');
       await receive(agent, `Twin ${index}?`);
     }
-    assert.equal(window.writes.length, 2);
+    assert.equal(window.writes.length, 4);
   });
 
   it('never credits a terminal with the bridge of a daemon that was started from it', async () => {

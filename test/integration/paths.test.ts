@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { symlinkSync } from 'node:fs';
-import { assertIncludes, receive } from '../support/assertions';
+import { assertIncludes, receive, receivePaste } from '../support/assertions';
 import { Repository } from '../support/git';
 import { useHeadlessEditor } from '../support/integration/editor';
 import { WITHOUT_BRIDGE, type HeadlessWindow } from '../support/integration/window';
@@ -38,14 +38,14 @@ describe('paths', () => {
     await feature.chdir(editor.path('repo/src'));
     assert.match(await window.askAndReceive(feature, 'Nearer now?', 'src/main.txt'), /[ `]main\.txt/);
     await window.askAndReceive(main, 'Only a prefix?', 'src-old/main.txt');
-    assert.equal(window.writes.length, 4);
+    assert.equal(window.writes.length, 8);
   });
 
   it('opens the picker when the only agent is in another worktree, and sends an absolute path', async () => {
     const feature = await startIn('.worktrees/f');
     const asked = window.ask('Across checkouts?', { file: 'src/main.txt' });
     await window.pick(feature);
-    assert.equal((await asked).outcome, 'typed');
+    assert.equal((await asked).outcome, 'submitted');
     assertIncludes(await receive(feature, 'Across checkouts?'), editor.path('repo/src/main.txt'));
   });
 
@@ -71,7 +71,7 @@ describe('paths', () => {
     const source = editor.path('repo/src/main.txt');
     const excerpts = [{ source, text: 'edited main text', lines: { from: 1, to: 1 }, onDisk: false }];
     assert.equal((await window.ask('One line?', { excerpts })).outcome, 'typed');
-    assert.doesNotMatch(await receive(agent, 'One line?'), /\p{Cc}/u);
+    assert.doesNotMatch(await receivePaste(agent, 'One line?'), /\p{Cc}/u);
     assert.equal((await agent.callTool('get_attachment')).text, 'edited main text');
   });
 });

@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { assertIncludes, attachmentOf, receive } from '../support/assertions';
+import { assertIncludes, attachmentOf, receivePaste } from '../support/assertions';
 import { useHeadlessEditor } from '../support/integration/editor';
 import type { HeadlessTerminal } from '../support/integration/terminal';
 import type { HeadlessWindow, SeatedAgent } from '../support/integration/window';
@@ -57,8 +57,8 @@ describe('asking from a shell', () => {
     await web.hook('claude', 'Stop');
     const raised = once(window, 'raised');
     const line = String.raw`cd web/src; printf 'FAIL\t\033[31mred\r\n' | socratic-shell ask "why does this fail?"`;
-    assert.match(await run(line, 0), /Typed into claude in "web".*left for you to submit/);
-    const message = await receive(web, 'why does this fail?');
+    assert.match(await run(line, 0), /Typed into claude in "web".*Press Enter in the terminal/);
+    const message = await receivePaste(web, 'why does this fail?');
     assert.equal(await attachmentOf(web, message), 'FAIL\t\x1b[31mred\r\n');
     assert.equal(window.writes.length, 1);
     await raised;
@@ -66,7 +66,7 @@ describe('asking from a shell', () => {
 
   it('sends lines of a file to a named session, and does not read a terminal', async () => {
     await run('cd web; socratic-shell ask --to api --file ../api/orders.txt:2-3 --file src what now', 0);
-    const message = await receive(api, 'what now');
+    const message = await receivePaste(api, 'what now');
     assertIncludes(message, 'about orders.txt:2-3:\n```\ntwo\nthree\n```');
     assertIncludes(message, `${editor.path('shop/web/src')}.`);
   });
@@ -82,13 +82,13 @@ describe('asking from a shell', () => {
     (await window.nextDialog('pickSession')).answer();
     assert.match(await cancelled, /Choose the session in the editor.*cancelled/);
     await Promise.all([run('socratic-shell ask second', 0), window.pick(web)]);
-    await receive(web, 'second');
+    await receivePaste(web, 'second');
   });
 
   it('finds the window by the folder from outside the editor, and gives the outcome as JSON', async () => {
     const { answer, code } = await askFromOutside('outside', LARGEST_INPUT);
     assert.deepEqual([code, answer.outcome, answer.session.terminal], [0, 'typed', 'api']);
-    assert.ok((await attachmentOf(api, await receive(api, 'outside'))) === LARGEST_INPUT);
+    assert.ok((await attachmentOf(api, await receivePaste(api, 'outside'))) === LARGEST_INPUT);
 
     await api.setRaw(false);
     await api.terminal.flush();
@@ -103,7 +103,7 @@ describe('asking from a shell', () => {
     for (const event of ['raised', 'late']) window.on(event, () => events.push(event));
     // No pipe holds this much, so the command's clock is running by the time that it is written.
     const { code } = await askFromOutside('slow', LARGEST_INPUT, () => sleep(ATTENTION_MS));
-    await receive(api, 'slow');
+    await receivePaste(api, 'slow');
     assert.deepEqual([code, events], [0, ['late']]);
   });
 });

@@ -1,4 +1,4 @@
-// Usage: npm run test:soak -- [--full] [--seed <word>]
+// Usage: npm run test:soak -- [--full] [--seed <word>] [--asks <number>]
 import assert from 'node:assert/strict';
 import { parseArgs } from 'node:util';
 import { isFullRun } from '../../support/full-run';
@@ -7,12 +7,12 @@ import { Soak, type Plan } from './soak';
 
 const { values } = parseArgs({
   strict: false,
-  options: { seed: { type: 'string', default: '1' } },
+  options: { seed: { type: 'string', default: '1' }, asks: { type: 'string' } },
 });
 const seed = String(values.seed);
 const plan: Plan = isFullRun
-  ? { seed, sessions: 50, windows: 3, asks: 20_000, faultsOfEachKind: 12 }
-  : { seed, sessions: 6, windows: 3, asks: 50, faultsOfEachKind: 1 };
+  ? { seed, sessions: 50, windows: 3, asks: Number(values.asks ?? 20_000), faultsOfEachKind: 12 }
+  : { seed, sessions: 6, windows: 3, asks: Number(values.asks ?? 50), faultsOfEachKind: 1 };
 
 describe('the soak', function () {
   this.timeout(isFullRun ? 7_200_000 : 600_000).slow(Infinity);
