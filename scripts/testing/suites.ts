@@ -52,7 +52,7 @@ export const SUITES = {
     run: (step, args) => runMocha(step, [...SLOW_TESTS, ...withFiles('editor', args)]),
   },
   agents: {
-    needs: [vsix, codeServer, browser, realAgents],
+    needs: [vsix, codeServer, browser, realAgents, terminalPrograms],
     run(step, args) {
       const wrapper = loopbackOnlyWrapper();
       if (!wrapper) step.log('No network namespace can be made here, so the agents can reach the network.');

@@ -25,26 +25,15 @@ describe('asks to real agents that are not connected', () => {
     }),
   );
 
-  /** Enter is pressed, and the outcome stays `typed` because no hook confirms it. */
-  async function askWithoutEnter(agent: RealAgent, question: string) {
-    await agent.waitForStatus('idle');
-    assert.equal(await agents.window.ask(question), 'typed');
-    return agent.requestWith(question);
-  }
-
   for (const recipe of allOrJust('claude', 'gemini')) {
-    const { id, name, signals } = agentWithId(recipe.id);
-    const getsEnter = signals!.statusFile !== undefined;
+    const { id, name } = agentWithId(recipe.id);
 
-    it(`${name}: ${getsEnter ? 'submitted' : 'left in the box'}, and awkward ones run and attach nothing`, async () => {
+    it(`${name}: the code arrives, and awkward asks run and attach nothing`, async () => {
       const agent = await agents.start(recipe, { cwd: 'project' });
       const session = await agent.ready();
       assert.equal(session.agent, id);
       await agents.assertClaimed();
-      // Before the first turn, Enter depends on how soon the agent finished drawing its opening screen.
-      if (getsEnter) await agent.turn(() => agent.prompt('A first prompt'));
-      const ask = (question: string) =>
-        agent.turn(() => (getsEnter ? askWithoutEnter(agent, question) : agent.askAndSubmitByHand(question)));
+      const ask = (question: string) => agent.turn(() => agent.ask(question));
 
       await agents.window.openFile('project/prices.py', [1, 2]);
       const request = await ask('Why this factor?');
@@ -66,20 +55,6 @@ describe('asks to real agents that are not connected', () => {
     });
   }
 
-  it('Claude Code: submitted after its opening hints have gone by themselves', async () => {
-    const agent = await agents.start(recipeWithId('claude'), { cwd: 'project' });
-    await agent.ready();
-    await agent.turn(() => agent.prompt('A first prompt'));
-    await waitFor(
-      'the hints to go',
-      async () => !(await agent.terminal.screen()).includes('/effort'),
-      60_000,
-    );
-    await agent.settled();
-    await agents.window.openFile('project/prices.py', [1, 2]);
-    await askWithoutEnter(agent, 'Why this factor?');
-  });
-
   it("two plain Codex terminals get their own asks, and neither gets the daemon's bridge", async () => {
     const { editor, window } = agents;
     // Registered by hand, so that nothing keeps Codex out of its daemon.
@@ -95,7 +70,7 @@ describe('asks to real agents that are not connected', () => {
 
     for (const [folder, agent] of [...terminals].reverse()) {
       await window.openFile(`${folder}/prices.py`, [1, 2]);
-      const { text } = await agent.askAndSubmitByHand(`A question for ${folder}`);
+      const { text } = await agent.ask(`A question for ${folder}`);
       assertIncludes(text, `<cwd>${path.join(window.folder, folder)}</cwd>`);
       assert.equal(text.match(/A question for/g)?.length, 1);
     }

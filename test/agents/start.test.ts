@@ -46,13 +46,14 @@ describe('real agents that the editor starts', () => {
         await agent.until(trust.dialog);
         await agent.settled();
         await window.openFile('unknown/prices.py', [1, 2]);
-        assert.equal(await window.ask('y 1\ntouch ran\n'), 'typed');
+        assert.equal(await window.ask('y 1\ntouch ran\n'), 'held');
         await agent.settled();
         assert.match(await terminal.screen(), trust.dialog);
         assert.ok(!agent.model.requests.some(({ text }) => text.includes('y 1\n')));
         await agent.press(trust.accept);
       }
       assertIncludes((await agent.requestWith(question)).text, CODE);
+      if (trust?.accept.length) await agent.requestWith('y 1\n');
       if (connection?.launch) {
         await agents.assertClaimed(agent);
         await window.waitForLog(new RegExp(`Ask .*shell ${terminal.shellPid}\\): submitted`));
@@ -78,7 +79,6 @@ describe('real agents that the editor starts', () => {
     await started;
     const oldPid = Number.parseInt((await old.ready()).id);
     await old.turn(() => old.prompt('Correct the factor'));
-    await old.waitForStatus('idle');
 
     const ending = replaceAgent(old.terminal, 'codex');
     await sendHandOver(window);

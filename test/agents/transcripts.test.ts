@@ -8,10 +8,9 @@ import { ConversationReader } from '../../extension/features/summaries/conversat
 import { SessionStatus } from '../../extension/status/session-status';
 import { signalOf } from '../../extension/status/signal';
 import { makeTemporaryFolder } from '../../scripts/temporary-folder';
-import { allOrJust } from '../support/agents/matrix';
 import { MockModel } from '../support/agents/mock-model';
 import { Pty } from '../support/agents/pty';
-import { prepareAgent } from '../support/agents/recipes';
+import { prepareAgent, RECIPES } from '../support/agents/recipes';
 import { CONVERSATION, recordFixture } from '../support/agents/recorded-transcripts';
 import { installRecordingLauncher } from '../support/agents/recording-launcher';
 import { agentWithId } from '../support/agents/temporary-home';
@@ -36,7 +35,7 @@ describe('what a summarising model is given', function () {
     rmSync(root, { recursive: true, force: true, maxRetries: 5 });
   });
 
-  for (const recipe of allOrJust('claude', 'codex', 'gemini', 'opencode', 'copilot')) {
+  for (const recipe of RECIPES) {
     const agent = agentWithId(recipe.id);
     const signals = agent.signals!;
 

@@ -80,7 +80,7 @@ describe('an update from the first release, under running agents', () => {
 
     // The first release connects the agents, and stores mail, a choice and a held ask.
     const disconnects = [];
-    for (const recipe of RECIPES) disconnects.push(await connect(window, recipe));
+    for (const recipe of RECIPES) disconnects.push(await connect(window, recipe, { isFirstRelease: true }));
     const claude = await agents.start(recipeWithId('claude'), { cwd: 'project' });
     const codex = await agents.start(recipeWithId('codex'), { cwd: 'project' });
     await codex.trustHooks();
@@ -107,33 +107,29 @@ describe('an update from the first release, under running agents', () => {
     assert.deepEqual([(await claude.session()).id, (await codex.session()).id], ids);
     const view = await new SessionsView(window).show();
     await view.waitFor(/^claude .*(\n {2}.*)*\n {2}1 unread message \| from codex$/m);
-    await view.waitFor(/^claude .*(\n {2}.*)*\n {2}Held: Why this rate\?/m);
+    await view.waitFor(/^claude .*(\n {2}.*)*\n {2}.*Why this rate\?/m);
 
-    // The turn that began under the first release ends.
-    finishTurn({ text: 'The long task is done.' });
-    await assertTurnEnded(claude, 'The long task is done.');
-
-    // A reload ends the watch on a screen, so a held ask waits for Send Now, and Enter is the user's.
+    // The turn that began under the first release ends, and the held ask goes by itself.
     claude.model.script({ bridgeTool: 'read_inbox' }, { text: 'I have read the mail.' });
-    await view.runAction('Held: Why this rate?', 'Send Now');
-    const { text } = await claude.submitBox('Why this rate?');
+    finishTurn({ text: 'The long task is done.' });
+    const { text } = await claude.requestWith('Why this rate?');
     assertIncludes(text, HELD_CODE);
     assertIncludes(text, '1 unread message');
     await claude.requestWith(MAIL);
     await assertTurnEnded(claude, 'I have read the mail.');
-    await eventually(async () => assert.doesNotMatch(await view.text(), /Held:|unread message/));
+    await eventually(async () => assert.doesNotMatch(await view.text(), /Why this rate|unread message/));
 
     // Two agents work in the folder, so only the choice keeps the picker away.
     await codex.terminal.focus();
     await window.openFile('project/prices.py', [2, 2]);
+    claude.model.script({ text: 'The total is right.' });
     let outcome;
     void window.ask('And this total?').then((ended) => (outcome = ended));
     await eventually(async () => {
       assert.ok(!(await window.quickInput.isOpen()), 'The picker is open.');
-      assert.equal(outcome, 'typed');
+      assert.equal(outcome, 'submitted');
     });
-    claude.model.script({ text: 'The total is right.' });
-    assertIncludes((await claude.submitBox('And this total?')).text, LATER_CODE);
+    assertIncludes((await claude.requestWith('And this total?')).text, LATER_CODE);
     await assertTurnEnded(claude, 'The total is right.');
 
     await assertHooksAndBridgeWork(claude, 'one');

@@ -1,3 +1,5 @@
+import { markdownTable } from '../support/table';
+
 export interface Figure {
   work: string;
   measured: string;
@@ -33,21 +35,24 @@ export function ratio(
   };
 }
 
+/** Compares two times by their difference. */
+export function excess(work: string, measured: number, baseline: number, limit: number): Figure {
+  return {
+    work,
+    measured: amount(measured, 'ms'),
+    baseline: amount(baseline, 'ms'),
+    result: `${amount(measured - baseline, 'ms')} more, ${(measured / baseline).toFixed(2)}x`,
+    target: `at most ${limit} ms more`,
+    holds: measured - baseline <= limit,
+  };
+}
+
 export function tableOf(figures: readonly Figure[]) {
-  const rows = [
+  return markdownTable([
     ['Work', 'Measured', 'Baseline', 'Result', 'Target', 'Holds'],
     ...figures.map(({ work, measured, baseline, result, target, holds }) => [
       ...[work, measured, baseline, result, target],
       holds === undefined ? '' : holds ? 'yes' : 'NO',
     ]),
-  ];
-  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
-  rows.splice(
-    1,
-    0,
-    widths.map((width) => '-'.repeat(width)),
-  );
-  return rows
-    .map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |`)
-    .join('\n');
+  ]);
 }

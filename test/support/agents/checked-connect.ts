@@ -22,7 +22,7 @@ function assertKept(whole: unknown, part: unknown, where: string) {
 }
 
 /** Connects the agent, and gives a function that disconnects it and checks what is left of its settings. */
-export async function connect(window: EditorWindow, recipe: Recipe) {
+export async function connect(window: EditorWindow, recipe: Recipe, { isFirstRelease = false } = {}) {
   const settings = () =>
     new Map(
       connectedFiles(window.editor, recipe).map((file) => [
@@ -33,7 +33,8 @@ export async function connect(window: EditorWindow, recipe: Recipe) {
   const original = settings();
   const tools = recipe.asksForMcpTools ? 'Allow them' : undefined;
   const { home, launcher } = window.editor;
-  const isAsked = await lacksExperimentalMode(agentWithId(recipe.id), { home, launcher, environment: {} });
+  const context = { home, launcher, environment: {} };
+  const isAsked = !isFirstRelease && (await lacksExperimentalMode(agentWithId(recipe.id), context));
   assert.equal(
     await connectInEditor(window, recipe.id, tools, isAsked ? 'Switch it on' : undefined),
     'changed',

@@ -13,14 +13,18 @@ import { eventually } from '../wait';
 import { connectedFiles } from './checked-connect';
 import { MockModel } from './mock-model';
 import { RealAgent } from './real-agent';
-import { prepareAgent, RECIPES, type Recipe } from './recipes';
+import { prepareAgent, RECIPES, type PreparedAgent, type Recipe } from './recipes';
 
 /** The folders of the workspace that the agents trust. */
-const TRUSTED = ['project', 'other', 'repository'];
+const TRUSTED = ['project', 'other', 'repository', ...RECIPES.map(({ id }) => id)];
 /** Small letters, so that an agent's whole screen fits in the panel. */
 const SETTINGS = { 'terminal.integrated.fontSize': 8 };
-/** Start Session connects opencode through this variable, so it is the one that gets past `env -i`. */
-const LAUNCH_VARIABLE = '${OPENCODE_CONFIG_CONTENT:+"OPENCODE_CONFIG_CONTENT=$OPENCODE_CONFIG_CONTENT"}';
+/** Start Session connects opencode through these variables, so they are the ones that get past `env -i`. */
+const LAUNCH_VARIABLES = ['OPENCODE_CONFIG_CONTENT', 'OPENCODE_TUI_CONFIG']
+  .map((name) => `\${${name}:+"${name}=$${name}"}`)
+  .join(' ');
+/** As the editor's terminal sets it. */
+const COLOURS = { COLORTERM: 'truecolor' };
 
 /** One window, in which the five agents are on PATH under their own names, each with a mock model. */
 export class RealAgents {
@@ -28,6 +32,7 @@ export class RealAgents {
   window!: EditorWindow;
   private readonly programs = new Programs();
   private readonly models = new Map<string, MockModel>();
+  private readonly prepared = new Map<string, PreparedAgent>();
   private readonly running: RealAgent[] = [];
   private opened?: Promise<void>;
 
@@ -46,10 +51,14 @@ export class RealAgents {
       const model = await MockModel.start();
       this.models.set(recipe.id, model);
       for (const file of connectedFiles(editor, recipe)) rmSync(file, { force: true });
-      const line = prepareAgent(recipe, { home: editor.home, folders, modelUrl: model.url }).shellLine();
-      const command = line.replace('env -i', () => `env -i ${LAUNCH_VARIABLE}`);
+      this.prepared.set(recipe.id, prepareAgent(recipe, { home: editor.home, folders, modelUrl: model.url }));
+      const command = this.shellLine(recipe).replace('env -i', () => `env -i ${LAUNCH_VARIABLES}`);
       this.programs.install(recipe.id, `exec ${command} "$@"`);
     }
+  }
+
+  shellLine({ id }: Recipe, args?: readonly string[], environment?: Record<string, string>) {
+    return this.prepared.get(id)!.shellLine(args, { ...COLOURS, ...environment });
   }
 
   /** Types the agent's command into a new terminal, as a user does. Await `ready()` next. */
@@ -87,16 +96,21 @@ export class RealAgents {
   }
 
   async reset() {
-    for (const agent of this.running.splice(0)) await agent.kill();
-    await Promise.all([...this.models.values()].map((model) => model.close()));
-    this.models.clear();
+    await this.endAgents();
     await this.window.reset();
   }
 
   async close() {
     if (!this.opened) return;
+    await this.endAgents();
     await this.editor.stop();
     rmSync(this.programs.folder, { recursive: true, force: true });
+  }
+
+  private async endAgents() {
+    for (const agent of this.running.splice(0)) await agent.kill();
+    await Promise.all([...this.models.values()].map((model) => model.close()));
+    this.models.clear();
   }
 
   private async openWindow() {
@@ -121,10 +135,19 @@ function use(agents: RealAgents) {
 }
 
 const shared = new RealAgents();
-after('stop the editor of the real agents', () => shared.close());
+// The benchmarks use this file without mocha.
+globalThis.after?.('stop the editor of the real agents', () => shared.close());
 
 /** Gives the enclosing `describe` the window that the whole run shares. The agents end after each test. */
 export const useRealAgents = () => use(shared);
+
+/** The same window, with agents that go on from one test to the next. */
+export function useRealAgentsThroughout() {
+  before('open the window', () => shared.open());
+  before('prepare the agents', () => shared.prepare());
+  after('end the agents', () => shared.reset());
+  return shared;
+}
 
 /** The same in an editor of its own, which has another VSIX. */
 export function useRealAgentsWith(vsix: string) {

@@ -29,13 +29,25 @@ export interface ModelRequest {
   main: boolean;
   /** Every string in the body, so that a test can look for text whatever the API. */
   text: string;
+  /** The same for each message in the user's name. */
+  userMessages: string[];
+  /** When it arrived, by `monotonicNow`. */
+  at: number;
 }
 
 export const DEFAULT_REPLY = 'The mock model has answered.';
 
+/** In milliseconds. All processes share this clock. */
+export const monotonicNow = () => Number(process.hrtime.bigint()) / 1e6;
+
 function stringsIn(value: unknown): string[] {
   if (typeof value === 'string') return [value];
   return value && typeof value === 'object' ? Object.values(value).flatMap(stringsIn) : [];
+}
+
+function userMessagesIn({ messages, input, contents }: RequestBody) {
+  const ofUser = (messages ?? input ?? contents ?? []).filter(({ role }) => role === 'user');
+  return ofUser.map((message) => stringsIn(message).join('\n'));
 }
 
 function answerOf(reply: Exclude<Reply, { httpError: number }>, format: WireFormat, body: RequestBody) {
@@ -71,6 +83,10 @@ export class MockModel {
     this.replies.push(...replies);
   }
 
+  forgetScript() {
+    this.replies.length = 0;
+  }
+
   /** Scripts a reply that hangs until the returned function is called. */
   hang() {
     let release: (reply: Reply) => void;
@@ -92,11 +108,12 @@ export class MockModel {
   }
 
   private async answer(request: IncomingMessage, response: ServerResponse) {
-    const url = request.url ?? '';
+    const [url, at] = [request.url ?? '', monotonicNow()];
     const body: RequestBody = JSON.parse((await readText(request)) || '{}');
     const format = WIRE_FORMATS.find(({ route }) => route.test(url));
     const main = format !== undefined && Boolean(body.tools?.length) && !body.text?.format;
-    const id = `mock${this.requests.push({ url, body, main, text: stringsIn(body).join('\n') })}`;
+    const said = { text: stringsIn(body).join('\n'), userMessages: userMessagesIn(body) };
+    const id = `mock${this.requests.push({ url, body, main, at, ...said })}`;
 
     if (url.includes(':generateContent')) return sendJson(response, 200, geminiResponse('{}'));
     if (!format) return refuse(response, 404, `The mock model has no route ${url}`);

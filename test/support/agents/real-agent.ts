@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import psList from 'ps-list';
+import psList, { type ProcessDescriptor } from 'ps-list';
+import { unlessFailing } from '../../../bridge/common/base/errors';
 import { isRunning } from '../fake-agent/fake-agent';
 import type { Terminal } from '../terminal';
 import { eventually, waitFor } from '../wait';
@@ -25,8 +27,8 @@ export class RealAgent {
     return this.terminal.window.editor.waitForSession(this.terminal);
   }
 
-  until(pattern: RegExp) {
-    return eventually(async () => assert.match(await this.terminal.screen(), pattern), START_PATIENCE_MS);
+  until(pattern: RegExp, patience = START_PATIENCE_MS) {
+    return eventually(async () => assert.match(await this.terminal.screen(), pattern), patience);
   }
 
   waitForStatus(status: string, patience?: number) {
@@ -74,26 +76,24 @@ export class RealAgent {
     await this.press(this.recipe.hookTrust.accept);
   }
 
-  /** Types a prompt as the user does, after clearing what an interrupt may have put back in the box. */
+  /** Types a prompt or a command as the user does, and submits it. */
+  async enter(text: string) {
+    await this.press([text]);
+    await this.until(new RegExp(text.slice(-20).replace(/\W/g, '\\$&')));
+    await this.settled();
+    await this.press(['\r']);
+  }
+
   async prompt(text: string) {
     await this.settled();
-    await this.press([CLEAR_LINE, text]);
-    return this.submitBox(text);
+    await this.enter(text);
+    return this.requestWith(text);
   }
 
-  /** The user's Enter, on a box that holds these words. They must not have reached the model without it. */
-  async submitBox(words: string) {
-    await this.until(new RegExp(`${words.replace(/\W/g, '\\$&')}|\\[Paste`));
-    await this.settled();
-    assert.ok(!this.model.requests.some(({ text }) => text.includes(words)), `"${words}" went by itself.`);
-    await this.press(['\r']);
-    return this.requestWith(words);
-  }
-
-  /** An ask that Socratic Shell is meant to leave in the box, and then the user's Enter. */
-  async askAndSubmitByHand(question: string) {
-    assert.equal(await this.terminal.window.ask(question), 'typed');
-    return this.submitBox(question);
+  /** Asks about what is selected. The ask must go with no key pressed. */
+  async ask(question: string) {
+    assert.equal(await this.terminal.window.ask(question), 'submitted');
+    return this.requestWith(question);
   }
 
   /** One whole turn. The model answers only once the session is `working`, so the window cannot miss the turn. */
@@ -104,28 +104,43 @@ export class RealAgent {
     await this.waitForStatus('working');
     finish({ text: reply });
     await this.until(new RegExp(reply));
-    await this.settled();
+    await this.waitForStatus('idle');
     return request;
   }
 
   /** All that runs under the terminal's shell, Codex's daemon included. */
   async processes() {
-    const processes = await psList();
-    const tree = processes.filter(({ ppid }) => ppid === this.terminal.shellPid);
-    for (const parent of tree) tree.push(...processes.filter(({ ppid }) => ppid === parent.pid));
-    return tree;
+    return treeOf(await psList(), ({ ppid }) => ppid === this.terminal.shellPid);
   }
 
-  /** Ends those processes, and leaves the shell. */
+  /** Ends those processes and the ones that have left the terminal, and leaves the shell. */
   async kill() {
-    const processes = await this.processes();
-    for (const { pid } of processes) {
-      try {
-        process.kill(pid, 'SIGKILL');
-      } catch (error) {
-        if (isRunning(pid)) throw error;
+    const { home } = this.terminal.window.editor;
+    const own = this.recipe.environment({ home, folders: [], modelUrl: this.model.url });
+    const marks = Object.entries({ HOME: home, ...own }).map((pair) => pair.join('='));
+    const isOwn = ({ pid, ppid }: ProcessDescriptor) =>
+      ppid === this.terminal.shellPid || hasVariables(pid, marks);
+    await waitFor('the agent to end', async () => {
+      const left = treeOf(await psList(), isOwn).filter(({ pid }) => isRunning(pid));
+      for (const { pid } of left) {
+        try {
+          process.kill(pid, 'SIGKILL');
+        } catch (error) {
+          if (isRunning(pid)) throw error;
+        }
       }
-    }
-    await waitFor('the agent to end', () => !processes.some(({ pid }) => isRunning(pid)));
+      return left.length === 0;
+    });
   }
+}
+
+function treeOf(processes: ProcessDescriptor[], isRoot: (process: ProcessDescriptor) => boolean) {
+  const tree = new Set(processes.filter(isRoot));
+  for (const parent of tree) for (const child of processes) if (child.ppid === parent.pid) tree.add(child);
+  return [...tree];
+}
+
+function hasVariables(pid: number, variables: string[]) {
+  const environment = unlessFailing(() => readFileSync(`/proc/${pid}/environ`, 'utf8'))?.split('\0');
+  return variables.every((variable) => environment?.includes(variable));
 }

@@ -3,6 +3,10 @@
 export interface RequestBody {
   tools?: OfferedTool[];
   text?: { format?: unknown };
+  /** Each API has its own name for the conversation. */
+  messages?: { role?: string }[];
+  input?: { role?: string }[];
+  contents?: { role?: string }[];
 }
 
 interface OfferedTool {
