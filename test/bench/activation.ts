@@ -1,6 +1,6 @@
 import manifest from '../../package.json';
-import { amount, median, type Figure } from './figures';
-import type { Stage } from './stage';
+import { excess, median, type Figure } from './figures';
+import { calm, type Stage } from './stage';
 import { withVariant } from './variants';
 
 const ACTIVATIONS = 7;
@@ -14,7 +14,7 @@ async function activationTime(stage: Stage) {
   for (let round = 0; round < ACTIVATIONS; round++) {
     await window.reload();
     if (!editor.activatesByItself) {
-      await stage.calm();
+      await calm();
       await window.evaluate(
         async (vscode, id) => void (await vscode.extensions.getExtension(id)!.activate()),
         ID,
@@ -31,24 +31,13 @@ async function activationTime(stage: Stage) {
   return median(times.map(([loading, activating]) => loading + activating));
 }
 
-function excess(work: string, ours: number, empty: number): Figure {
-  return {
-    work,
-    measured: amount(ours, 'ms'),
-    baseline: amount(empty, 'ms'),
-    result: `${amount(ours - empty, 'ms')} more`,
-    target: 'at most 70 ms more',
-    holds: ours - empty <= 70,
-  };
-}
-
 export async function activation(stage: Stage): Promise<Figure[]> {
   const busy = await activationTime(stage);
   const emptyBusy = await withVariant(stage, { empty: true }, activationTime);
   const calm = await withVariant(stage, { onDemand: true }, activationTime);
   const emptyCalm = await withVariant(stage, { empty: true, onDemand: true }, activationTime);
   return [
-    excess('Activation with loading, in a window at rest', calm, emptyCalm),
-    excess('Activation with loading, while the window starts', busy, emptyBusy),
+    excess('Activation with loading, in a window at rest', calm, emptyCalm, 70),
+    excess('Activation with loading, while the window starts', busy, emptyBusy, 70),
   ];
 }

@@ -1,15 +1,39 @@
 import { statSync } from 'node:fs';
 import os from 'node:os';
+import { RECIPES } from '../support/agents/recipes';
 import { packagedVsix } from '../support/editor';
 import { activation } from './activation';
+import { realAsks } from './asks';
 import { start, walk } from './bridge';
 import { type Figure, tableOf } from './figures';
 import { flood } from './flood';
 import { fiftySessions, oneSession } from './sessions';
 import { Stage } from './stage';
 
+type Benchmark = () => Promise<Figure[]>;
+
+function staged(measure: (stage: Stage) => Promise<Figure[]>): Benchmark {
+  return async () => {
+    const stage = new Stage();
+    try {
+      await stage.open();
+      return await measure(stage);
+    } finally {
+      await stage.editor.stop();
+    }
+  };
+}
+
 /** Each gets an editor of its own, so that none pays for what another has left. */
-const BENCHMARKS = { walk, start, one: oneSession, fifty: fiftySessions, activation, flood };
+const BENCHMARKS: Record<string, Benchmark> = {
+  ...Object.fromEntries(RECIPES.map((recipe) => [recipe.id, () => realAsks(recipe)])),
+  walk: staged(walk),
+  start: staged(start),
+  one: staged(oneSession),
+  fifty: staged(fiftySessions),
+  activation: staged(activation),
+  flood: staged(flood),
+};
 
 function vsixSize(): Figure {
   const { size } = statSync(packagedVsix);
@@ -25,13 +49,7 @@ async function main(names: string[]) {
   const figures: Figure[] = [];
   for (const name of names.length > 0 ? names : Object.keys(BENCHMARKS)) {
     console.log(`== ${name}`);
-    const stage = new Stage();
-    try {
-      await stage.open();
-      figures.push(...(await BENCHMARKS[name](stage)));
-    } finally {
-      await stage.editor.stop();
-    }
+    figures.push(...(await BENCHMARKS[name]()));
   }
   console.log(
     `\n${tableOf([...figures, vsixSize()])}\n\n${os.availableParallelism()} cores of ${os.cpus()[0].model}`,

@@ -2,15 +2,16 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
+import { TYPING_PAUSE_MS } from '../../extension/asks/typist';
 import type { FakeAgent } from '../support/fake-agent/fake-agent';
 import { SessionsView } from '../support/sessions-view';
 import { amount, type Figure, median, ratio } from './figures';
-import type { Stage } from './stage';
+import { calm, type Stage } from './stage';
 
-const ASKS = 21;
+const ASKS = 15;
 const IDLE_MS = 30_000;
-/** Longer than a screen takes to settle after a turn. */
-const REST_MS = 700;
+/** An ask waits for a user who is typing, as the baseline's keys look. */
+const REST_MS = TYPING_PAUSE_MS + 300;
 /** V8 tidies up for a while after a start. */
 const CALM_MS = 25_000;
 
@@ -23,7 +24,7 @@ async function startAgents(stage: Stage, count: number) {
     agents.push(await stage.startAgent(String(agents.length), { hooks: true, answers: true }));
   await stage.claimTimes(bridgesOf(agents));
   await stage.window.openFile('0/code.txt');
-  await stage.calm();
+  await calm();
   return agents;
 }
 
@@ -41,10 +42,9 @@ async function timeToFirstByte(stage: Stage, agent: FakeAgent, way: 'ask' | 'sen
     await new Promise((resolve) => setTimeout(resolve, 100));
     return { start, outcome };
   }, way === 'ask');
-  if (way === 'ask') assert.match(String(outcome), /^(submitted|typed)$/);
+  if (way === 'ask') assert.equal(outcome, 'submitted');
   const [{ at }] = await firstInput;
-  // What was only typed must not be a draft in the next round.
-  await agent.press('\r');
+  if (way === 'sendText') await agent.press('\r');
   return at - start;
 }
 
@@ -100,7 +100,7 @@ async function idle({ window }: Stage, bridges: number[], work: string): Promise
 
 /** From when the editor gives an extension a terminal's PID, to when its bridge is claimed again. */
 async function reload(stage: Stage, bridges: number[]): Promise<Figure> {
-  await stage.calm();
+  await calm();
   await stage.window.reload();
   const claims = await stage.claimTimes(bridges);
   const known = await stage.window.evaluate((_vscode, _argument, state) => state.terminalsKnownAt);
@@ -122,7 +122,7 @@ export async function oneSession(stage: Stage): Promise<Figure[]> {
   return [
     await asking(stage, agents[0], '1 session', 2),
     await reload(stage, bridges),
-    await asking(stage, agents[0], '1 session whose screen is not watched', 2),
+    await asking(stage, agents[0], '1 session after a reload', 2),
   ];
 }
 

@@ -11,6 +11,16 @@ import { waitFor } from '../support/wait';
 
 const PROGRAMS = ['empty-server', 'flood', 'spawner', 'walker'];
 
+/** Waits until the machine has been all but idle for half a second, or for `withinMs` at most. */
+export async function calm(withinMs = 20_000) {
+  const busyMs = () => os.cpus().reduce((sum, { times }) => sum + times.user + times.sys, 0);
+  for (let waited = 0; waited < withinMs; waited += 500) {
+    const before = busyMs();
+    await delay(500);
+    if (busyMs() - before <= 50) return;
+  }
+}
+
 /** An editor window with a VSIX installed, and the programs that the benchmarks run in its terminals. */
 export class Stage {
   readonly editor = new Editor();
@@ -25,16 +35,6 @@ export class Stage {
     this.editor.writeFiles({ 'project/0/code.txt': 'some code\n' });
     this.window = await this.editor.openWindow('project');
     this.node = await this.window.evaluate(() => process.execPath);
-  }
-
-  /** Waits until the machine has been all but idle for half a second, or for 20 s at most. */
-  async calm() {
-    const busyMs = () => os.cpus().reduce((sum, { times }) => sum + times.user + times.sys, 0);
-    for (let looks = 0; looks < 40; looks++) {
-      const before = busyMs();
-      await delay(500);
-      if (busyMs() - before <= 50) return;
-    }
   }
 
   /** A fake agent in a new terminal, with a folder of that name. Its bridge gets a clean environment. */
@@ -53,7 +53,7 @@ export class Stage {
   async resultOf(program: string, ...args: string[]) {
     const [draft, file] = [this.editor.path('result.draft'), this.editor.path('result.json')];
     const terminal = await this.window.createTerminal({ name: program });
-    await this.calm();
+    await calm();
     await terminal.run(`${this.commandLine(program, ...args)} > ${draft}; mv ${draft} ${file}`);
     await waitFor(`${program} to end`, () => existsSync(file), 180_000);
     const text = readFileSync(file, 'utf8');
