@@ -15,7 +15,8 @@ is the one above this process, or above <pid>. Nothing is printed if it can have
 Exit codes: 0 done, 2 wrong usage.`,
 
   async run([pid = String(process.pid), ...rest]) {
-    if (!/^\d+$/.test(pid) || rest.length > 0) throw new UsageError('channel takes one PID at most.');
+    if (!/^\d+$/.test(pid)) throw new UsageError(`${JSON.stringify(pid)} is not a PID.`);
+    if (rest.length > 0) throw new UsageError('channel takes one PID at most.');
     const table = openProcessTable();
     const agent = await agentAbove(table, builtInAgents, await ancestorsOf(table, Number(pid)));
     if (!agent || (agent.definition && headlessArgument(agent.definition, agent.commandLine))) return EXIT.ok;

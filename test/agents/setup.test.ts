@@ -134,11 +134,11 @@ for (const recipe of RECIPES) {
       pty = new Pty(prepared.shellLine(), folder);
       await pty.until(recipe.ready);
       await pty.settled();
-      assert.equal(signals.showsShellMode!(pty.view), false);
+      assert.equal(agent.screen!.read(pty.view).kind, 'empty');
       await pty.press(['!', `\x1b[200~${text}\x1b[201~`]);
       await pty.until(/Pasted|Why\?/);
       await pty.settled();
-      assert.equal(signals.showsShellMode!(pty.view), true);
+      assert.equal(agent.screen!.read(pty.view).kind, 'shell');
       await pty.press(['\r']);
       await pty.until(/syntax error/);
       assert.ok(!existsSync(join(folder, 'ran')));

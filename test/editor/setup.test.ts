@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import path from 'node:path';
+import { connectAsFirstRelease } from '../support/agents/first-release-connect';
+import { agentWithId } from '../support/agents/temporary-home';
 import { assertIncludes, assertNothingTyped, attachmentOf } from '../support/assertions';
 import { argumentsOf, installFakeAgent } from '../support/fake-agent/installed';
 import { isFullRun } from '../support/full-run';
@@ -150,6 +152,37 @@ describe('setting agents up in the editor', () => {
       assert.equal(readFileSync(file(), 'utf8'), SETTINGS);
       assert.deepEqual(readdirSync(inHome('.gemini')), ['settings.json']);
       assert.equal(await window.executeCommand('socraticShell.disconnect', 'gemini'), 'unchanged');
+    });
+
+    it('offers the channel to agents that the first release connected, with experimental mode as a choice', async () => {
+      const { home, launcher } = editor;
+      const context = { home, launcher, dataFolder: inHome('.socratic-shell'), environment: {} };
+      for (const id of ['claude', 'copilot']) await connectAsFirstRelease(agentWithId(id), context);
+      await window.reload();
+      await window.notifications.click(
+        'Claude Code and Copilot CLI can take asks with no keystrokes',
+        'Update…',
+      );
+      assert.match(await dialogText(window), /Update Claude Code\?.*register\.js/s);
+      await clickInDialog(window, 'Update');
+      await window.quickInput.pick('Switch it on');
+      assert.match(await dialogText(window), /Update Copilot CLI\?.*experimental mode/s);
+      await clickInDialog(window, 'Update');
+      await window.notifications.waitFor('Copilot CLI is up to date');
+      const added = [
+        '.claude/skills/socratic-shell',
+        '.copilot/extensions/socratic-shell',
+        '.copilot/settings.json',
+      ];
+      assert.deepEqual(
+        added.filter((name) => existsSync(inHome(name))),
+        added,
+      );
+      for (const id of ['claude', 'copilot']) assert.equal(await disconnectInEditor(window, id), 'changed');
+      assert.deepEqual(
+        added.filter((name) => existsSync(inHome(name))),
+        [],
+      );
     });
 
     it('names the file and line that do not parse, as Doctor does', async () => {

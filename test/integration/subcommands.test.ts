@@ -23,6 +23,39 @@ describe('the agents, connect and disconnect subcommands', () => {
       encoding: 'utf8',
     });
 
+  function connectOnTerminal(id: string) {
+    const variables = Object.entries(environment()).map((pair) => pair.join('='));
+    const words = ['env', ...variables, process.execPath, bridge, 'connect', id];
+    return new Pty(words.map(shellQuote).join(' '), home.path());
+  }
+
+  const isExperimental = () => home.snapshot().some(([name]) => name === '.copilot/settings.json');
+
+  it('switches experimental mode on for its own flag, and not for --yes', () => {
+    assert.deepEqual([run('connect', 'copilot', '--yes').status, isExperimental()], [0, false]);
+    assert.deepEqual(
+      [run('connect', 'copilot', '--yes', '--experimental').status, isExperimental()],
+      [0, true],
+    );
+  });
+
+  for (const answer of ['y', '']) {
+    it(`asks about experimental mode apart from the rest, and takes ${JSON.stringify(answer)}`, async function () {
+      if (process.platform !== 'linux') this.skip();
+      const pty = connectOnTerminal('copilot');
+      try {
+        await pty.until(/Switch experimental mode on\?/);
+        await pty.press([`${answer}\r`]);
+        await pty.until(/Make these changes\?/);
+        await pty.press(['y\r']);
+        await pty.until(/Copilot CLI is connected/);
+      } finally {
+        await pty.close();
+      }
+      assert.equal(isExperimental(), answer === 'y');
+    });
+  }
+
   it('connect, list and disconnect', () => {
     // Each agent has a stand-in first on PATH, so that none on this machine is run.
     for (const { command } of builtInAgents) home.write(`bin/${command}`, '#!/bin/sh\necho 1.2.3', 0o755);
@@ -65,9 +98,7 @@ describe('the agents, connect and disconnect subcommands', () => {
   ] as const) {
     it(`asks on a terminal, and takes ${JSON.stringify(answer)}`, async function () {
       if (process.platform !== 'linux') this.skip();
-      const variables = Object.entries(environment()).map((pair) => pair.join('='));
-      const words = ['env', ...variables, process.execPath, bridge, 'connect', 'codex'];
-      const pty = new Pty(words.map(shellQuote).join(' '), home.path());
+      const pty = connectOnTerminal('codex');
       try {
         await pty.until(/Make these changes\?/);
         await pty.press([`${answer}\r`]);

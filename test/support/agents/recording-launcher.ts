@@ -18,6 +18,7 @@ export function installRecordingLauncher(launcher: string, outputs: Record<strin
   const cases = Object.entries(outputs).map(([event, text]) => `${event}) printf %s ${shellQuote(text)} ;;`);
   const server = [process.execPath, join(__dirname, 'fixtures/recording-server.mjs'), log];
   const script = `#!/bin/sh
+[ "$1" = channel ] && exit
 [ "$1" = mcp ] && exec ${server.map(shellQuote).join(' ')}
 printf '{"kind":"hook","name":"%s","payload":%s}\\n' "$3" "$(cat)" >> ${shellQuote(log)}
 case "$3" in ${cases.join(' ')} esac
