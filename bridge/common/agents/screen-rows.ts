@@ -5,12 +5,20 @@ export const OTHER: InputArea = { kind: 'other' };
 export const DIALOG: InputArea = { kind: 'dialog' };
 
 /** The last row before `end` that passes the test, or -1. */
-export function lastRowBefore(lines: readonly string[], end: number, test: (line: string) => boolean): number {
+export function lastRowBefore(
+  lines: readonly string[],
+  end: number,
+  test: (line: string) => boolean,
+): number {
   return lines.findLastIndex((line, row) => row < end && test(line));
 }
 
 /** Rows as one line with single spaces, so that a phrase is found wherever it was wrapped. */
-export const unwrapped = (rows: readonly string[]): string => rows.join(' ').replace(/[\s│┃]+/g, ' ').trim();
+export const unwrapped = (rows: readonly string[]): string =>
+  rows
+    .join(' ')
+    .replace(/[\s│┃]+/g, ' ')
+    .trim();
 
 /** The last `count` rows that hold words, unwrapped. A dialog names its keys there. */
 export const lastWords = (lines: readonly string[], count: number): string =>

@@ -46,24 +46,3 @@ export function showsOnly(reader: ScreenReader, text: string, message: string): 
   // A box that is too low for the paste shows its end.
   return shown === pasted || (shown.length >= SHORTEST_VISIBLE_END && pasted.endsWith(shown));
 }
-
-const RULE = /^─{10}/;
-
-/** The rows between the screen's last two rules, where several agents have their input box. */
-export function rowsBetweenRules({ lines, strongLines }: ScreenView): ScreenView | undefined {
-  const bottom = lines.findLastIndex((line) => RULE.test(line));
-  const top = lines.findLastIndex((line, row) => row < bottom && RULE.test(line));
-  if (top < 0) return undefined;
-  return { lines: lines.slice(top + 1, bottom), strongLines: strongLines.slice(top + 1, bottom) };
-}
-
-export function boxBetweenRules(screen: ScreenView, marker: string): InputArea {
-  if (screen.lines.some((line) => /^[\s│┃]*[❯›●] +\d+\. \S/.test(line))) return { kind: 'dialog' };
-  const box = rowsBetweenRules(screen);
-  const first = box?.lines[0] ?? '';
-  if (first.startsWith('!')) return { kind: 'shell' };
-  if (!box || !first.startsWith(marker)) return { kind: 'other' };
-  const text = box.strongLines.join('\n').replace(marker, '').trim();
-  if (screen.lines.some((line) => /esc to interrupt/.test(line))) return { kind: 'busy', text };
-  return text === '' ? { kind: 'empty' } : { kind: 'draft', text };
-}

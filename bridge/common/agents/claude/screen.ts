@@ -10,7 +10,8 @@ const isRule = (line: string): boolean => /^─{3}.*─$/.test(line);
 /** The top rule of a box that is too low for its text, and so shows no marker. */
 const SCROLLED = /↑ \d+ more/;
 /** A search, the agents view or a selected item of the footer has the keys, though the box still shows. */
-const KEYS_ELSEWHERE = /^ *(search prompts|no matching prompt)|(^ *|· )enter to (create|return|open|view)/i;
+const KEYS_ELSEWHERE =
+  /^ *(search prompts|no matching prompt)|(^ *|· )enter( to (create|return|open|view)|[a-z ]*…$)/i;
 /** A turn that is over leaves a row like "✻ Worked for 3s", which may be cut off with an ellipsis too. */
 const SPINNER = /^[·✢✳✶✻✽*] (?!\S+ for \d).*(…|retrying)/i;
 /** While text streams, there is no spinner. A narrow footer cuts this hint off. */

@@ -1,6 +1,38 @@
-import { boxBetweenRules, type ScreenReader } from '../screen';
+/**
+ * Copilot CLI's box has a bar at its left and edges of half blocks or, with fewer colours, a marker and two rules.
+ * Its footer says whether a turn is under way.
+ */
+import type { CutShort, InputArea, ScreenReader, ScreenView } from '../screen';
+import { areaOf, DIALOG, lastRowBefore, lastWords, OTHER, textOfBox, unwrapped } from '../screen-rows';
 
-export const screen: ScreenReader = {
-  read: (view) => boxBetweenRules(view, '❯'),
-  foldedPaste: /\[Pasted [^\]]*\]/,
-};
+const isEdge = (line: string): boolean => /^(─{10}|╻▄|╹▀)/.test(line);
+const DIALOG_KEYS = /enter accept|ctrl\+d decline/;
+/** In vim's normal mode it drops a paste, and any key only closes the list of shortcuts. */
+const TAKES_NO_PASTE = /-- (NORMAL|VISUAL)|any key close|\bLoading\b/;
+const SPINNER = /^ [●◉◎○∙](?! Waiting for background)( |$)/;
+
+function read({ lines }: ScreenView): InputArea {
+  const bottom = lines.findLastIndex(isEdge);
+  const top = lastRowBefore(lines, bottom, isEdge);
+  const footer = lines.slice(bottom + 1).filter((line) => line !== '');
+  if (footer.some((line) => /^[│╰]/.test(line))) return /❯ \d+\. /.test(unwrapped(footer)) ? DIALOG : OTHER;
+  // A question lies between rules too, and opens a box of its own for a typed answer.
+  const hasQuestion = footer.length === 0 && DIALOG_KEYS.test(lastWords(lines, 6));
+  if (hasQuestion) return DIALOG;
+  const rows = lines.slice(top + 1, bottom);
+  if (top < 0 || footer.length === 0 || !/^[┃❯!]( |$)/.test(rows[0] ?? '')) return OTHER;
+  if (TAKES_NO_PASTE.test(unwrapped(footer))) return OTHER;
+  return areaOf({
+    text: textOfBox(rows, 2),
+    isShell: rows[0]?.startsWith('!') ?? false,
+    isBusy: footer.some((line) => SPINNER.test(line)),
+    cutShort: cutShortAt(lines[lastRowBefore(lines, top, (line) => /^ {1,2}[●✗!$❯] /.test(line))] ?? ''),
+  });
+}
+
+function cutShortAt(entry: string): CutShort | undefined {
+  if (entry.startsWith(' ● Operation cancelled')) return 'interrupted';
+  return entry.startsWith(' ✗') ? 'failed' : undefined;
+}
+
+export const screen: ScreenReader = { read, foldedPaste: /\[Paste #\d+ - [^\]]*\]/ };
