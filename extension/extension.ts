@@ -1,3 +1,4 @@
+import path from 'node:path';
 import * as vscode from 'vscode';
 import { PRODUCT_VERSION } from '../bridge/common/base/constants';
 import { messageOf, type Log } from '../bridge/common/base/errors';
@@ -25,13 +26,14 @@ import {
   workspaceFolders,
   workspaceStorage,
 } from './ui/editor';
-import { QuestionBox } from './ui/question-box';
+import { QuestionInput } from './ui/question-input';
 import { secretFiles } from './ui/secret-guard';
 import { SessionPicker } from './ui/session-picker';
 import { SessionsView } from './ui/sessions-view';
 import { registerStatus } from './ui/status';
 import { Terminals } from './ui/terminals';
 import { AskFlow } from './window/ask-flow';
+import { Drafts } from './window/drafts';
 import { assembleWindow } from './window/window';
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
@@ -52,18 +54,21 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     raiseWindow,
     openTerminal: openProgramTerminal,
   });
-  const { connections, sessions, router, history, otherWindows } = window;
+  const { connections, sessions, router, history, otherWindows, returning } = window;
   const picker = new SessionPicker(sessions, router);
-  const box = new QuestionBox();
+  const input = new QuestionInput(history);
+  const drafts = new Drafts(path.join(workspaceStorage(context), 'drafts'), secretFiles, log);
   const view = new SessionsView({ sessions, otherWindows, catalog: () => catalog.current });
   const tools = agentTools({ sessions, history, catalog, log });
   const flow = new AskFlow({
-    ...{ sessions, router, history, secretFiles },
-    dialogs: askDialogs({ sessions, history, picker, box }),
+    ...{ sessions, router, history, secretFiles, returning, drafts },
+    dialogs: askDialogs({ sessions, router, returning, picker, input }),
     startSession: (ask) => startWithAsk(tools, ask),
   });
 
   context.subscriptions.push(
+    drafts,
+    input,
     window,
     terminals,
     terminals.onChange(() => sessions.refreshSoon()),
@@ -72,7 +77,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     catalog.onChange(() => sessions.refreshSoon()),
     view,
     registerStatus({ sessions, history, otherWindows, terminals, view, picker, flow }),
-    registerAskCommands({ flow, box, history, router }),
+    registerAskCommands({ flow, history, router }),
     registerStart(tools),
     registerSources({ flow, terminals, workspaceStorage: workspaceStorage(context) }),
     registerTools(connections, sessions),

@@ -148,7 +148,7 @@ from the current folder, by the rules of Ask Socratic Shell.
 
 Example: npm test 2>&1 | socratic-shell ask "why does this fail?"
 
-Exit codes: 0 typed or held; 1 not delivered; 2 wrong usage or input; 3 no editor; 4 no session, or several;
+Exit codes: 0 typed or queued; 1 not delivered; 2 wrong usage or input; 3 no editor; 4 no session, or several;
 5 cancelled in the editor.`,
 
   async run(args) {
@@ -161,7 +161,7 @@ Exit codes: 0 typed or held; 1 not delivered; 2 wrong usage or input; 3 no edito
     if (outcome === 'cancelled')
       throw new CommandError('The ask was cancelled in the editor.', EXIT.cancelled);
     const target = session ? describeSession(session) : 'a new session';
-    const summary = outcome === 'held' ? `Held for ${target}.` : `Typed into ${target}.`;
+    const summary = outcome === 'held' ? `Queued for ${target}.` : `Typed into ${target}.`;
     if (!values.json) console.log(`${summary} ${reason}`.trim());
     return EXIT.ok;
   },

@@ -87,6 +87,10 @@ export class HandedAsks {
     this.onChange();
   }
 
+  get(id: string): Ask | undefined {
+    return markFormat.read(this.fileOf(id))?.ask;
+  }
+
   /** Stops following the ask, and gives it if this window was the one to do so. */
   drop(id: string): Ask | undefined {
     const found = [...this.tracked].find(({ outline }) => outline.id === id);

@@ -30,10 +30,20 @@ export interface Manner {
 }
 
 /** An ask that has not gone: queued behind an obstacle, or left in the agent's box for the user. */
-export type UnsentAsk = AskOutline & ({ readonly obstacle: Obstacle } | { readonly why: LeftToUser });
+export type UnsentAsk = AskOutline &
+  (
+    | {
+        readonly obstacle: Obstacle;
+        /** Whether a channel would submit it, if the user vouched for the screen. */
+        readonly isSentAnyway: boolean;
+      }
+    | { readonly why: LeftToUser }
+  );
 
 export const explain = (ask: UnsentAsk, agentName: string) =>
-  'obstacle' in ask ? explainQueued(ask.obstacle, agentName) : explainLeft(ask.why, agentName);
+  'obstacle' in ask
+    ? explainQueued(ask.obstacle, agentName, ask.isSentAnyway)
+    : explainLeft(ask.why, agentName);
 
 type Queued = AskOutline & { readonly freeAfter?: number };
 
@@ -99,8 +109,17 @@ export class Outbox {
     };
     return [
       ...this.handed.marked().map(({ outline, why }) => ({ ...outline, why })),
-      ...this.queue.map((ask) => ({ ...outlineOf(ask), obstacle: obstacleOf(ask) })),
+      ...this.queue.map((ask) => ({
+        ...outlineOf(ask),
+        obstacle: obstacleOf(ask),
+        isSentAnyway: this.delivery.plan(ask, 'anyway').way === 'channel',
+      })),
     ];
+  }
+
+  /** An unsent ask with its code. */
+  get(id: string): Ask | undefined {
+    return this.store.get(id)?.ask ?? this.handed.get(id);
   }
 
   /** What would become of a new ask now. It reads no disk. */

@@ -1,4 +1,19 @@
-import type { LeftToUser, Obstacle } from './plan';
+import type { Outcome } from './ask';
+import { isPassing, type LeftToUser, type Obstacle, type Plan } from './plan';
+
+export const OUTCOME_WORDS: Record<Outcome, string> = {
+  submitted: 'sent',
+  typed: 'not sent yet',
+  held: 'queued',
+  cancelled: 'cancelled',
+  failed: 'failed',
+};
+
+export const BUTTON_TITLES = {
+  send: 'Send',
+  pasteAnyway: 'Paste Anyway',
+  sendAnyway: 'Send Anyway',
+} as const;
 
 /** What the user is told of an ask that has not gone. */
 export interface Explanation {
@@ -9,7 +24,7 @@ export interface Explanation {
   /** False if it goes by itself. */
   readonly needsUser: boolean;
   /** The button that helps, where the remedy is not in the terminal. */
-  readonly button?: 'send' | 'pasteAnyway';
+  readonly button?: keyof typeof BUTTON_TITLES;
 }
 
 const waits = (label: string, reason: string): Explanation => ({
@@ -23,12 +38,13 @@ const stuck = (label: string, reason: string, button?: Explanation['button']): E
   button,
 });
 
-export function explainQueued(obstacle: Obstacle, agent: string): Explanation {
+export function explainQueued(obstacle: Obstacle, agent: string, isSentAnyway = false): Explanation {
+  const anyway = isSentAnyway ? 'sendAnyway' : 'pasteAnyway';
   switch (obstacle.kind) {
     case 'working':
       return waits('goes when the turn ends', `${agent} is working. The ask goes when the turn ends.`);
     case 'behind':
-      return waits('goes after the one before', 'The ask goes after those that were queued before it.');
+      return waits('goes after the others', 'The ask goes after those that were queued before it.');
     case 'beingEdited':
       return waits('waits while you edit it', 'The ask goes when you have finished editing it.');
     case 'beingReplaced':
@@ -43,37 +59,34 @@ export function explainQueued(obstacle: Obstacle, agent: string): Explanation {
     case 'userTyping':
       return waits('waits while you type', `You are typing in ${agent}. The ask goes when you stop.`);
     case 'notReading':
-      return waits(
-        'goes when the agent is ready',
-        `${agent} is not taking input yet. The ask goes when it does.`,
-      );
+      return waits('the agent is not ready', `${agent} is not taking input yet. The ask goes when it does.`);
     case 'dialog':
       return stuck(
-        'answer the question in the terminal',
+        'answer the agent first',
         `${agent} is waiting for your answer in its terminal. The ask goes after that.`,
         obstacle.isSeen ? undefined : 'pasteAnyway',
       );
     case 'draft':
       return stuck(
-        'send or clear the text in the terminal',
+        'send or clear your draft',
         `The input box of ${agent} has text in it. The ask goes when you have sent or cleared that.`,
       );
     case 'shellMode':
       return stuck(
-        'leave shell mode in the terminal',
+        'leave shell mode (!)',
         `${agent} is in shell mode (!), where the ask would be run as a command. It goes when you leave that mode.`,
       );
     case 'otherScreen':
       return stuck(
         'waits for the input box',
-        `${agent} is not showing its input box. The ask goes when it does. If you can see the box, choose Paste Anyway.`,
-        'pasteAnyway',
+        `${agent} is not showing its input box. The ask goes when it does. If you can see the box, choose ${BUTTON_TITLES[anyway]}.`,
+        anyway,
       );
     case 'unwatched':
       return stuck(
         'the screen cannot be read',
-        `${obstacle.cause} ${obstacle.remedy} If ${agent} shows its input box, choose Paste Anyway.`,
-        'pasteAnyway',
+        `${obstacle.cause} ${obstacle.remedy} If ${agent} shows its input box, choose ${BUTTON_TITLES[anyway]}.`,
+        anyway,
       );
     case 'paused': {
       const ending = obstacle.after === 'failed' ? 'ended in an error' : 'was stopped';
@@ -87,12 +100,12 @@ export function explainQueued(obstacle: Obstacle, agent: string): Explanation {
       );
     case 'inBackground':
       return stuck(
-        'bring the agent back with fg',
+        'resume the agent with fg',
         `${agent} is not in the foreground of its terminal. The ask goes when you bring it back with fg.`,
       );
     case 'handedOver':
       return stuck(
-        `close ${obstacle.program} in the terminal`,
+        `close ${obstacle.program} first`,
         `${agent} has handed its terminal to ${obstacle.program}. The ask goes when you close that.`,
       );
     case 'fault':
@@ -113,10 +126,7 @@ export function explainLeft(why: LeftToUser, agent: string): Explanation {
     case 'fromOutside':
       return needsEnter('An ask from outside the editor is never sent for you.');
     case 'noQuestion':
-      return notSent(
-        'add a question in the terminal',
-        'Add your question in the terminal, and press Enter there.',
-      );
+      return notSent('add your question', 'Add your question in the terminal, and press Enter there.');
     case 'settingOff':
       return needsEnter('The setting socraticShell.pressEnter is off.');
     case 'noReader':
@@ -127,12 +137,12 @@ export function explainLeft(why: LeftToUser, agent: string): Explanation {
       return needsEnter(`The ask was pasted into ${agent}.`);
     case 'joinedByKeys':
       return notSent(
-        'check the text in the terminal',
+        'check the agent’s box',
         `Other text joined the ask in the box of ${agent}. Check it there, and press Enter.`,
       );
     case 'inShellMode':
       return notSent(
-        'it is in shell mode in the terminal',
+        'it is in shell mode (!)',
         `${agent} went into shell mode (!) as the ask was pasted. Clear its box, then use Send Again in Show Recent Asks.`,
       );
     case 'covered':
@@ -142,7 +152,7 @@ export function explainLeft(why: LeftToUser, agent: string): Explanation {
       );
     case 'enterIgnored':
       return notSent(
-        'submit it in the terminal',
+        'submit it yourself',
         `Enter did not send the ask, which is still in the box of ${agent}. Submit it there with your own key.`,
       );
     case 'unconfirmed':
@@ -151,4 +161,40 @@ export function explainLeft(why: LeftToUser, agent: string): Explanation {
         `The ask was handed to ${agent}, which has not been seen to take it. Look at its terminal before you send it again.`,
       );
   }
+}
+
+/** What a key will do with a question that is being written. */
+export interface Prospect {
+  /** For a button. */
+  readonly action: 'Send' | 'Queue' | 'Paste' | 'Save';
+  readonly sentences: string;
+  readonly needsUser: boolean;
+}
+
+/** `forecast` gives the plan for a question. Before there is one, both what it and what none would do is said. */
+export function explainProspect(
+  forecast: (question: string) => Plan,
+  question: string,
+  key: string,
+  agent: string,
+): Prospect {
+  if (question.trim() !== '') return explainPlan(forecast(question), key, agent);
+  const { sentences, needsUser } = explainPlan(forecast('?'), key, agent);
+  const bare = forecast('');
+  const isQueued = bare.way === 'queue' && !isPassing(bare.obstacle);
+  const without = `With no question, the code is only pasted${isQueued ? ', after that' : ''}.`;
+  return { action: isQueued ? 'Queue' : 'Paste', sentences: `${sentences} ${without}`, needsUser };
+}
+
+function explainPlan(plan: Plan, key: string, agent: string): Prospect {
+  if (plan.way === 'paste') {
+    const { reason } = explainLeft(plan.why, agent);
+    return { action: 'Paste', sentences: `${key} only pastes your question. ${reason}`, needsUser: true };
+  }
+  if (plan.way !== 'queue' || isPassing(plan.obstacle)) {
+    const when = plan.way === 'queue' ? ' in a moment' : '';
+    return { action: 'Send', sentences: `${key} sends your question${when}.`, needsUser: false };
+  }
+  const { reason, needsUser } = explainQueued(plan.obstacle, agent);
+  return { action: 'Queue', sentences: `${key} queues your question. ${reason}`, needsUser };
 }

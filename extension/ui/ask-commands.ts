@@ -2,8 +2,9 @@ import * as vscode from 'vscode';
 import * as z from 'zod/mini';
 import type { Disposable } from '../../bridge/common/base/events';
 import { inert } from '../../bridge/common/base/text';
-import type { Outcome } from '../asks/ask';
+import type { Ask, Outcome } from '../asks/ask';
 import type { AskHistory, AskRecord } from '../asks/history';
+import { OUTCOME_WORDS } from '../asks/wording';
 import type { Router } from '../routing/router';
 import type { Session } from '../sessions/session';
 import type { AskFlow } from '../window/ask-flow';
@@ -12,7 +13,6 @@ import { copyAsk } from './ask-dialogs';
 import { subjectInEditor } from './document-excerpts';
 import { registerCommands } from './editor';
 import { subjectLabel } from './labels';
-import type { QuestionBox } from './question-box';
 
 const askArgument = z.optional(
   z.nullable(z.object({ question: z.optional(z.string()), whenDone: z.optional(z.boolean()) })),
@@ -39,7 +39,7 @@ function rowOf(record: AskRecord): vscode.QuickPickItem & { record: AskRecord } 
   return {
     record,
     label: `$(${ICONS[outcome]}) ${inert(ask.question, 100) || '(code only)'}`,
-    description: outcome,
+    description: OUTCOME_WORDS[outcome],
     detail: inert(facts.filter(Boolean).join(' · ')),
   };
 }
@@ -57,7 +57,7 @@ async function showRecentAsks(history: AskHistory, flow: AskFlow): Promise<void>
   if (!picked) return;
   const { ask, session } = picked.record;
   const again = session ? flow.backTo(session.id) : {};
-  /** A copy that is still held would arrive as well. */
+  /** A copy that is still queued would arrive as well. */
   async function send(options: InterviewOptions): Promise<void> {
     const { outcome } = await flow.resend(ask, options);
     if (outcome !== 'cancelled' && outcome !== 'failed') again.session?.outbox.cancel(ask.id);
@@ -75,27 +75,29 @@ async function showRecentAsks(history: AskHistory, flow: AskFlow): Promise<void>
   await action?.run();
 }
 
+async function offerToContinue(ask: Ask, flow: AskFlow): Promise<void> {
+  const message = `The window closed while you were writing a question. It is kept: “${inert(ask.question, 100)}”`;
+  if (await vscode.window.showInformationMessage(message, 'Continue…'))
+    await flow.resend(ask, { question: undefined, draft: ask.question });
+}
+
 export interface AskCommandParts {
   readonly flow: AskFlow;
-  readonly box: QuestionBox;
   readonly history: AskHistory;
   readonly router: Router<Session>;
 }
 
-export function registerAskCommands({ flow, box, history, router }: AskCommandParts): Disposable {
+export function registerAskCommands({ flow, history, router }: AskCommandParts): Disposable {
   async function ask(argument: unknown, choose: boolean): Promise<Outcome> {
     const options = askOptionsIn(argument);
     const subject = subjectInEditor() ?? { excerpts: [] };
     return (await flow.run(subject, { ...options, choose })).outcome;
   }
 
+  for (const draft of flow.recoverDrafts()) void offerToContinue(draft, flow);
   return registerCommands({
     ask: (argument: unknown) => ask(argument, false),
     askChoosingSession: (argument: unknown) => ask(argument, true),
-    chooseAnotherSession: () => box.trigger('choose'),
-    sendWhenDone: () => box.trigger('sendWhenDone'),
-    previousQuestion: () => box.step(-1),
-    nextQuestion: () => box.step(1),
     showRecentAsks: () => showRecentAsks(history, flow),
     clearRecentAsks: () => history.clear(),
     forgetChoices: () => {

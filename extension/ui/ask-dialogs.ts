@@ -1,16 +1,25 @@
 import * as vscode from 'vscode';
+import { Disposables, type Event } from '../../bridge/common/base/events';
 import { inert } from '../../bridge/common/base/text';
-import type { Ask } from '../asks/ask';
+import { every } from '../../bridge/common/base/time';
+import type { Ask, AskResult } from '../asks/ask';
 import { wholeText } from '../asks/compose';
-import type { AskHistory } from '../asks/history';
-import type { SessionSnapshot } from '../sessions/session';
+import { explainProspect } from '../asks/wording';
+import type { Router } from '../routing/router';
+import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
 import type { AskDialogs, Recovery } from '../window/ask-flow';
 import { NEW_SESSION, type PickScope, type Target, type Topic } from '../window/interview';
+import type { ReturningSessions } from '../window/returning-sessions';
 import { folderLabel, sessionLabel, subjectLabel } from './labels';
-import { pickQuestion, savedPrompts, type KnownQuestions, type QuestionBox } from './question-box';
+import { KEYS, type Outlook } from './question';
+import type { QuestionInput } from './question-input';
 import { confirmSecrets } from './secret-guard';
 import type { SessionPicker } from './session-picker';
+
+/** No event tells of a changed setting, or of a pause in the user's typing. */
+const OUTLOOK_REVIEW_MS = 1000;
+const OUTCOME_MS = 5000;
 
 const RECOVERY_BUTTONS: Record<Recovery, string> = {
   sendElsewhere: 'Send Elsewhere…',
@@ -23,13 +32,41 @@ function titleOf({ subject, about }: Topic): string {
   return `Ask about ${about === undefined ? subjectLabel(subject.excerpts) : inert(about, 100)}`;
 }
 
-function destinationOf(target: Target | undefined, all: readonly SessionSnapshot[]): string {
-  if (target === NEW_SESSION) return 'To a new session.';
-  if (!target) return all.length > 0 ? 'You choose the session next.' : 'No agent is running yet.';
-  const session = target.snapshot();
-  const { state, agentName, folder } = session;
-  const busy = state === 'working' || state === 'waiting' ? ` It is ${state}.` : '';
-  return `To ${inert(agentName)} in ${folderLabel(folder)}, terminal ${sessionLabel(session, all)}.${busy}`;
+function destinationOf(session: Session, sessions: Sessions): string {
+  const label = sessionLabel(session.snapshot(), sessions.snapshots());
+  return `To ${inert(session.agentName)} in ${folderLabel(session.folder)}, terminal ${label}.`;
+}
+
+function outlookOf(
+  parts: AskDialogParts,
+  topic: Topic,
+  known: Target | undefined,
+  question: string,
+  key: string,
+): Outlook {
+  const { sessions, router, returning } = parts;
+  const say = (destination: string, sentences: string, needsUser = false): Outlook => ({
+    action: 'Send',
+    destination,
+    sentences,
+    needsUser,
+  });
+  if (!known && returning.mayBePending) return say('The sessions are coming back.', `${key} waits for them.`);
+  const target = known ?? router.preview(topic.subject.folder).session;
+  if (target === NEW_SESSION) return say('To a new session.', `${key} lets you choose its agent.`);
+  if (!target && sessions.all().length > 0)
+    return say('You choose the session next.', `${key} lists the sessions.`);
+  if (!target) return say('No agent is running yet.', `${key} offers to start one.`, true);
+  if (target.hasLeft)
+    return say(`${inert(target.agentName)} has gone.`, `Choose another session with ${KEYS.choose}.`, true);
+  const { origin, whenDone } = topic;
+  const forecast = (text: string) => target.outbox.forecast({ origin, question: text }, { whenDone });
+  const prospect = explainProspect(forecast, question, key, target.agentName);
+  return {
+    ...prospect,
+    sentences: inert(prospect.sentences, 600),
+    destination: destinationOf(target, sessions),
+  };
 }
 
 function placeholderOf(scope: PickScope): string {
@@ -43,25 +80,53 @@ export async function copyAsk(ask: Ask): Promise<void> {
   await vscode.env.clipboard.writeText(wholeText(ask));
 }
 
+/** A passing word. The status bar item goes on saying why an ask has not gone. */
+export function showOutcome({ outcome }: AskResult, { agentName }: Session): void {
+  const agent = inert(agentName);
+  const text = {
+    submitted: `$(check) Sent to ${agent}`,
+    held: `$(watch) Queued for ${agent}`,
+    typed: `$(edit) Pasted into ${agent}, not sent yet`,
+    cancelled: undefined,
+    failed: undefined,
+  }[outcome];
+  if (text !== undefined) vscode.window.setStatusBarMessage(text, OUTCOME_MS);
+}
+
 export interface AskDialogParts {
   readonly sessions: Sessions;
-  readonly history: AskHistory;
+  readonly router: Router<Session>;
+  readonly returning: ReturningSessions;
   readonly picker: SessionPicker;
-  readonly box: QuestionBox;
+  readonly input: QuestionInput;
 }
 
 /** The editor's side of an ask: its boxes, pickers and messages. */
-export function askDialogs({ sessions, history, picker, box }: AskDialogParts): AskDialogs {
-  const recall = (): KnownQuestions => ({ saved: savedPrompts(), recent: history.questions() });
+export function askDialogs(parts: AskDialogParts): AskDialogs {
+  const { sessions, picker, input } = parts;
+  const onOutlookChange: Event<void> = (listener) =>
+    new Disposables(sessions.onChange(listener), every(OUTLOOK_REVIEW_MS, listener));
   return {
-    async askQuestion(topic, draft, target) {
-      const title = titleOf(topic);
-      for (;;) {
-        const destination = destinationOf(target, sessions.snapshots());
-        const { action, question } = await box.show({ title, destination, question: draft, recall });
-        if (action !== 'recall') return { action, question };
-        draft = (await pickQuestion(title, recall())) ?? question;
-      }
+    askQuestion: (topic, question, target) =>
+      input.take({
+        ...{ question, onOutlookChange, onType: topic.onType, refocus: topic.refocus },
+        title: titleOf(topic),
+        isNew: true,
+        outlook: (typed, key) => outlookOf(parts, topic, target, typed, key),
+      }),
+    async editQuestion({ subject, onType }, question, session) {
+      const answer = await input.take({
+        ...{ question, onOutlookChange, onType, refocus: 'socraticShell.sessions.focus' },
+        title: `Queued ask about ${subjectLabel(subject.excerpts)}`,
+        isNew: false,
+        outlook: (_typed, key) => ({
+          action: 'Save',
+          destination: destinationOf(session, sessions),
+          sentences: `${key} saves your change. The ask does not go while you edit it.`,
+          needsUser: false,
+        }),
+      });
+      return answer.action === 'cancel' ? undefined : answer.question;
     },
     pickSession: (topic, scope) =>
       picker.pick({
@@ -78,8 +143,6 @@ export function askDialogs({ sessions, history, picker, box }: AskDialogParts): 
     confirmSecrets,
     copy: copyAsk,
     showRefusal: (reason) => void vscode.window.showErrorMessage(reason),
-    showOutcome({ outcome, reason = '' }, { agentName }) {
-      vscode.window.setStatusBarMessage(`Ask to ${inert(agentName)} ${outcome}. ${inert(reason)}`, 8000);
-    },
+    showOutcome,
   };
 }

@@ -3,6 +3,8 @@ import { messageOf } from '../../bridge/common/base/errors';
 import { Disposables, Emitter, type Disposable } from '../../bridge/common/base/events';
 import { inert } from '../../bridge/common/base/text';
 import { alertDesktop } from '../../bridge/common/platform/system';
+import { explain } from '../asks/outbox';
+import { BUTTON_TITLES, type Explanation } from '../asks/wording';
 import { TerminalRestoration, type Notice } from '../sessions/attention';
 import type { Session, SessionSnapshot } from '../sessions/session';
 import { setting } from './editor';
@@ -72,6 +74,12 @@ const WORDS = {
 };
 const toldOfFault = new Set<string>();
 
+const BUTTON_COMMANDS: Record<NonNullable<Explanation['button']>, string> = {
+  send: 'sendPausedAsk',
+  pasteAnyway: 'pasteHeldAskAnyway',
+  sendAnyway: 'sendHeldAskAnyway',
+};
+
 export function isWanted(kind: Notice['kind']): boolean {
   return setting(`notifications.${kind === 'wentQuiet' ? 'finished' : kind}`, true);
 }
@@ -86,14 +94,61 @@ export async function showNotice(notice: Notice, all: readonly SessionSnapshot[]
   }
   const { kind } = notice;
   const session = notice.session.snapshot();
-  const who = `${inert(session.agentName)} in ${folderLabel(session.folder)} (${sessionLabel(session, all)})`;
+  const who = whoIs(session, all);
   const { summary } = session;
   // What the agent said stays in the editor: a system notification can show on a locked screen.
   alertIfAway(`${who} ${WORDS[kind]}.`);
   const text = `${who} ${WORDS[kind]}${summary === undefined ? '.' : `: ${inert(summary)}`}`;
-  const show = kind === 'needsYou' || kind === 'failed' ? showWarningMessage : showInformationMessage;
-  if (await show(text, 'Show Terminal'))
-    await vscode.commands.executeCommand('socraticShell.focusSession', session.id);
+  // A dialog is all that an ask behind it needs.
+  const stuck = kind === 'needsYou' ? undefined : stuckAskOf(session);
+  const isWarning = kind === 'needsYou' || kind === 'failed' || stuck !== undefined;
+  await offerRemedy(
+    isWarning ? showWarningMessage : showInformationMessage,
+    stuck ? `${text} (${inert(stuck.label)})` : text,
+    session,
+    stuck,
+  );
+}
+
+/** Tells of a queued ask that has come to need the user: the one with this id, or else the first. */
+export async function showUnsentNotice(
+  live: Session,
+  all: readonly SessionSnapshot[],
+  askId?: string,
+): Promise<void> {
+  const session = live.snapshot();
+  const stuck = stuckAskOf(session, askId);
+  if (!stuck) return;
+  const text = `A queued ask for ${whoIs(session, all)} is not sent yet.`;
+  alertIfAway(text);
+  await offerRemedy(vscode.window.showWarningMessage, `${text} ${inert(stuck.reason, 600)}`, session, stuck);
+}
+
+function whoIs(session: SessionSnapshot, all: readonly SessionSnapshot[]): string {
+  return `${inert(session.agentName)} in ${folderLabel(session.folder)} (${sessionLabel(session, all)})`;
+}
+
+type StuckAsk = Explanation & { readonly askId: string };
+
+/** Without an id, it is one that is queued: the user has been shown each that is in the box. */
+function stuckAskOf({ unsent, agentName }: SessionSnapshot, askId?: string): StuckAsk | undefined {
+  return unsent
+    .filter((ask) => (askId === undefined ? 'obstacle' in ask : ask.id === askId))
+    .map((ask) => ({ askId: ask.id, ...explain(ask, agentName) }))
+    .find(({ needsUser }) => needsUser);
+}
+
+async function offerRemedy(
+  show: (text: string, ...buttons: string[]) => Thenable<string | undefined>,
+  text: string,
+  { id: sessionId }: SessionSnapshot,
+  stuck: StuckAsk | undefined,
+): Promise<void> {
+  const { button, askId } = stuck ?? {};
+  const chosen = await show(text, ...(button ? [BUTTON_TITLES[button]] : []), 'Show Terminal');
+  if (chosen === undefined) return;
+  const command = button && chosen === BUTTON_TITLES[button] ? BUTTON_COMMANDS[button] : 'focusSession';
+  await vscode.commands.executeCommand(`socraticShell.${command}`, { sessionId, askId });
 }
 
 function alertIfAway(text: string): void {

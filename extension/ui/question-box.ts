@@ -1,9 +1,8 @@
 import * as vscode from 'vscode';
 import { inert } from '../../bridge/common/base/text';
 import { textsIn } from '../../bridge/common/base/values';
-import { platform } from '../../bridge/common/platform/system';
-import type { Answer } from '../window/interview';
 import { setContext } from './editor';
+import { KEYS, type AnswerAction, type QuestionRequest } from './question';
 
 export interface KnownQuestions {
   readonly saved: readonly string[];
@@ -13,11 +12,6 @@ export interface KnownQuestions {
 
 export function savedPrompts(): string[] {
   return textsIn(vscode.workspace.getConfiguration('socraticShell').get('savedPrompts')) ?? [];
-}
-
-/** An input box drops line breaks, which would join the words around them. */
-export function asBoxText(question: string): string {
-  return question.replace(/[\r\n]+/g, ' ');
 }
 
 export async function pickQuestion(title: string, known: KnownQuestions): Promise<string | undefined> {
@@ -34,83 +28,120 @@ export async function pickQuestion(title: string, known: KnownQuestions): Promis
   return picked?.question;
 }
 
-interface BoxAnswer {
-  readonly action: Answer['action'] | 'recall';
-  readonly question: string;
-}
-
-export interface QuestionOptions {
-  readonly title: string;
-  /** Says which session will get the question. */
-  readonly destination: string;
-  readonly question: string;
-  readonly recall: () => KnownQuestions;
-}
+type BoxAction = AnswerAction | 'recall' | 'enlarge' | 'newLine';
 
 const button = (icon: string, tooltip: string): vscode.QuickInputButton => ({
   iconPath: new vscode.ThemeIcon(icon),
   tooltip,
 });
 
-const BUTTONS = new Map<vscode.QuickInputButton, BoxAnswer['action']>([
+const BUTTONS = new Map<vscode.QuickInputButton, BoxAction>([
+  [button('screen-full', `Write Several Lines (${KEYS.severalLines})`), 'enlarge'],
   [button('history', 'Saved Prompts and Recent Questions (↓, ↑)'), 'recall'],
-  [button('watch', `Send When Done (${platform.keyNames.alt}Enter)`), 'sendWhenDone'],
-  [button('arrow-swap', `Choose Another Session (${platform.keyNames.primary}K Q)`), 'choose'],
+  [button('watch', `Send When Done (${KEYS.sendWhenDone})`), 'sendWhenDone'],
+  [button('arrow-swap', `Choose Another Session (${KEYS.choose})`), 'choose'],
 ]);
+const ONLY_FOR_NEW: readonly BoxAction[] = ['sendWhenDone', 'choose'];
 
-/** Steps up through the recent questions and down through the saved prompts. What was typed lies between. */
-function stepperFor(box: vscode.InputBox, recall: () => KnownQuestions): (step: number) => void {
-  let texts: string[] | undefined;
-  let position = 0;
-  return (step) => {
-    if (!texts) {
-      const { recent, saved } = recall();
-      texts = [...recent.toReversed(), '', ...saved].map(asBoxText);
-      position = recent.length;
+/** An input box drops line breaks, so this sign stands for those of a question that is stepped to. */
+const LINE_BREAK = '⏎';
+
+/** The text of a box. It steps up through the recent questions and down through the saved prompts. */
+class BoxText {
+  /** What was typed lies between the two kinds. */
+  private texts?: string[];
+  private position = 0;
+  private hasLineBreaks = false;
+
+  constructor(
+    private readonly box: vscode.InputBox,
+    private readonly recall: () => KnownQuestions,
+  ) {}
+
+  get question(): string {
+    return this.hasLineBreaks ? this.box.value.replaceAll(LINE_BREAK, '\n') : this.box.value;
+  }
+
+  step(direction: -1 | 1): void {
+    if (!this.texts) {
+      const { recent, saved } = this.recall();
+      this.texts = [...recent.toReversed(), '', ...saved];
+      this.position = recent.length;
     }
-    const next = texts[position + step];
+    const next = this.texts[this.position + direction];
     if (next === undefined) return;
-    texts[position] = box.value;
-    position += step;
-    box.value = next;
-    box.valueSelection = [next.length, next.length];
-  };
+    this.texts[this.position] = this.question;
+    this.position += direction;
+    const shown = next.replace(/\r\n?|\n/g, LINE_BREAK);
+    this.hasLineBreaks = shown !== next;
+    this.box.value = shown;
+    this.box.valueSelection = [shown.length, shown.length];
+  }
 }
 
-/** The input box that takes a question. */
+/** The input box that takes a question of one line. */
 export class QuestionBox {
-  private finish?: (action: BoxAnswer['action']) => void;
-  private stepper?: (step: number) => void;
+  private open?: { readonly finish: (action: BoxAction) => void; readonly step: BoxText['step'] };
+
+  get isOpen(): boolean {
+    return this.open !== undefined;
+  }
 
   /** Ends the open box, if there is one, as its button or key would. */
-  trigger(action: BoxAnswer['action']): void {
-    this.finish?.(action);
+  trigger(action: BoxAction): void {
+    this.open?.finish(action);
   }
 
   /** Puts the known question above (-1) or below (1) in the open box, if there is one. */
   step(direction: -1 | 1): void {
-    this.stepper?.(direction);
+    this.open?.step(direction);
   }
 
-  show({ title, destination, question, recall }: QuestionOptions): Promise<BoxAnswer> {
+  show(
+    request: QuestionRequest,
+    recall: () => KnownQuestions,
+  ): Promise<{ action: BoxAction; question: string }> {
     this.trigger('cancel');
+    const isOffered = (action: BoxAction): boolean => request.isNew || !ONLY_FOR_NEW.includes(action);
     const box = vscode.window.createInputBox();
-    box.title = title;
-    box.prompt = destination;
-    box.placeholder = 'Your question, or nothing for only the code. ↑ recent questions, ↓ saved prompts';
-    box.value = asBoxText(question);
+    const text = new BoxText(box, recall);
+    box.title = request.title;
+    box.placeholder = `Your question. ${KEYS.severalLines} for more lines, ↑ recent questions, ↓ saved prompts`;
+    box.value = request.question;
     box.ignoreFocusOut = true;
-    box.buttons = [...BUTTONS.keys()];
-    this.stepper = stepperFor(box, recall);
+    box.buttons = [...BUTTONS].flatMap(([each, action]) => (isOffered(action) ? each : []));
+
+    let shown = '';
+    // Not `prompt`, to which the editor adds that Enter confirms, and which has no look for a warning.
+    const sayOutlook = (): void => {
+      const { destination, sentences, needsUser } = request.outlook(text.question, 'Enter');
+      const message = `${destination} ${sentences}`;
+      const { Warning, Info } = vscode.InputBoxValidationSeverity;
+      if (message !== shown) box.validationMessage = { message, severity: needsUser ? Warning : Info };
+      shown = message;
+    };
+    const noteTyping = (): void => {
+      request.onType(text.question);
+      sayOutlook();
+    };
+    sayOutlook();
+    const watching = request.onOutlookChange(sayOutlook);
+
     return new Promise((resolve) => {
-      const finish = (action: BoxAnswer['action']): void => {
-        if (this.finish !== finish) return;
-        this.finish = this.stepper = undefined;
+      const finish = (action: BoxAction): void => {
+        if (this.open?.finish !== finish || !isOffered(action)) return;
+        this.open = undefined;
+        watching.dispose();
         void setContext('asking', false);
-        resolve({ action, question: box.value });
+        resolve({ action, question: text.question });
         box.dispose();
       };
-      this.finish = finish;
+      const step = (direction: -1 | 1): void => {
+        text.step(direction);
+        noteTyping();
+      };
+      this.open = { finish, step };
+      box.onDidChangeValue(noteTyping);
       box.onDidAccept(() => finish('send'));
       box.onDidTriggerButton((pressed) => finish(BUTTONS.get(pressed) ?? 'cancel'));
       box.onDidHide(() => finish('cancel'));

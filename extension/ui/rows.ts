@@ -3,10 +3,11 @@ import type { SessionState } from '../../bridge/common/base/constants';
 import { inert } from '../../bridge/common/base/text';
 import type { Endpoint } from '../../bridge/common/protocol/endpoints';
 import type { SessionListing } from '../../bridge/common/protocol/messages';
-import { explain, type UnsentAsk } from '../asks/outbox';
 import type { Unlinked } from '../sessions/bridge-link';
 import type { SessionSnapshot } from '../sessions/session';
-import { durationLabel, folderLabel, sessionLabel, subjectLabel } from './labels';
+import { durationLabel, folderLabel, sessionLabel } from './labels';
+import { focusCommand, type Row } from './row';
+import { unsentCounts, unsentRows } from './unsent-rows';
 
 const LOOKS: Record<SessionState, readonly [icon: string, colour?: string]> = {
   working: ['loading~spin'],
@@ -23,24 +24,19 @@ export function iconOf(state: SessionState, unread = false): vscode.ThemeIcon {
   return new vscode.ThemeIcon(icon, colour === undefined ? undefined : new vscode.ThemeColor(colour));
 }
 
-/** A row of the Sessions view. Commands in its menus get it as their argument. Tooltips are plain text. */
-export interface Row extends Readonly<vscode.TreeItem> {
-  readonly children?: readonly Row[];
-  readonly sessionId?: string;
-  readonly askId?: string;
-}
-
 const { Expanded } = vscode.TreeItemCollapsibleState;
 
-export const focusCommand = (sessionId: string): vscode.Command => ({
-  command: 'socraticShell.focusSession',
-  title: 'Show Terminal',
-  arguments: [sessionId],
-});
+/** Words that fit on one row of a side bar of the default width. */
+const ROW_OF_WORDS = /\S.{0,35}(?=\s|$)|\S+/g;
 
-function caveatWords(caveat: NonNullable<SessionSnapshot['caveat']>): [label: string, explanation: string] {
-  if (caveat === 'inBackground') return ['In the background', 'Asks wait until it is brought back with fg.'];
-  return ['Screen not watched', `${caveat.cause} ${caveat.remedy}`];
+function caveatWords(caveat: NonNullable<SessionSnapshot['caveat']>) {
+  if (caveat === 'inBackground')
+    return {
+      label: 'In the background',
+      cause: 'Asks wait until it has its terminal.',
+      remedy: 'Bring it back with fg.',
+    };
+  return { label: 'Screen not watched', cause: inert(caveat.cause), remedy: inert(caveat.remedy) };
 }
 
 export function sessionRow(
@@ -62,12 +58,16 @@ export function sessionRow(
     iconPath: new vscode.ThemeIcon(icon),
     command: focusCommand(session.id),
   });
+  const caveatRows = ({ label, cause, remedy }: ReturnType<typeof caveatWords>): Row[] =>
+    [label, ...(remedy.match(ROW_OF_WORDS) ?? [])].map((text, index) =>
+      note(`caveat/${index}`, index === 0 ? 'eye-closed' : 'blank', text, `${cause} ${remedy}`),
+    );
   const children = [
     note('place', 'folder', place, inert(session.folder)),
     ...(summary === undefined ? [] : [note('summary', 'comment', inert(summary))]),
     ...(session.backgroundWork ? [note('background', 'server-process', 'Background tasks are running')] : []),
-    ...(session.caveat ? [note('caveat', 'eye-closed', ...caveatWords(session.caveat))] : []),
-    ...session.unsent.map((ask) => heldRow(session, ask)),
+    ...(session.caveat ? caveatRows(caveatWords(session.caveat)) : []),
+    ...unsentRows(session),
     ...extraRows,
   ];
   const link = session.isConnected ? 'connected' : 'detected; connect it for exact status and attachments';
@@ -75,27 +75,16 @@ export function sessionRow(
     id: session.id,
     sessionId: session.id,
     label,
-    description: label === agent ? stateText : `${agent} · ${stateText}`,
+    // What has not gone comes first, since a narrow side bar cuts off the end.
+    description: [unsentCounts(session.unsent), label !== agent && agent, stateText]
+      .filter(Boolean)
+      .join(' · '),
     tooltip: [`${agent}, PID ${session.pid}, ${link}`, place, state].join('\n'),
     iconPath: iconOf(state, unread),
     contextValue: 'session',
     collapsibleState: Expanded,
     command: focusCommand(session.id),
     children,
-  };
-}
-
-function heldRow(session: SessionSnapshot, ask: UnsentAsk): Row {
-  const question = inert(ask.question) || '(code only)';
-  return {
-    id: `${session.id}/held/${ask.id}`,
-    sessionId: session.id,
-    askId: ask.id,
-    label: `Held: ${question}`,
-    description: subjectLabel(ask.excerpts),
-    tooltip: `${question}\n${inert(explain(ask, session.agentName).reason)}`,
-    iconPath: new vscode.ThemeIcon('watch', new vscode.ThemeColor('list.warningForeground')),
-    contextValue: 'heldAsk',
   };
 }
 

@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
 import type { Disposable } from '../../bridge/common/base/events';
-import { inert } from '../../bridge/common/base/text';
 import type { Attention } from '../sessions/attention';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
@@ -8,9 +7,7 @@ import type { AskFlow } from '../window/ask-flow';
 import type { OtherWindows } from '../window/other-windows';
 import { subjectInEditor } from './document-excerpts';
 import { registerCommands } from './editor';
-import { subjectLabel } from './labels';
-import { confirmSecrets } from './secret-guard';
-import { rowArgument, type SessionPicker } from './session-picker';
+import type { SessionPicker } from './session-picker';
 
 export interface SessionCommandParts {
   readonly sessions: Sessions;
@@ -55,33 +52,7 @@ export function registerSessionCommands(parts: SessionCommandParts): Disposable 
   async function askHere(argument: unknown): Promise<void> {
     const subject = subjectInEditor() ?? { excerpts: [] };
     const session = await picker.sessionFor(argument, 'Ask');
-    if (session) await flow.run(subject, { session });
-  }
-
-  const onHeld = (action: (session: Session, askId: string) => unknown) => (argument: unknown) => {
-    const { sessionId = '', askId } = rowArgument.safeParse(argument).data ?? {};
-    const session = sessions.get(sessionId);
-    return session && askId !== undefined ? action(session, askId) : undefined;
-  };
-
-  async function editHeld(session: Session, askId: string): Promise<void> {
-    const orphan = await session.outbox.edit(askId, async (ask) => {
-      const question = await vscode.window.showInputBox({
-        title: `Held ask about ${subjectLabel(ask.excerpts)}`,
-        value: ask.question,
-        prompt: 'It is not sent while you edit it.',
-        ignoreFocusOut: true,
-      });
-      if (question === undefined || question === ask.question) return question;
-      return (await confirmSecrets({ ...ask, question, excerpts: [] }, session.agentName))?.question;
-    });
-    if (orphan) await flow.run(orphan, { draft: orphan.question, origin: orphan.origin });
-  }
-
-  async function sendNow(session: Session, askId: string): Promise<void> {
-    const result = await session.outbox.sendNow(askId);
-    if (result?.outcome !== 'held' && result?.outcome !== 'failed') return;
-    void vscode.window.showWarningMessage(`Nothing was sent. ${inert(result.reason ?? '')}`);
+    if (session) await flow.run(subject, { session, refocus: 'socraticShell.sessions.focus' });
   }
 
   return registerCommands({
@@ -89,8 +60,5 @@ export function registerSessionCommands(parts: SessionCommandParts): Disposable 
     nextSession: next,
     renameSession: rename,
     askSession: askHere,
-    editHeldAsk: onHeld(editHeld),
-    sendHeldAskNow: onHeld(sendNow),
-    cancelHeldAsk: onHeld((session, askId) => session.outbox.cancel(askId)),
   });
 }

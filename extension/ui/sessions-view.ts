@@ -6,8 +6,9 @@ import { every, Timer } from '../../bridge/common/base/time';
 import type { SessionSnapshot } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
 import type { OtherWindows, Survey } from '../window/other-windows';
+import type { Row } from './row';
 import { patchRows } from './row-patch';
-import { foreignRow, groupRow, sessionRow, unlinkedRow, type Row } from './rows';
+import { foreignRow, groupRow, sessionRow, unlinkedRow } from './rows';
 
 /** While the view is visible, other windows are asked for their sessions this often. */
 const SURVEY_MS = 3000;

@@ -1,51 +1,17 @@
 import * as vscode from 'vscode';
 import { OPENING_WORDS } from '../../bridge/common/base/constants';
 import { Disposables, type Disposable } from '../../bridge/common/base/events';
-import { inert } from '../../bridge/common/base/text';
 import { Timer } from '../../bridge/common/base/time';
 import type { AskHistory, Stranded } from '../asks/history';
 import { Attention } from '../sessions/attention';
-import type { SessionSnapshot } from '../sessions/session';
-import type { AskFlow } from '../window/ask-flow';
+import { onQueuePause } from '../sessions/paused-queues';
 import { setting } from './editor';
-import { Gaze, isWanted, showNotice } from './notices';
+import { Gaze, isWanted, showNotice, showUnsentNotice } from './notices';
 import { registerSessionCommands, type SessionCommandParts } from './session-commands';
 import type { SessionsView } from './sessions-view';
+import { drawStatusItem } from './status-item';
 import type { Terminals } from './terminals';
-
-function drawStatusItem(
-  item: vscode.StatusBarItem,
-  sessions: readonly SessionSnapshot[],
-  needingUser: number,
-): void {
-  const counts = {
-    waiting: sessions.filter(({ state }) => state === 'waiting').length,
-    failed: sessions.filter(({ state }) => state === 'failed').length,
-    unread: sessions.filter(({ state, unread }) => unread && (state === 'idle' || state === 'quiet')).length,
-    working: sessions.filter(({ state }) => state === 'working').length,
-    held: sessions.reduce((sum, { unsent }) => sum + unsent.length, 0),
-  };
-  const parts = Object.entries(counts).flatMap(([word, count]) => (count > 0 ? `${count} ${word}` : []));
-  const all = sessions.length === 1 ? '1 agent' : `${sessions.length} agents`;
-  item.text = `$(${counts.waiting > 0 ? 'bell-dot' : 'comment-discussion'}) ${parts.join(', ') || all}`;
-  item.backgroundColor =
-    counts.waiting > 0 ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
-  item.command = needingUser > 0 ? 'socraticShell.nextSession' : 'socraticShell.sessions.focus';
-  item.tooltip = `Socratic Shell: ${all}. ${needingUser > 0 ? 'Go to the next that needs you.' : 'Show the sessions.'}`;
-  if (sessions.length > 0) item.show();
-  else item.hide();
-}
-
-function showStranded({ ask, result: { outcome, reason = '' }, session }: Stranded, flow: AskFlow): void {
-  if (outcome === 'failed' || !session) {
-    void flow.offerRecovery(ask, reason, () => flow.backTo(session?.id));
-    return;
-  }
-  const text = `A held ask was typed into ${inert(session.agentName)}, and may need Enter. ${inert(reason)}`;
-  void vscode.window
-    .showWarningMessage(text, 'Show Terminal')
-    .then((chosen) => chosen && session.seat.focus());
-}
+import { registerUnsentCommands } from './unsent-commands';
 
 export interface StatusParts extends Omit<SessionCommandParts, 'attention'> {
   readonly history: AskHistory;
@@ -76,6 +42,13 @@ export function registerStatus(parts: StatusParts): Disposable {
     });
   }
 
+  function showStranded({ ask, result: { outcome, reason = '' }, session: addressee }: Stranded): void {
+    const session = addressee && sessions.get(addressee.id);
+    if (outcome === 'failed' || !session)
+      void flow.offerRecovery(ask, reason, () => flow.backTo(session?.id));
+    else if (!gaze.isOn(session)) void showUnsentNotice(session, sessions.snapshots(), ask.id);
+  }
+
   function markSeen(): void {
     for (const session of sessions.all()) if (gaze.isOn(session)) session.status.setUnread(false);
   }
@@ -86,6 +59,7 @@ export function registerStatus(parts: StatusParts): Disposable {
     attention,
     redrawTimer,
     registerSessionCommands({ ...parts, attention }),
+    registerUnsentCommands(sessions, flow),
     sessions.onChange(redraw),
     attention.onNotice((notice) => void showNotice(notice, sessions.snapshots())),
     gaze.onMove(markSeen),
@@ -96,6 +70,12 @@ export function registerStatus(parts: StatusParts): Disposable {
         if (!prompt.includes(OPENING_WORDS)) gaze.noteTyping(session);
       }),
     ),
-    history.onStranded((stranded) => showStranded(stranded, flow)),
+    history.onStranded(showStranded),
+    onQueuePause(sessions, (session, after) => {
+      // The notice of a failure tells of the queue too.
+      const isTold = after === 'failed' && isWanted('failed');
+      if (!isTold && isWanted('needsYou') && !gaze.isOn(session))
+        void showUnsentNotice(session, sessions.snapshots());
+    }),
   );
 }

@@ -2,8 +2,9 @@ import { messageOf } from '../../bridge/common/base/errors';
 import { createAsk, whyTooLarge, type Ask, type AskResult, type Subject } from '../asks/ask';
 import type { AskHistory } from '../asks/history';
 import type { Manner } from '../asks/outbox';
-import { withoutSecrets, type SecretFiles } from '../asks/secret-asks';
+import { secretsIn, withoutSecrets, type SecretFiles } from '../asks/secret-asks';
 import type { Session } from '../sessions/session';
+import type { Draft, Drafts } from './drafts';
 import {
   Interview,
   NEW_SESSION,
@@ -11,14 +12,15 @@ import {
   type InterviewOptions,
   type InterviewParts,
   type Target,
+  type Topic,
 } from './interview';
 
 const NOT_CONFIRMED = 'It holds a secret, and sending it was not confirmed.';
+const INTERRUPTED = 'The window closed while it was being written.';
 
 export interface AskOptions extends InterviewOptions, Manner {
   /** The usual question for this kind of subject, which the input box starts with. */
   readonly suggestion?: string;
-  readonly origin?: Ask['origin'];
 }
 
 export interface FlowResult extends AskResult {
@@ -31,6 +33,8 @@ export type Recovery = 'sendElsewhere' | 'startSession' | 'sendAgain' | 'copy';
 export interface AskDialogs extends InterviewDialogs {
   /** Gives the ask as the user agrees to send it. One without secrets just passes. */
   confirmSecrets(ask: Ask, recipient: string): Promise<Ask | undefined>;
+  /** Gives the new question of a queued ask. */
+  editQuestion(topic: Topic, question: string, session: Session): Promise<string | undefined>;
   offerRecovery(reason: string, offered: readonly Recovery[]): Promise<Recovery | undefined>;
   copy(ask: Ask): Promise<void>;
   showRefusal(reason: string): void;
@@ -41,6 +45,8 @@ export interface AskFlowParts extends InterviewParts {
   readonly history: AskHistory;
   readonly dialogs: AskDialogs;
   readonly secretFiles: () => SecretFiles;
+  /** Without it, a question that is being written ends with the window. */
+  readonly drafts?: Drafts;
   /** Starts an agent with the ask as its opening prompt. */
   readonly startSession: (ask: Ask) => Promise<FlowResult>;
 }
@@ -59,20 +65,49 @@ export class AskFlow {
       this.parts.dialogs.showRefusal(tooLarge);
       return { outcome: 'failed', reason: tooLarge };
     }
-    const draft = this.keptQuestion === '' ? options.suggestion : this.keptQuestion;
-    const interview = new Interview(this.parts, subject, { draft, ...options });
-    const end = await interview.conduct().catch((error: unknown) => ({ fault: messageOf(error) }));
-    const ask = createAsk(subject, interview.question, options.origin);
-    if (!end) {
-      this.keptQuestion = '';
-      const untouched = ask.question === '' || ask.question === options.suggestion;
-      return untouched ? { outcome: 'cancelled' } : this.decline(ask);
-    }
-    if ('fault' in end) {
-      const failed = this.concludeUnconfirmed(ask, { outcome: 'failed', reason: end.fault });
-      return this.report(ask, failed, () => ({}));
-    }
-    return this.dispatch(ask, end.target, { whenDone: interview.whenDone, keepFocus: options.keepFocus });
+    const draft = this.parts.drafts?.open(createAsk(subject, '', options.origin));
+    return this.interviewAndDispatch(subject, options, draft).finally(() => draft?.dispose());
+  }
+
+  /** Lets the user rewrite a queued ask. If it leaves the queue meanwhile, the new question is an ask of its own. */
+  async editQueued(session: Session, askId: string): Promise<void> {
+    const { dialogs, drafts } = this.parts;
+    const orphan = await session.outbox.edit(askId, async (ask) => {
+      const draft = drafts?.open(createAsk(ask, '', ask.origin));
+      const onType = (typed: string): void => draft?.update(typed);
+      const topic = { subject: ask, origin: ask.origin, whenDone: true, onType };
+      try {
+        const question = await dialogs.editQuestion(topic, ask.question, session);
+        if (question === undefined || question === ask.question) return question;
+        return (await dialogs.confirmSecrets({ ...ask, question, excerpts: [] }, session.agentName))
+          ?.question;
+      } finally {
+        draft?.dispose();
+      }
+    });
+    if (orphan) await this.run(orphan, { draft: orphan.question, origin: orphan.origin });
+  }
+
+  /** Puts the questions that were being written when the last window closed among the recent asks, and gives them. */
+  recoverDrafts(): Ask[] {
+    const asks = this.parts.drafts?.takeLeftOver() ?? [];
+    for (const ask of asks) this.parts.history.conclude(ask, { outcome: 'cancelled', reason: INTERRUPTED });
+    this.keptQuestion = asks.at(-1)?.question ?? this.keptQuestion;
+    return asks;
+  }
+
+  /** Resolves once the sessions from before a reload are back, or have been waited for long enough. */
+  async sessionsReturned(): Promise<void> {
+    await this.parts.returning?.waitFor();
+    await this.parts.sessions.refresh();
+  }
+
+  /** Whether an ask that has its question would still open a picker or a dialog, by the sessions as last seen. */
+  needsAnswer(subject: Subject, { question = '', session }: AskOptions): boolean {
+    const { sessions, router, secretFiles } = this.parts;
+    if (sessions.all().length === 0) return false;
+    const target = session ?? router.preview(subject.folder).session;
+    return !target || secretsIn(createAsk(subject, question), secretFiles()).length > 0;
   }
 
   /** Sends an earlier ask once more, as a new one. */
@@ -105,8 +140,36 @@ export class AskFlow {
     if (chosen) await actions[chosen]();
   }
 
+  private async interviewAndDispatch(
+    subject: Subject,
+    options: AskOptions,
+    draft?: Draft,
+  ): Promise<FlowResult> {
+    const opening = this.keptQuestion === '' ? options.suggestion : this.keptQuestion;
+    const interview = new Interview(this.parts, subject, { draft: opening, ...options }, (typed) =>
+      draft?.update(typed),
+    );
+    const end = await interview.conduct().catch((error: unknown) => ({ fault: messageOf(error) }));
+    const ask = createAsk(subject, interview.question, options.origin);
+    if (!end) {
+      this.keptQuestion = '';
+      const untouched = ask.question === '' || ask.question === options.suggestion;
+      return untouched ? { outcome: 'cancelled' } : this.decline(ask);
+    }
+    if ('fault' in end) {
+      const failed = this.concludeUnconfirmed(ask, { outcome: 'failed', reason: end.fault });
+      return this.report(ask, failed, () => ({}));
+    }
+    return this.dispatch(
+      ask,
+      end.target,
+      { whenDone: interview.whenDone, keepFocus: options.keepFocus },
+      draft,
+    );
+  }
+
   /** The one way out of the flow to an agent, so that no secret leaves unconfirmed. */
-  private async dispatch(wanted: Ask, target: Target, manner?: Manner): Promise<FlowResult> {
+  private async dispatch(wanted: Ask, target: Target, manner?: Manner, draft?: Draft): Promise<FlowResult> {
     const { dialogs, history, startSession } = this.parts;
     const ask = await dialogs.confirmSecrets(
       wanted,
@@ -116,8 +179,11 @@ export class AskFlow {
       if (wanted.origin === 'editor') this.keptQuestion = wanted.question;
       return this.concludeUnconfirmed(wanted, { outcome: 'cancelled', reason: NOT_CONFIRMED });
     }
-    if (target !== NEW_SESSION)
+    if (target !== NEW_SESSION) {
+      // The recent asks have it from here on.
+      draft?.dispose();
       return this.report(ask, { ...(await target.outbox.send(ask, manner)), session: target });
+    }
     const result = await startSession(ask).catch((error: unknown): FlowResult => ({
       outcome: 'failed',
       reason: messageOf(error),

@@ -1,8 +1,9 @@
-import type { Subject } from '../asks/ask';
+import type { Ask, Subject } from '../asks/ask';
 import type { FolderKey } from '../routing/place';
 import type { Router } from '../routing/router';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
+import type { ReturningSessions } from './returning-sessions';
 
 const NO_SESSION =
   'No agent is running in this window. Start Claude Code, Codex, Gemini CLI, opencode or Copilot CLI in a terminal.';
@@ -14,6 +15,12 @@ export interface Topic {
   readonly subject: Subject;
   /** Names the subject in titles, where its first place does not say enough. */
   readonly about?: string;
+  readonly origin: Ask['origin'];
+  readonly whenDone: boolean;
+  /** The command that gives the focus back to the view in which the ask began, if that is no text editor. */
+  readonly refocus?: string;
+  /** Gets the question as it is typed. */
+  readonly onType: (question: string) => void;
 }
 
 export interface Answer {
@@ -35,6 +42,8 @@ export interface InterviewParts {
   readonly sessions: Sessions;
   readonly router: Router<Session>;
   readonly dialogs: InterviewDialogs;
+  /** Without it, no ask waits for a session. */
+  readonly returning?: ReturningSessions;
 }
 
 export interface InterviewOptions {
@@ -43,11 +52,13 @@ export interface InterviewOptions {
   /** Text to start the input box with. */
   readonly draft?: string;
   readonly about?: Topic['about'];
+  readonly refocus?: Topic['refocus'];
+  readonly origin?: Ask['origin'];
   /** Opens the picker first. What is chosen there holds for this ask alone. */
   readonly choose?: boolean;
   /** Skips routing. */
   readonly session?: Session;
-  /** Holds the ask until the agent's turn has ended. */
+  /** Queues the ask until the agent's turn has ended. */
   readonly whenDone?: boolean;
 }
 
@@ -65,21 +76,25 @@ export class Interview {
     private readonly parts: InterviewParts,
     subject: Subject,
     private readonly options: InterviewOptions,
+    onType: Topic['onType'],
   ) {
     this.question = options.question ?? options.draft ?? '';
     this.whenDone = options.whenDone ?? false;
-    this.topic = { subject, about: options.about };
+    const { about, refocus, origin = 'editor' } = options;
+    this.topic = { subject, about, refocus, origin, whenDone: this.whenDone, onType };
   }
 
   async conduct(): Promise<Ending> {
-    const { sessions, router, dialogs } = this.parts;
+    const { sessions, router, dialogs, returning } = this.parts;
     let target: Target | undefined = this.options.session;
     if (this.options.choose) {
       target = await this.pickOnce();
       if (!target) return undefined;
     }
     if (this.options.question === undefined) {
-      target ??= (await router.decide(this.topic.subject.folder)).session;
+      // The box does not wait for the sessions, since the user's first keys would go into their code.
+      if (!(await returning?.arePending()))
+        target ??= (await router.decide(this.topic.subject.folder)).session;
       for (;;) {
         const { action, question } = await dialogs.askQuestion(this.topic, this.question, target);
         this.question = question;
@@ -95,7 +110,8 @@ export class Interview {
   }
 
   private async route(): Promise<Ending> {
-    const { router, sessions, dialogs } = this.parts;
+    const { router, sessions, dialogs, returning } = this.parts;
+    await returning?.waitFor();
     const { session, folder } = await router.decide(this.topic.subject.folder);
     if (session) return { target: session };
     if (sessions.all().length === 0) return { fault: this.whyNoSession() };
@@ -107,6 +123,7 @@ export class Interview {
   }
 
   private async pickOnce(): Promise<Target | undefined> {
+    await this.parts.returning?.waitFor();
     await this.parts.sessions.refresh();
     return this.parts.dialogs.pickSession(this.topic, 'once');
   }

@@ -15,6 +15,7 @@ import { Sessions } from '../sessions/sessions';
 import { Connections } from './connections';
 import { Listener } from './listener';
 import { OtherWindows, serveListings } from './other-windows';
+import { ReturningSessions } from './returning-sessions';
 
 /** No event says that an agent has started in a terminal without shell integration, or changed folder. */
 const DETECTION_INTERVAL_MS = { cheap: 2000, costly: 15_000 };
@@ -57,16 +58,17 @@ export function assembleWindow(surroundings: Surroundings) {
   const openChannel = (owner: ChannelOwner) => new SocketChannel(owner, log);
   const sessions = new Sessions({ ...surroundings, history, openChannel, seats: finder.find.bind(finder) });
   const router = new Router({ sessions, choicesFile: inWorkspace('choices.json'), workspaceFolders, log });
+  const returning = new ReturningSessions(sessions, inWorkspace('sessions.json'));
 
   connections.onBridge((bridge) => sessions.addBridge(bridge));
   connections.onCommand((peer) => serveListings(peer, { sessions, terminals, raiseWindow }));
   const detection = every(DETECTION_INTERVAL_MS[platform.isTableCheap() ? 'cheap' : 'costly'], () => {
     if (finder.hasSeats) sessions.refreshSoon();
   });
-  const owned = new Disposables(connections, listener, sessions, detection);
+  const owned = new Disposables(connections, listener, sessions, returning, detection);
 
   return {
-    ...{ listener, connections, sessions, router, history },
+    ...{ listener, connections, sessions, router, history, returning },
     otherWindows: new OtherWindows(locations, windowPid),
     /** Clears away what earlier windows left: dead sockets, ended sessions, and records past the limit. */
     tidy: async (): Promise<void> => {

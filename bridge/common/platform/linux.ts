@@ -107,5 +107,5 @@ export const linux: Platform = {
       ['paplay', '/usr/share/sounds/freedesktop/stereo/complete.oga'],
     ];
   },
-  keyNames: { primary: 'Ctrl+', alt: 'Alt+' },
+  keyNames: { primary: 'Ctrl+', alt: 'Alt+', shift: 'Shift+' },
 };

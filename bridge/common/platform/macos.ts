@@ -18,5 +18,5 @@ export const macos: Platform = {
     ];
     return [['osascript', ...script.flatMap((line) => ['-e', line]), '--', text]];
   },
-  keyNames: { primary: '⌘', alt: '⌥' },
+  keyNames: { primary: '⌘', alt: '⌥', shift: '⇧' },
 };

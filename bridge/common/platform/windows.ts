@@ -59,5 +59,5 @@ export const windows: Platform = {
     commandLine: (launcher, ...args) => ['cmd', '/c', launcher, ...args],
   },
   alertCommands: (kind) => [[...POWERSHELL, kind === 'sound' ? SOUND : WINDOWS_BALLOON]],
-  keyNames: { primary: 'Ctrl+', alt: 'Alt+' },
+  keyNames: { primary: 'Ctrl+', alt: 'Alt+', shift: 'Shift+' },
 };

@@ -34,7 +34,7 @@ export class Exchange {
       sessions.follow(({ monitor }) =>
         monitor.onMilestone(({ kind }) => this.review(kind === 'finished' || kind === 'failed')),
       ),
-      // The last busy session can also exit, be interrupted or have its held ask cancelled.
+      // The last busy session can also exit, be interrupted or have its queued ask cancelled.
       sessions.onChange(() => this.review()),
     );
   }

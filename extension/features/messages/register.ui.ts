@@ -5,13 +5,11 @@ import { inert } from '../../../bridge/common/base/text';
 import { launcherPath } from '../../../bridge/common/store/folders';
 import { unreadLabel } from '../../../bridge/common/store/inbox';
 import { createAsk, type Subject } from '../../asks/ask';
-import { secretsIn } from '../../asks/secret-asks';
 import type { Router } from '../../routing/router';
 import type { Session, SessionSnapshot } from '../../sessions/session';
 import type { Sessions } from '../../sessions/sessions';
 import { raiseWindow, workspaceFolders } from '../../ui/editor';
-import { focusCommand, type Row } from '../../ui/rows';
-import { secretFiles } from '../../ui/secret-guard';
+import { focusCommand, type Row } from '../../ui/row';
 import type { SessionsView } from '../../ui/sessions-view';
 import type { AskFlow, AskOptions, FlowResult } from '../../window/ask-flow';
 import type { Connections } from '../../window/connections';
@@ -63,25 +61,24 @@ export function registerMessages(parts: MessagesParts): Disposable {
  * keys must not go to an agent, a picker or a dialog. So nothing takes the keyboard until they click.
  */
 async function runLate(
-  { sessions, router, flow }: MessagesParts,
+  { router, flow }: MessagesParts,
   subject: Subject,
   options: AskOptions = {},
 ): Promise<FlowResult> {
-  const ask = createAsk(subject, options.question ?? '', options.origin);
-  await sessions.refresh();
-  const target = options.session ?? router.preview(subject.folder).session;
-  const needsUser = !target || secretsIn(ask, secretFiles()).length > 0;
-  if (needsUser && sessions.all().length > 0) {
+  if (flow.needsAnswer(subject, options)) {
     const go = await vscode.window.showWarningMessage(
       'An ask from a shell is ready, and needs you.',
       'Continue…',
     );
-    return go ? flow.run(subject, options) : flow.decline(ask);
+    return go
+      ? flow.run(subject, options)
+      : flow.decline(createAsk(subject, options.question ?? '', options.origin));
   }
+  const target = options.session ?? router.preview(subject.folder).session;
   const result = await flow.run(subject, { ...options, session: target, keepFocus: true });
   const { outcome, session } = result;
   if (outcome === 'typed' && session) {
-    const message = `An ask from a shell is in the box of ${inert(session.agentName)}.`;
+    const message = `An ask from a shell is in the box of ${inert(session.agentName)}. Press Enter there to send it.`;
     void vscode.window
       .showInformationMessage(message, 'Show Terminal')
       .then((chosen) => chosen && session.seat.focus());

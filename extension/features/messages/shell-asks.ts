@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import type { Disposable } from '../../../bridge/common/base/events';
 import { findSecrets, hiddenSecretIn } from '../../../bridge/common/base/secrets';
+import { withDeadline } from '../../../bridge/common/base/time';
 import { askFromShell, locateAsk, type AskedFile } from '../../../bridge/common/protocol/agent-messages';
 import type { ParamsOf } from '../../../bridge/common/protocol/messages';
 import type { Excerpt, Subject } from '../../asks/ask';
@@ -13,6 +14,8 @@ import type { AskFlow } from '../../window/ask-flow';
 import type { Connections } from '../../window/connections';
 
 const LARGEST_SEARCHED_BYTES = 8 * 1024 * 1024;
+/** The command gives a window a little longer to answer. */
+const LOCATE_PATIENCE_MS = 4000;
 
 /** The middle lines of a key do not look like one, so the file around them is searched. */
 function whyHiddenSecret({ path, part }: AskedFile): string | undefined {
@@ -64,7 +67,7 @@ export function serveShellAsks(parts: ShellAskParts): Disposable {
   const { connections, sessions, router, flow, workspaceFolders, raiseWindow, runLate } = parts;
   return connections.onCommand((peer) => {
     peer.onRequest(locateAsk, async ({ folder, ancestors }) => {
-      await sessions.refresh();
+      await withDeadline(flow.sessionsReturned(), LOCATE_PATIENCE_MS, () => undefined);
       const listings = sessions.all().map((session) => session.listing());
       return {
         callerSince: sessions.seatAmong(ancestors)?.since,
@@ -83,11 +86,14 @@ export function serveShellAsks(parts: ShellAskParts): Disposable {
         return { outcome: 'failed' as const, reason: 'The session has gone.' };
       const subject = subjectFromShell(ask);
       const options = { origin: 'socket', question, session: named } as const;
-      // The user's next step is in this window: a pick, a confirmation or Enter.
-      if (!late) raiseWindow();
+      await flow.sessionsReturned();
+      // The window comes forward only for the user's next step: a pick, a confirmation or Enter.
+      const isRaised = !late && flow.needsAnswer(subject, options);
+      if (isRaised) raiseWindow();
       const { outcome, reason, session } = await (late
         ? runLate(subject, options)
         : flow.run(subject, options));
+      if (!late && !isRaised && outcome === 'typed') raiseWindow();
       return { outcome, reason, session: session?.listing() };
     });
   });

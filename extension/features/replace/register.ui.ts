@@ -6,7 +6,7 @@ import type { Router } from '../../routing/router';
 import type { Session, SessionSnapshot } from '../../sessions/session';
 import { defaultAgentId } from '../../ui/catalog-setting';
 import { onSettingChange, registerCommands, reporting, setContext } from '../../ui/editor';
-import type { Row } from '../../ui/rows';
+import type { Row } from '../../ui/row';
 import { rowArgument, type SessionPicker } from '../../ui/session-picker';
 import type { SessionsView } from '../../ui/sessions-view';
 import type { AgentTools } from '../start/agent-tools';

@@ -7,7 +7,7 @@ import { systemClock } from '../../../bridge/common/base/time';
 import type { Session, SessionSnapshot } from '../../sessions/session';
 import type { Sessions } from '../../sessions/sessions';
 import { registerCommands } from '../../ui/editor';
-import type { Row } from '../../ui/rows';
+import type { Row } from '../../ui/row';
 import type { SessionPicker } from '../../ui/session-picker';
 import type { SessionsView } from '../../ui/sessions-view';
 import type { ChangedFile, Changes, Commit, FileStatus } from './changes';

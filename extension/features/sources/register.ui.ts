@@ -56,7 +56,13 @@ export function registerSources({ flow, terminals, workspaceStorage }: SourcesPa
   async function askAboutFailedCommand(argument: unknown): Promise<Outcome> {
     const failure = await failedCommands.last();
     if (!failure) return nothingThere(failedCommands.whyNone());
-    return ask(failure.subject, argument, { about: failure.title, suggestion: 'Why does this fail?' });
+    // The terminal's menu passes an argument, and the palette none.
+    const refocus = argument === undefined ? undefined : 'workbench.action.terminal.focus';
+    return ask(failure.subject, argument, {
+      about: failure.title,
+      suggestion: 'Why does this fail?',
+      refocus,
+    });
   }
 
   async function askAboutCollected(argument: unknown): Promise<Outcome> {
@@ -83,7 +89,9 @@ export function registerSources({ flow, terminals, workspaceStorage }: SourcesPa
   const commands = registerCommands({
     askAboutProblem,
     askAboutFiles: (argument, selected) =>
-      ask(joinSubjects(filesIn(argument, selected).map(subjectOfFile)), argument),
+      ask(joinSubjects(filesIn(argument, selected).map(subjectOfFile)), argument, {
+        refocus: argument instanceof vscode.Uri ? 'workbench.files.action.focusFilesExplorer' : undefined,
+      }),
     askAboutCell,
     askAboutFailedCommand,
     askAboutCollected,

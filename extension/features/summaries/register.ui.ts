@@ -6,7 +6,7 @@ import { systemClock } from '../../../bridge/common/base/time';
 import type { Session, SessionSnapshot } from '../../sessions/session';
 import type { Sessions } from '../../sessions/sessions';
 import { onSettingChange, registerCommands } from '../../ui/editor';
-import type { Row } from '../../ui/rows';
+import type { Row } from '../../ui/row';
 import type { SessionsView } from '../../ui/sessions-view';
 import { setUpSummaries } from './set-up.ui';
 import { settledHashOf, storeOutcome, Summaries } from './summaries';

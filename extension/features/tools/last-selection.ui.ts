@@ -13,7 +13,8 @@ type Answer = ResultOf<typeof getSelection>;
 
 const MAX_SELECTIONS = 100;
 /** The editor also makes text editors of its panels and input boxes. */
-const NOT_CODE = /^(output|debug|comment|vscode-scm|vscode-terminal|chatSessionInput|vscode-chat.*)$/;
+const NOT_CODE =
+  /^(output|debug|comment|vscode-scm|vscode-terminal|chatSessionInput|vscode-chat.*|socratic-shell-question)$/;
 
 interface Selected {
   readonly editor: vscode.TextEditor;

@@ -130,6 +130,7 @@ const dialogs: AskDialogs = {
     const id = await show<string>('pickSession', { folder: subject.folder, scope, rows: ranked.map(rowOf) });
     return ranked.find((session) => session.id === id);
   },
+  editQuestion: (_topic, draft) => show('editQuestion', { draft }),
   offerRecovery: (reason, offered) => show('offerRecovery', { reason, offered }),
   // Secrets are confirmed by dialogs of the editor's own, which the editor suite covers.
   confirmSecrets: (ask) => Promise.resolve(ask),

@@ -1,0 +1,33 @@
+import type { Event } from '../../bridge/common/base/events';
+import { platform } from '../../bridge/common/platform/system';
+import type { Prospect } from '../asks/wording';
+import type { Answer, Topic } from '../window/interview';
+
+const { primary, alt, shift } = platform.keyNames;
+export const KEYS = {
+  severalLines: `${shift}Enter`,
+  sendFromEditor: `${primary}Enter`,
+  sendWhenDone: `${alt}Enter`,
+  choose: `${primary}K Q`,
+};
+
+export interface Outlook extends Prospect {
+  /** A sentence on who will get the question. */
+  readonly destination: string;
+}
+
+/** What the box and the editor for several lines both show. All text but the question is inert already. */
+export interface QuestionRequest {
+  readonly title: string;
+  readonly question: string;
+  /** False for an ask that has its session and its place in the queue. */
+  readonly isNew: boolean;
+  /** What `key` would do with this question now. */
+  readonly outlook: (question: string, key: string) => Outlook;
+  /** Fires when `outlook` may have changed. */
+  readonly onOutlookChange: Event<void>;
+  readonly onType: (question: string) => void;
+  readonly refocus?: Topic['refocus'];
+}
+
+export type AnswerAction = Answer['action'];

@@ -1,0 +1,50 @@
+import * as vscode from 'vscode';
+import { inert } from '../../bridge/common/base/text';
+import { explain, type UnsentAsk } from '../asks/outbox';
+import type { SessionSnapshot } from '../sessions/session';
+import { subjectLabel } from './labels';
+import { focusCommand, type Row } from './row';
+
+const WARNING = new vscode.ThemeColor('list.warningForeground');
+
+/** Such as "1 not sent, 2 queued", or nothing. */
+export function unsentCounts(unsent: readonly UnsentAsk[]): string {
+  const inBox = unsent.filter((ask) => 'why' in ask).length;
+  const counts = { 'not sent': inBox, queued: unsent.length - inBox };
+  return Object.entries(counts)
+    .flatMap(([words, count]) => (count > 0 ? `${count} ${words}` : []))
+    .join(', ');
+}
+
+/** A narrow side bar has no room for both, so the reason has a row of its own, above the asks that share it. */
+export function unsentRows({ id: sessionId, agentName, unsent }: SessionSnapshot): Row[] {
+  let heading: string | undefined;
+  return unsent.flatMap((ask, index) => {
+    const { label, reason, needsUser, button } = explain(ask, agentName);
+    const isQueued = 'obstacle' in ask;
+    const isInLine = isQueued && ask.obstacle.kind === 'behind' && 'obstacle' in (unsent[index - 1] ?? {});
+    const id = `${sessionId}/unsent/${ask.id}`;
+    const shared = { sessionId, askId: ask.id, command: focusCommand(sessionId) };
+    const questionRow: Row = {
+      ...shared,
+      id,
+      label: inert(ask.question) || '(code only)',
+      description: subjectLabel(ask.excerpts),
+      tooltip: [inert(ask.question, 1000), inert(reason, 600)].filter(Boolean).join('\n\n'),
+      iconPath: new vscode.ThemeIcon('indent'),
+      contextValue: isQueued ? `heldAsk.${button ?? 'sendNow'}` : 'askInBox',
+    };
+    if (isInLine || label === heading) return questionRow;
+    heading = label;
+    const icon = button === 'send' ? 'debug-pause' : needsUser ? 'warning' : 'watch';
+    const reasonRow: Row = {
+      ...shared,
+      id: `${id}/reason`,
+      label: inert(label),
+      tooltip: inert(reason, 600),
+      iconPath: new vscode.ThemeIcon(icon, needsUser ? WARNING : undefined),
+      contextValue: button && `heldReason.${button}`,
+    };
+    return [reasonRow, questionRow];
+  });
+}
