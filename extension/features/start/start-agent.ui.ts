@@ -41,7 +41,7 @@ export class AgentTerminal implements Disposable {
   private execution?: vscode.TerminalShellExecution;
   private readonly subscriptions: Disposable;
 
-  constructor(options: vscode.TerminalOptions) {
+  constructor({ keepFocus, ...options }: vscode.TerminalOptions & Pick<StartRequest, 'keepFocus'>) {
     // The Python extensions type their activation command into every new terminal that is not hidden.
     const terminal = (this.terminal = vscode.window.createTerminal({ ...options, hideFromUser: true }));
     const observe = (event: { terminal: vscode.Terminal }, busy = this.busy): void => {
@@ -59,7 +59,7 @@ export class AgentTerminal implements Disposable {
         if (closed === terminal) this.whyGone = 'Its terminal has closed.';
       }),
     );
-    terminal.show();
+    terminal.show(keepFocus);
   }
 
   /** Has the shell run the script. False if it did not, and then it never will. */
@@ -97,8 +97,9 @@ export async function openAgentTerminal(
   name: string,
   launch: Launch,
   script: string,
+  keepFocus = false,
 ): Promise<AgentTerminal> {
-  const options = { name, cwd: launch.folder };
+  const options = { name, cwd: launch.folder, keepFocus };
   if (!platform.hasPosixShell) {
     const { program, args, environment } = launch;
     return new AgentTerminal({ ...options, shellPath: program, shellArgs: [...args], env: environment });
@@ -123,6 +124,8 @@ export interface StartRequest {
   readonly prompt?: string;
   /** What the prompt mentions. They are stored as soon as there is a session. */
   readonly attachments?: readonly Attachment[];
+  /** The terminal is shown, and the keyboard stays where it is. */
+  readonly keepFocus?: boolean;
 }
 
 export interface StartedAgent {
@@ -157,7 +160,7 @@ export async function prepareOpening(
   return { agent, folder, prompt: opening.text, attachments: opening.attachments };
 }
 
-/** Starts the agent in a new terminal, which takes the focus. */
+/** Starts the agent in a new terminal. */
 export async function startAgent(tools: AgentTools, request: StartRequest): Promise<StartedAgent> {
   const { agent, folder, prompt, attachments = [] } = request;
   const { context, sessions, log } = tools;
@@ -172,7 +175,7 @@ export async function startAgent(tools: AgentTools, request: StartRequest): Prom
 
   const script = path.join(startsFolder(context.dataFolder), `${newStamp()}.sh`);
   const launch = { ...plan, folder, extraPath: installation.extraPath };
-  const opened = await openAgentTerminal(agent.name, launch, script);
+  const opened = await openAgentTerminal(agent.name, launch, script, request.keepFocus);
   const shellPid = await opened.terminal.processId;
   if (shellPid === undefined) {
     opened.dispose();

@@ -63,7 +63,8 @@ export async function startWithAsk(tools: AgentTools, ask: Ask): Promise<FlowRes
     const reason = `${agent.name} has started, but ${opening.obstacle}. Send it again once the input box is there.`;
     return { outcome: 'failed', reason, session: await session };
   }
-  const started = await startAndTell(tools, opening);
+  // The agent submits it by itself, and the user's next key could answer a trust dialog.
+  const started = await startAndTell(tools, { ...opening, keepFocus: true });
   const session = await started.session;
   void started.promptSeen.then((seen) => {
     // This must follow the caller's record of the outcome below.
