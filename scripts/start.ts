@@ -19,7 +19,8 @@ import { makeTemporaryFolder } from './temporary-folder';
 import { packageExtension } from './vsix';
 
 const demoSource = path.join(projectRoot, 'scripts/demo');
-const HOW_TO_ASK = 'Select code in api/ or web/, right-click, and choose "Ask Socratic Shell".';
+const HOW_TO_ASK =
+  'Select code, right-click, and choose "Ask Socratic Shell". Ask again while the agent works, and that ask is queued.\nThe README.md in the editor has more to try.';
 
 function interrupted(): Promise<unknown> {
   return new Promise((resolve) => {

@@ -1,4 +1,4 @@
-// Installed only by `npm start`. It starts the demo agents and opens a file to ask about.
+// Installed only by `npm start`. It starts the demo agents, and opens what to try and a file to ask about.
 import * as vscode from 'vscode';
 
 export async function activate({ workspaceState }: vscode.ExtensionContext): Promise<void> {
@@ -20,6 +20,8 @@ export async function activate({ workspaceState }: vscode.ExtensionContext): Pro
   // With no await between the two: the editor splits only a parent that it has not finished making.
   start('web', { parentTerminal: first });
   first.show(true);
+  await vscode.commands.executeCommand('socraticShell.sessions.focus');
+  await vscode.window.showTextDocument(vscode.Uri.joinPath(root, 'README.md'), { preview: false });
   await vscode.window.showTextDocument(vscode.Uri.joinPath(root, 'api/orders.py'), {
     selection: new vscode.Range(4, 0, 8, 0),
   });

@@ -13,6 +13,8 @@ export interface Surroundings {
   readonly hasTurns: boolean;
   /** The reply that ends a prompt's turn. Without this, a turn lasts until `endTurn()`. */
   answer?(prompt: string): Promise<string>;
+  /** How long the answer takes to come. An interrupt in that time drops it. */
+  readonly turnMs?: number;
   report(event: 'submitted' | 'ranInShell' | 'dialogAnswered' | 'fromChannel', detail: unknown): void;
   exit(): void;
 }
@@ -131,12 +133,16 @@ export class Conversation {
 
   /** A prompt that comes during a turn joins it. */
   private submit(prompt: string) {
-    const { hook, hasTurns, answer, report } = this.around;
+    const { hook, hasTurns, answer, turnMs, report } = this.around;
     if (hasTurns) this.spinner ??= setInterval(() => this.spin(), SPINNER_MS);
+    const turn = this.spinner;
     this.settled = this.settled.then(async () => {
       const added = await hook?.('UserPromptSubmit', { prompt });
       report('submitted', { prompt, added: added ?? '' });
-      if (answer) this.endTurn(await answer(prompt));
+      if (!answer) return;
+      const reply = await answer(prompt);
+      if (turnMs === undefined) this.endTurn(reply);
+      else setTimeout(() => this.spinner === turn && this.endTurn(reply), turnMs);
     });
   }
 

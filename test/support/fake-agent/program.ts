@@ -17,11 +17,12 @@ const SHOWN_LINES = 20;
 const CTRL_Z = '\x1a';
 const ON_WINDOWS = process.platform === 'win32';
 const DEMO = {
-  clientName: 'demo-agent',
-  greeting: `Demo agent in ${path.basename(process.cwd())}/\nI only show what I receive. Ctrl+C ends me.\n\n`,
+  greeting: `Demo agent in ${path.basename(process.cwd())}/\nI am no AI. I look like Claude Code to Socratic Shell, and show what I receive.\nEsc stops a turn, and Ctrl+C ends me.\n\n`,
   launcher: path.join(os.homedir(), '.socratic-shell/bin/socratic-shell'),
   hooks: true,
   answers: true,
+  // Long enough to ask again during it.
+  turnMs: 12_000,
 };
 
 const configFile = process.env.FAKE_AGENT_CONFIG;
@@ -40,6 +41,7 @@ const conversation = new Conversation({
   hook: config.hooks ? runHook : undefined,
   hasTurns: config.turns ?? config.hooks ?? false,
   answer: config.answers ? answer : undefined,
+  turnMs: config.turnMs,
   report,
   exit,
 });
