@@ -12,3 +12,13 @@ export const focusCommand = (sessionId: string): vscode.Command => ({
   title: 'Show Terminal',
   arguments: [sessionId],
 });
+
+/** About what a child row shows in a side bar of the default width. */
+const ROW_LENGTH = 31;
+
+/** A tree cuts a long label off, so words that must be read are spread over rows. A colon is the best break. */
+export function wrapped(text: string): string[] {
+  if (text.length <= ROW_LENGTH) return [text];
+  const words = new RegExp(`\\S.{0,${ROW_LENGTH - 1}}(?=\\s|$)|\\S+`, 'g');
+  return text.split(/(?<=:) /).flatMap((part) => part.match(words) ?? []);
+}

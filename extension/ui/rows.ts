@@ -6,7 +6,7 @@ import type { SessionListing } from '../../bridge/common/protocol/messages';
 import type { Unlinked } from '../sessions/bridge-link';
 import type { SessionSnapshot } from '../sessions/session';
 import { durationLabel, folderLabel, sessionLabel } from './labels';
-import { focusCommand, type Row } from './row';
+import { focusCommand, wrapped, type Row } from './row';
 import { unsentCounts, unsentRows } from './unsent-rows';
 
 const LOOKS: Record<SessionState, readonly [icon: string, colour?: string]> = {
@@ -25,9 +25,6 @@ export function iconOf(state: SessionState, unread = false): vscode.ThemeIcon {
 }
 
 const { Expanded } = vscode.TreeItemCollapsibleState;
-
-/** Words that fit on one row of a side bar of the default width. */
-const ROW_OF_WORDS = /\S.{0,35}(?=\s|$)|\S+/g;
 
 function caveatWords(caveat: NonNullable<SessionSnapshot['caveat']>) {
   if (caveat === 'inBackground')
@@ -59,7 +56,7 @@ export function sessionRow(
     command: focusCommand(session.id),
   });
   const caveatRows = ({ label, cause, remedy }: ReturnType<typeof caveatWords>): Row[] =>
-    [label, ...(remedy.match(ROW_OF_WORDS) ?? [])].map((text, index) =>
+    [label, ...wrapped(remedy)].map((text, index) =>
       note(`caveat/${index}`, index === 0 ? 'eye-closed' : 'blank', text, `${cause} ${remedy}`),
     );
   const children = [

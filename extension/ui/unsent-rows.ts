@@ -3,7 +3,7 @@ import { inert } from '../../bridge/common/base/text';
 import { explain, type UnsentAsk } from '../asks/outbox';
 import type { SessionSnapshot } from '../sessions/session';
 import { subjectLabel } from './labels';
-import { focusCommand, type Row } from './row';
+import { focusCommand, wrapped, type Row } from './row';
 
 const WARNING = new vscode.ThemeColor('list.warningForeground');
 
@@ -16,7 +16,7 @@ export function unsentCounts(unsent: readonly UnsentAsk[]): string {
     .join(', ');
 }
 
-/** A narrow side bar has no room for both, so the reason has a row of its own, above the asks that share it. */
+/** A narrow side bar has no room for both, so the reason has rows of its own, above the asks that share it. */
 export function unsentRows({ id: sessionId, agentName, unsent }: SessionSnapshot): Row[] {
   let heading: string | undefined;
   return unsent.flatMap((ask, index) => {
@@ -37,14 +37,14 @@ export function unsentRows({ id: sessionId, agentName, unsent }: SessionSnapshot
     if (isInLine || label === heading) return questionRow;
     heading = label;
     const icon = button === 'send' ? 'debug-pause' : needsUser ? 'warning' : 'watch';
-    const reasonRow: Row = {
+    const reasonRows = wrapped(inert(label)).map((words, line): Row => ({
       ...shared,
-      id: `${id}/reason`,
-      label: inert(label),
+      id: `${id}/reason/${line}`,
+      label: words,
       tooltip: inert(reason, 600),
-      iconPath: new vscode.ThemeIcon(icon, needsUser ? WARNING : undefined),
+      iconPath: new vscode.ThemeIcon(line === 0 ? icon : 'blank', needsUser ? WARNING : undefined),
       contextValue: button && `heldReason.${button}`,
-    };
-    return [reasonRow, questionRow];
+    }));
+    return [...reasonRows, questionRow];
   });
 }
