@@ -17,7 +17,11 @@ const SHOWN_LINES = 20;
 const CTRL_Z = '\x1a';
 const ON_WINDOWS = process.platform === 'win32';
 const DEMO = {
-  greeting: `Demo agent in ${path.basename(process.cwd())}/\nI am no AI. I look like Claude Code to Socratic Shell, and show what I receive.\nEsc stops a turn, and Ctrl+C ends me.\n\n`,
+  greeting: [
+    `Demo agent in ${path.basename(process.cwd())}/. I am no AI.`,
+    'I stand in for Claude Code, and show',
+    'what I receive. Esc stops a turn.\n\n',
+  ].join('\n'),
   launcher: path.join(os.homedir(), '.socratic-shell/bin/socratic-shell'),
   hooks: true,
   answers: true,
