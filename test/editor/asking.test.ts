@@ -61,16 +61,17 @@ describe('asking', () => {
     key: pressAskKey,
   };
   for (const [way, start] of Object.entries(waysToAsk)) {
-    it(`types one paste and no Enter from the ${way}, and focuses the terminal`, async () => {
+    it(`sends one paste and Enter from the ${way}, and leaves the focus in the editor`, async () => {
       await start();
       await assertPrompt(/To Claude Code in shop\/api, terminal api/);
       assert.equal(await window.quickInput.title(), 'Ask about orders.py:1-2');
       await window.quickInput.answer(`By ${way}?`);
       assert.equal(
-        await api.nextPaste(),
+        await receive(api, `By ${way}?`),
         `From the editor >>> about orders.py:1-2:\n\`\`\`python\nfirst = 1\nsecond = 2\n\`\`\`\nBy ${way}? `,
       );
-      await window.waitForFocusIn('api');
+      await window.page.locator('.statusbar').getByText('Sent to Claude Code').waitFor();
+      assert.ok(await window.textEditorHasFocus());
       await assertNothingTyped(api, web);
     });
   }
@@ -89,8 +90,10 @@ describe('asking', () => {
     const shipped = builtInKeys(builtInsFolder(editor.program));
     const others = [...bindings.filter((binding) => !ours.includes(binding)), ...shipped];
     assert.ok(others.length > 500 && shipped.length > 10);
-    // Keys that work only in our own input box take nothing from the user.
-    const general = ours.filter(({ when }) => !when?.includes('socraticShell.asking'));
+    // Keys that work only in our own box or editor take nothing from the user.
+    const general = ours.filter(
+      ({ when }) => !/socraticShell\.asking|resourceScheme == socratic-shell-question/.test(when ?? ''),
+    );
     const clashes = others.filter(({ key }) =>
       general.some((own) => begins(own.key, key) || begins(key, own.key)),
     );
@@ -108,6 +111,7 @@ describe('asking', () => {
     await window.quickInput.answer('');
     assert.match(await api.nextPaste(), /second = 2\n```\n $/);
     await window.waitForFocusIn('api');
+    await assertNothingTyped(api);
   });
 
   it('types nothing when the box is cancelled', async () => {
@@ -134,6 +138,7 @@ describe('asking', () => {
       assert.equal(await window.quickInput.value(), 'Typed once');
       await window.quickInput.accept();
       assertIncludes(await receive(web, 'Typed once'), editor.path('shop/api/orders.py'));
+      assert.ok(await window.textEditorHasFocus());
       await window.openFile('api/orders.py');
       await askAndReceive(window, api, 'As before?');
     });
@@ -160,7 +165,7 @@ describe('asking', () => {
 
   it('lets no control character of code or question out of the paste', async () => {
     await window.openFile('api/hostile.txt', [1, 2]);
-    assert.equal(await window.ask(HOSTILE), 'typed');
+    assert.equal(await window.ask(HOSTILE), 'submitted');
     const message = await receive(api, '${env:HOME} $(id)');
     assert.doesNotMatch(message, /[^\P{Cc}\n\t]/u);
     assert.equal(await attachmentOf(api, message), HOSTILE.replace('\r', '\n'));
@@ -187,7 +192,9 @@ describe('asking', () => {
     await askAndReceive(window, api, 'confidential-question');
     // The log is written in order, so this line shows that the ask's lines are on disk.
     await window.executeCommand('socraticShell.forgetChoices');
-    await waitFor('the log', async () => /: typed\.[^]*Forgot 0/.test((await window.log()).slice(before)));
+    await waitFor('the log', async () =>
+      /: submitted\.[^]*Forgot 0/.test((await window.log()).slice(before)),
+    );
     const log = await window.log();
     assert.match(log, new RegExp(`\\b${api.terminal.shellPid}\\b`));
     assert.match(log, /An ask from \S+shop\/api goes to .+: \w+/);

@@ -26,8 +26,8 @@ describe('after a reload [slow]', () => {
   const stage = useSharedEditor({ files: { 'shop/code.txt': 'some code\n' }, settings }, async () => {
     await view.show();
     await startFromTheEditor();
-    const done = await window.startAgent({ name: 'done', cwd: 'done' });
-    const busy = await window.startAgent({ name: 'busy', cwd: 'busy' });
+    const done = await window.startAgent({ name: 'done', cwd: 'done', box: false });
+    const busy = await window.startAgent({ name: 'busy', cwd: 'busy', box: false });
     await done.hook('claude', 'UserPromptSubmit', {
       prompt: 'Quick job',
       transcript_path: fixtureOf('claude'),
@@ -84,8 +84,8 @@ describe('after a reload [slow]', () => {
     await window.reload();
   }
 
-  it('a session has its events from before and during it, and says that its screen is lost', async () => {
-    await view.waitFor(/^done \| .*idle .*unread\n.*\n.*\n {2}Screen not watched/m);
+  it('a session has its events from before and during it', async () => {
+    await view.waitFor(/^done \| .*idle .*unread$/m);
     await view.waitFor(/^busy \| .*idle .*unread$/m);
   });
 
@@ -101,12 +101,12 @@ describe('after a reload [slow]', () => {
     );
   });
 
-  it('a started agent is the same session, and gets an ask without Enter, since its box is unseen', async () => {
+  it('a started agent is the same session, and an ask is sent to it', async () => {
     assert.equal((await waitForStatus(started, 'idle')).id, startedId);
     await window.openFile('code.txt');
     const asked = window.executeCommand('socraticShell.askChoosingSession', { question: 'Still there?' });
     await window.quickInput.pick('Claude Code');
-    assert.equal(await asked, 'typed');
+    assert.equal(await asked, 'submitted');
     await receive(started, 'Still there?');
     await assertNothingTyped(started);
   });

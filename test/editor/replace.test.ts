@@ -1,7 +1,13 @@
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
-import { assertIncludes, assertNothingTyped, type StartedAgent } from '../support/assertions';
+import {
+  askAndReceive,
+  assertIncludes,
+  assertNothingTyped,
+  receive,
+  type StartedAgent,
+} from '../support/assertions';
 import { isRunning } from '../support/fake-agent/fake-agent';
 import { argumentsOf, installFakeAgent } from '../support/fake-agent/installed';
 import { Repository } from '../support/git';
@@ -30,11 +36,11 @@ describe('Replace Agent', () => {
     assert.doesNotMatch(await view.waitFor(/^(?![^]*Handing over)/), /Replaced/);
   }
 
-  it('hands over, moves a held ask and a remembered choice, and only then ends the old agent', async () => {
-    const old = await window.startAgent({ name: 'old' });
+  it('hands over, moves a queued ask and a remembered choice, and only then ends the old agent', async () => {
+    const old = await window.startAgent({ name: 'old', hooks: true });
     const other = await window.startAgent({ name: 'other' });
-    await hooksOf(old).prompt(`Fix the tax, with the key ${TOKENS.github}`);
-    await hooksOf(old).dialog('npm test');
+    await old.press(`Fix the tax, with the key ${TOKENS.github}\r`);
+    await old.openDialog('npm test');
     await waitForStatus(old, 'waiting');
     await window.openFile('prices.py', [1, 1]);
     const asked = window.ask('And the rounding?');
@@ -61,8 +67,9 @@ describe('Replace Agent', () => {
     assert.match(opening, /^From the editor >>> about a hand-over from Claude Code:/);
     assertIncludes(opening, `Mind the VAT.\n${draft}`);
     await view.waitFor(/Handing over to Claude Code \| not ready yet/);
-    // Its turn's end would release the held ask to the old agent, if nothing kept it back.
-    await hooksOf(old).stop();
+    // Its turn's end would release the queued ask to the old agent, if nothing kept it back.
+    await old.press('\r');
+    await old.endTurn();
     await waitForStatus(old, 'idle');
     await hooksOf(successor).start();
     assert.ok(isRunning(old.pid));
@@ -77,18 +84,16 @@ describe('Replace Agent', () => {
     assert.deepEqual(readdirSync(path.join(editor.home, '.socratic-shell/starts-v1')), []);
 
     await hooksOf(successor).stop();
-    assertIncludes(await successor.nextPaste(), 'And the rounding?');
-    await successor.nextInput(/\r/);
+    await receive(successor, 'And the rounding?');
     await window.openFile('prices.py', [1, 1]);
-    assert.equal(await window.ask('Who gets this?'), 'typed');
-    assertIncludes(await successor.nextPaste(), 'Who gets this?');
+    await askAndReceive(window, successor, 'Who gets this?');
     await assertNothingTyped(other);
   });
 
   it('makes one replacement of two, and types nothing at a login screen [slow]', async () => {
     const old = await window.startAgent({ name: 'old' });
     await hooksOf(old).start();
-    const successor = installFakeAgent(stage, 'codex', { bridge: false });
+    const successor = installFakeAgent(stage, 'codex', { bridge: false, box: false });
     const argument = { sessionId: (await waitForStatus(old, 'idle')).id, agent: 'codex' };
     const endings = [1, 2].map(() => window.executeCommand('socraticShell.replaceAgent', argument));
     assert.equal(await Promise.race(endings), 'failed');
@@ -115,7 +120,7 @@ describe('Replace Agent', () => {
     assert.equal(await replaceAgent(old.terminal, 'codex'), 'failed');
     await window.notifications.waitFor(/Codex is not signed in.*Claude Code is untouched/);
 
-    const successor = installFakeAgent(stage, 'codex', { bridge: false });
+    const successor = installFakeAgent(stage, 'codex', { bridge: false, box: false });
     let ending = replaceAgent(old.terminal, 'codex');
     await handOverText(window);
     await window.executeCommand('workbench.action.closeActiveEditor');
@@ -132,7 +137,7 @@ describe('Replace Agent', () => {
   });
 
   it('asks first when the old agent has not said what it is doing, and starts nothing on a no [slow]', async () => {
-    const old = await window.startAgent({ name: 'old' });
+    const old = await window.startAgent({ name: 'old', box: false });
     await waitForStatus(old, 'quiet');
     installFakeAgent(stage, 'codex', { bridge: false });
     const ending = replaceAgent(old.terminal, 'codex');
@@ -153,7 +158,7 @@ describe('Replace Agent', () => {
     await hooksOf(await old.started()).start();
     await waitForStatus({ terminal }, 'idle');
 
-    const successor = installFakeAgent(stage, 'gemini', { bridge: false });
+    const successor = installFakeAgent(stage, 'gemini', { bridge: false, box: false });
     await window.configure('socraticShell.defaultAgent', 'gemini');
     await window.notifications.click('Gemini CLI is now the default agent', 'Replace…');
     await sendHandOver(window);
@@ -163,8 +168,8 @@ describe('Replace Agent', () => {
     await view.waitFor(/Replaced, and still running/);
 
     await window.openFile('prices.py', [1, 1]);
-    assert.equal(await window.ask('Who gets this?'), 'typed');
-    assertIncludes(await successor.nextPaste(), 'Who gets this?');
+    assert.equal(await window.ask('Who gets this?'), 'held');
+    await view.waitFor(/^Gemini CLI \| 1 queued/m);
     assert.equal(old.received(), '');
     await view.runAction('Replaced, and still running', 'End the Replaced Agent');
     await waitFor('the survivor to end', () => !isRunning(old.pid));

@@ -140,12 +140,12 @@ describe('what can be asked about', () => {
     assert.equal(await window.quickInput.title(), 'Ask about “"second" is unused”');
     await window.quickInput.accept();
     assert.equal(
-      await agent.nextPaste(),
+      await receive(agent, 'What causes'),
       'From the editor >>> about api/orders.py:2:\n```python\nsecond = 2\n```\n' +
         'And about the error reported there (testlint W612):\n```\n"second" is unused\n```\n' +
         'What causes this, and what is the fix? ',
     );
-    assert.equal(await run('askAboutProblem', { question: 'At the cursor?' }), 'typed');
+    assert.equal(await run('askAboutProblem', { question: 'At the cursor?' }), 'submitted');
     assertIncludes(await receive(agent, 'At the cursor?'), 'W612');
     await window.select([1]);
     assert.equal(await run('askAboutProblem', { question: 'None?' }), 'failed');
@@ -175,7 +175,7 @@ describe('what can be asked about', () => {
     );
     const ask = (file: string) =>
       run('askAboutFiles', { files: [editor.path('shop', file)], question: 'Edited?' });
-    assert.equal(await ask('api/stock.py'), 'typed');
+    assert.equal(await ask('api/stock.py'), 'submitted');
     assertIncludes(await receive(agent, 'Edited?'), 'api/stock.py:1 (unsaved):\n```python\nxstock = 5\n```');
     await window.executeCommand('workbench.action.revertAndCloseActiveEditor');
     await assert.rejects(ask('gone.py'), /gone\.py is not on disk/);
@@ -239,7 +239,7 @@ describe('what can be asked about', () => {
       .last()
       .click();
     await window.quickInput.answer('This cell?');
-    assert.equal(await agent.nextPaste(), whole);
+    assert.equal(await receive(agent, 'This cell?'), whole);
     assert.equal(await askAndReceive(window, agent, 'This cell?'), whole);
 
     await window.page.locator('.notebookOverlay .view-line', { hasText: /^rate/ }).click();
@@ -279,10 +279,10 @@ describe('what can be asked about', () => {
     const expected =
       `From the editor >>> about a failed command (exit code 3, in ${editor.path('shop/api')}):\n` +
       `\`\`\`console\n$ ${command}\n2 tests failed\n\`\`\`\nWhy does this fail? `;
-    assert.equal(await agent.nextPaste(), expected);
-    // The agent's terminal is the active one now.
-    assert.equal(await run('askAboutFailedCommand', { question: 'Why does this fail?' }), 'typed');
-    assert.equal(await agent.nextPaste(), expected);
+    assert.equal(await receive(agent, 'Why does'), expected);
+    await agent.terminal.focus();
+    assert.equal(await run('askAboutFailedCommand', { question: 'Why does this fail?' }), 'submitted');
+    assert.equal(await receive(agent, 'Why does'), expected);
 
     // A built-in fails so quickly that this editor does not stream its output.
     await window.evaluate((vscode) => vscode.env.clipboard.writeText('my own copy'));
@@ -296,7 +296,7 @@ describe('what can be asked about', () => {
     await waitFor('the editor to tell extensions of the failure', () =>
       window.evaluate((_vscode, _none, state) => state.exitCode === 1),
     );
-    assert.equal(await run('askAboutFailedCommand', { question: 'Quick?' }), 'typed');
+    assert.equal(await run('askAboutFailedCommand', { question: 'Quick?' }), 'submitted');
     assertIncludes(
       await receive(agent, 'Quick?'),
       '$ cd made-up\nbash: cd: made-up: No such file or directory\n```',
@@ -328,7 +328,7 @@ describe('what can be asked about', () => {
       ['Up', 'Older?'],
       ['Down', 'Newer?'],
       ['Down', 'Half typed'],
-      ['Down', 'Saved first'],
+      ['Down', 'Saved⏎first'],
     ];
     for (const [key, value] of steps) {
       await window.press(`Arrow${key}`);
@@ -340,7 +340,7 @@ describe('what can be asked about', () => {
     await window.quickInput.pick('Saved second');
     await window.quickInput.inputBox();
     await window.quickInput.accept();
-    assert.equal(await asked, 'typed');
+    assert.equal(await asked, 'submitted');
     assertIncludes(await receive(agent, 'Saved second'), 'first = 1');
   });
 
@@ -364,7 +364,7 @@ describe('what can be asked about', () => {
 
     it('asks about a file that the workspace adds, and sends it once confirmed', async () => {
       await window.openFile('plans.txt');
-      assert.equal((await askAndDecide('Send Anyway')).outcome, 'typed');
+      assert.equal((await askAndDecide('Send Anyway')).outcome, 'submitted');
       assertIncludes(await receive(agent, 'A secret?'), 'the plans');
     });
 
@@ -373,7 +373,7 @@ describe('what can be asked about', () => {
       const asked = window.ask(`Is ${TOKENS.npm} right?`);
       assert.match(await dialogText(window), /deploy\.txt:1-2 holds a token\.\s+The question holds a token/);
       await window.press('Enter');
-      assert.equal(await asked, 'typed');
+      assert.equal(await asked, 'submitted');
       assertIncludes(await receive(agent, 'Is [redacted] right?'), 'user = me\nlogin = [redacted]\n');
     });
 
@@ -391,12 +391,12 @@ describe('what can be asked about', () => {
     it('knows a line from the middle of a key, and a problem that quotes a secret file', async () => {
       await window.openFile('deploy.txt', [4]);
       assert.match((await askAndDecide('Send Without Secrets')).text, /part of a private key/);
-      assert.equal(await agent.nextPaste(), 'From the editor >>>\nA secret? ');
+      assert.equal(await receive(agent, 'A secret?'), 'From the editor >>>\nA secret? ');
 
       await window.openFile('.env');
       await reportProblems(window, { '.env': [{ message: 'Unknown word "swordfish"' }] });
       await askAndDecide('Send Without Secrets', () => run('askAboutProblem', { question: 'Typo?' }));
-      assert.equal(await agent.nextPaste(), 'From the editor >>>\nTypo? ');
+      assert.equal(await receive(agent, 'Typo?'), 'From the editor >>>\nTypo? ');
       assert.doesNotMatch(stored(), new RegExp(`swordfish|${KEY_LINE.slice(0, 20)}`));
     });
   });
@@ -434,7 +434,7 @@ describe('what can be asked about', () => {
       await window.page.getByRole('button', { name: 'Ask About the Collected' }).dispatchEvent('click');
       await window.quickInput.answer('Together?');
       assert.equal(
-        await agent.nextPaste(),
+        await receive(agent, 'Together?'),
         'From the editor >>> about api/orders.py:1-2:\n```python\nfirst = 1\nsecond = 2\n```\n' +
           'And about web/basket.txt:1:\n```\nbasket\n```\nAnd about web (folder).\nTogether? ',
       );

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { assertNothingTyped, receive } from '../support/assertions';
+import { assertNothingTyped, receivePaste } from '../support/assertions';
 import { lookAway, noticesSoFar } from '../support/attention';
 import { isFullRun } from '../support/full-run';
 import { SessionsView } from '../support/sessions-view';
@@ -18,8 +18,9 @@ describe('status in the editor', () => {
   );
   const view = new SessionsView(window);
 
+  /** It draws no box, which would soon outweigh the hooks that a test runs for it. */
   async function start(name: string, options = {}) {
-    const agent = await window.startAgent({ name, cwd: name, ...options });
+    const agent = await window.startAgent({ name, cwd: name, box: false, ...options });
     return Object.assign(agent, { hooks: hooksOf(agent) });
   }
 
@@ -65,7 +66,7 @@ describe('status in the editor', () => {
     await view.waitFor(/homemade · idle[^]*All tidy/);
     await window.openFile('code.txt');
     assert.equal(await window.ask('Sure?'), 'typed');
-    await receive(agent, 'Sure?');
+    await receivePaste(agent, 'Sure?');
     await assertNothingTyped(agent);
   });
 

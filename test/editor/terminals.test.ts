@@ -9,15 +9,16 @@ import {
   assertNothingTyped,
   attachmentOf,
   receive,
+  receivePaste,
   type StartedAgent,
 } from '../support/assertions';
-import { isRunning } from '../support/fake-agent/fake-agent';
 import { TOKENS } from '../support/made-up-secrets';
+import { QuestionEditor } from '../support/question-editor';
 import { SessionsView } from '../support/sessions-view';
 import { clickInDialog } from '../support/setup-dialogs';
 import { useSharedEditor } from '../support/shared-editor';
 import { useTmux } from '../support/tmux';
-import { hooksOf, waitForStatus } from '../support/turns';
+import { hooksOf } from '../support/turns';
 import { eventually, waitFor } from '../support/wait';
 
 const USER_PATIENCE_MS = 60_000;
@@ -60,24 +61,6 @@ describe("agents in the editor's terminals", () => {
     beforeEach(() => window.openFile('web/basket.txt'));
     after(() => window.reset());
 
-    it('submits to an idle agent and leaves the focus, unless the setting is off', async () => {
-      const hooks = hooksOf(web);
-      await hooks.start();
-      await waitForStatus(web, 'idle');
-      const asked = window.ask('Submitted?');
-      const message = await receive(web, 'Submitted?');
-      assert.equal(await web.nextInput(/\r/), '\r');
-      await hooks.prompt(message);
-      assert.equal(await asked, 'submitted');
-      assert.ok(await window.textEditorHasFocus());
-
-      await hooks.stop();
-      await window.configure('socraticShell.pressEnter', false);
-      await askAndReceive(window, web, 'By hand?');
-      await window.configure('socraticShell.pressEnter', undefined);
-      await window.waitForLog(/pressEnter is off/);
-    });
-
     it('tells twins apart in the picker, pre-selects the active one, and forgets a pick on command', async () => {
       await twins[1].terminal.focus();
       await window.openFile('api/orders.txt');
@@ -91,19 +74,24 @@ describe("agents in the editor's terminals", () => {
       assert.match(rows[0].detail, /shop\/api\s+trunk/);
       assert.match((await window.quickInput.placeholder())!, /remembered for shop\/api/);
       await window.quickInput.pick(labelOf(twins[0]));
-      assert.equal(await asked, 'typed');
+      assert.equal(await asked, 'submitted');
       await receive(twins[0], 'Which twin?');
+      assert.ok(await window.textEditorHasFocus());
 
       await window.runFromPalette('Forget Remembered Choices');
       await window.notifications.waitFor('Forgot 1 remembered choice');
     });
 
-    it("sends a refused ask elsewhere from its notification's button", async () => {
-      const reader = await web.spawn(['sleep', '600'], { stdio: 'inherit' });
-      assert.equal(await window.ask('Elsewhere?'), 'failed');
-      process.kill(reader);
-      await waitFor('the other reader to end', () => !isRunning(reader));
-      await window.notifications.click(/Nothing was sent.*handed its terminal to sleep/, 'Send Elsewhere');
+    it("sends an ask that reached nobody elsewhere from its notification's button", async () => {
+      const gone = await window.startAgent({ name: 'gone', cwd: 'gone' });
+      const asked = window.executeCommand('socraticShell.askChoosingSession');
+      await window.quickInput.pick('gone');
+      await window.quickInput.inputBox();
+      await gone.exit();
+      await eventually(async () => assert.match(await window.quickInput.prompt(), /Claude Code has gone/));
+      await window.quickInput.answer('Elsewhere?');
+      assert.equal(await asked, 'failed');
+      await window.notifications.click(/Nothing was sent.*has exited/, 'Send Elsewhere');
       await window.quickInput.pick(labelOf(twins[1]));
       await receive(twins[1], 'Elsewhere?');
     });
@@ -122,7 +110,7 @@ describe("agents in the editor's terminals", () => {
       await window.select([1, 1]);
       const asked = window.ask('Untitled?');
       await window.quickInput.pick('web');
-      assert.equal(await asked, 'typed');
+      assert.equal(await asked, 'submitted');
       assertIncludes(await receive(web, 'Untitled?'), 'never saved');
       await window.executeCommand('workbench.action.revertAndCloseActiveEditor');
     });
@@ -134,20 +122,21 @@ describe("agents in the editor's terminals", () => {
       };
       await window.executeCommand('socraticShell.forgetChoices');
       await askLate('web', 'Routed?');
-      await receive(web, 'Routed?');
+      await receivePaste(web, 'Routed?');
       assert.ok(await window.textEditorHasFocus());
       await window.notifications.waitFor('An ask from a shell is in the box of Claude Code');
+      await web.press('\r');
 
       await window.notifications.clear();
       await window.openFile('web/basket.txt');
       const asked = askLate('api', 'Undecided?');
-      await window.page.locator('.statusbar .codicon-bell-dot').waitFor();
+      await window.page.locator('.statusbar-item[id="status.notifications"] .codicon-bell-dot').waitFor();
       assert.ok(await window.textEditorHasFocus());
       assert.equal(await window.quickInput.isOpen(), false);
       await window.notifications.click('is ready, and needs you', 'Continue');
       await window.quickInput.pick(labelOf(twins[0]));
       assert.equal((await asked).outcome, 'typed');
-      await receive(twins[0], 'Undecided?');
+      await receivePaste(twins[0], 'Undecided?');
     });
 
     it('follows a terminal that is moved to the editor area', async () => {
@@ -159,30 +148,57 @@ describe("agents in the editor's terminals", () => {
     });
   });
 
-  describe('after a reload with held asks and an unread message', () => {
+  describe('after a reload with queued asks, a half-written question and an unread message', () => {
     let api: StartedAgent;
     let web: StartedAgent;
     let earlierMessage: string;
+    let firstOutcome: string;
+    const lines = new QuestionEditor(window);
 
     before(async () => {
-      api = await window.startAgent({ name: 'api', cwd: 'api' });
+      api = await window.startAgent({ name: 'api', cwd: 'api', hooks: true });
       web = await window.startAgent({ name: 'web', cwd: 'web' });
       await window.openFile('api/orders.txt');
       earlierMessage = await askAndReceive(window, api, 'Before?');
       await api.callTool('send_message', { to: 'web', text: 'The schema changed.' });
-      await hooksOf(api).prompt('Work');
       await window.openFile('api/orders.txt');
       const asked = window.executeCommand('socraticShell.ask');
       await window.quickInput.inputBox();
       await window.quickInput.type('Keep?');
       await window.press('Alt+Enter');
       assert.equal(await asked, 'held');
-      await hooksOf(api).dialog('rm x');
+      await api.openDialog('rm x');
       for (const question of ['Drop?', 'Last?']) assert.equal(await window.ask(question), 'held');
+      await window.openFile('web/basket.txt');
+      await window.runFromPalette('Ask Socratic Shell');
+      await window.quickInput.inputBox();
+      await window.quickInput.type('Half');
+      await window.press('Shift+Enter');
+      await lines.waitForText('Half\n');
+      await window.page.keyboard.type('written');
+      await lines.waitForText('Half\nwritten');
       await window.reload();
+      const files = [editor.path('shop/web/basket.txt')];
+      firstOutcome = await window.executeCommand('socraticShell.askAboutFiles', {
+        files,
+        question: 'At once?',
+      });
       await view.show();
     });
     after(() => window.reset());
+
+    it('has an ask that is made at once wait for its session', async () => {
+      assert.match(firstOutcome, /^(submitted|held)$/);
+      await receive(web, 'At once?');
+    });
+
+    it('offers the question that was being written, with its code', async () => {
+      await lines.element.waitFor({ state: 'hidden' });
+      await window.notifications.click(/while you were writing a question.*Half written/, 'Continue');
+      await lines.waitForText('Half\nwritten');
+      await lines.send();
+      assertIncludes(await receive(web, 'Half\nwritten'), 'basket.txt:1');
+    });
 
     it('has the attachments back, and shows the message until it is read', async () => {
       await view.waitFor(/^web .*(\n {2}.*)*\n {2}1 unread message \| from api$/m);
@@ -191,31 +207,30 @@ describe("agents in the editor's terminals", () => {
       await eventually(async () => assert.doesNotMatch(await view.text(), /unread message/));
     });
 
-    it('lets a held ask be cancelled, edited with a check for secrets, and sent', async () => {
-      await view.waitFor(/Held: Keep\?.*\n {2}Held: Drop\?.*\n {2}Held: Last\?/);
-      await view.runAction('Held: Drop', 'Cancel');
-      await view.runAction('Held: Keep', 'Edit');
+    it('lets a queued ask be cancelled, and edited with a check for secrets, and then sends it', async () => {
+      await view.waitFor(/Queued: answer the agent first\n {2}Keep\?.*\n {2}Drop\?.*\n {2}Last\?/);
+      await view.runAction('Drop?', 'Cancel');
+      await view.runAction('Keep?', 'Edit');
       await window.quickInput.answer(`Is ${TOKENS.github} valid?`);
       await clickInDialog(window, 'Send Without Secrets');
-      await view.waitFor(/Held: Is \[redacted\].? valid.*\n {2}Held: Last\?/);
-      await hooksOf(api).stop();
-      await view.waitFor(/^api .*idle/m);
-      await view.runAction('Held: Is', 'Send Now');
+      await view.waitFor(/ {2}Is \[redacted\].? valid.*\n {2}Last\?/);
+      await api.press('\r');
+      await api.endTurn();
       assertIncludes(await receive(api, 'Is [redacted]'), 'orders.txt');
-      await assertNothingTyped(api);
+      await view.waitFor(/Queued: goes when the turn ends\n {2}Last\?/);
     });
 
-    it('drops the held copy of a recent ask that is sent again, and offers one whose agent exits', async () => {
-      await hooksOf(api).dialog('rm y');
+    it('drops the queued copy of a recent ask that is sent again, and offers one whose agent exits', async () => {
       const recent = window.executeCommand('socraticShell.showRecentAsks');
       await window.quickInput.pick('Last?');
       await window.quickInput.pick('Edit and Send');
       await window.quickInput.answer('Second try?');
       await recent;
-      await view.waitFor(/^(?![^]*Held: Last)[^]*Held: Second try/);
+      await view.waitFor(/^(?![^]*Last\?)[^]*Second try/);
+      await assertNothingTyped(api);
 
       await api.exit();
-      const { buttons } = await window.notifications.waitFor('exited while the ask was held');
+      const { buttons } = await window.notifications.waitFor('exited while the ask was queued');
       assert.ok(buttons.includes('Copy'));
     });
 
@@ -271,7 +286,7 @@ describe("agents in the editor's terminals", () => {
       }
       const text = await view.waitFor(/work:0\.1 \| Claude Code · idle \S+m, unread/);
       assert.match(text, /work:0\.0 \| Claude Code · idle \S+m$/m);
-      assert.match(text, /Screen not watched/);
+      assert.doesNotMatch(text, /Screen not watched/);
       tmux().run('select-pane', '-t', back.pane.id);
       await view.waitFor(/work:0\.1 \| Claude Code · idle \S+m$/m);
 
@@ -282,7 +297,7 @@ describe("agents in the editor's terminals", () => {
       assert.equal(await ending, 'cancelled');
     });
 
-    it('opens a terminal on a detached pane that gets an ask', async () => {
+    it('sends to a detached pane, and opens a terminal on it only for an ask that needs the user', async () => {
       await window.reset();
       const agent = await startInPane('new-session', '-s', 'left');
       const isListedAs = (name: string) =>
@@ -294,6 +309,8 @@ describe("agents in the editor's terminals", () => {
       await isListedAs('left:0.0 (detached)');
       await window.openFile('web/basket.txt');
       await askAndReceive(window, agent, 'Detached?');
+      assert.equal(await window.evaluate((vscode) => vscode.window.terminals.length), 0);
+      assert.equal(await window.ask(''), 'typed');
       await isListedAs('tmux left:0.0');
     });
   });

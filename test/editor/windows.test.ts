@@ -3,7 +3,6 @@ import type { StartedAgent } from '../support/assertions';
 import type { EditorWindow } from '../support/editor-window';
 import { SessionsView } from '../support/sessions-view';
 import { useSharedEditor } from '../support/shared-editor';
-import { hooksOf } from '../support/turns';
 
 describe('two windows [slow]', () => {
   let other: EditorWindow, near: StartedAgent, far: StartedAgent;
@@ -11,7 +10,7 @@ describe('two windows [slow]', () => {
   const { editor, window } = useSharedEditor({ files }, async () => {
     near = await window.startAgent({ name: 'near' });
     other = await editor.openWindow('elsewhere');
-    far = await other.startAgent({ name: 'far' });
+    far = await other.startAgent({ name: 'far', hooks: true });
   });
 
   it('answer each session from its own window, and say so if nothing has been selected there', async () => {
@@ -25,7 +24,7 @@ describe('two windows [slow]', () => {
   });
 
   it("list the other's sessions below their own, and a click shows the terminal there", async () => {
-    await hooksOf(far).dialog('ls');
+    await far.openDialog('ls');
     const view = await new SessionsView(window).show();
     await view.waitFor(/^near \|[^]*^Other windows$[^]*^ {2}far \| Claude Code · waiting/m);
     await view.click('far');

@@ -56,6 +56,13 @@ export class SessionsView {
     return this.pane.locator('.monaco-list-row', { has }).first();
   }
 
+  /** Whether the side bar is too narrow for the row's label. */
+  isCutOff(label: string) {
+    return this.row(label)
+      .locator('.monaco-icon-label-container')
+      .evaluate(({ scrollWidth, clientWidth }) => scrollWidth > clientWidth);
+  }
+
   async click(label: string | RegExp) {
     await (await this.rowAtRest(label)).locator('.label-name').click();
   }

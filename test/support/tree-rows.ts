@@ -11,6 +11,8 @@ const ROUND_TRIPS = 4;
  * and tells nobody of a pending redraw. But timers and messages keep their order, so this queues behind them.
  */
 export async function whenTreeRests(window: EditorWindow, row: Locator) {
+  // The tooltip of the row that the pointer was left on would cover the next one.
+  await window.page.mouse.move(0, 0);
   await row.waitFor();
   await window.evaluate(
     async (vscode, { timers, trips }) => {

@@ -87,7 +87,7 @@ describe('in the extension host', () => {
   it('sends each ask to the agent in the folder of the file', async () => {
     for (const agent of [api, web]) {
       const { name } = agent.terminal;
-      assert.equal(await askAbout(`${name}/code.txt`, `code of ${name}`, `For ${name}?`), 'typed');
+      assert.equal(await askAbout(`${name}/code.txt`, `code of ${name}`, `For ${name}?`), 'submitted');
       assertIncludes(await receive(agent, `For ${name}?`), 'code.txt');
     }
     assert.equal(api.unread() + web.unread(), '');
