@@ -111,6 +111,8 @@ export function planFor(ask: Pick<Ask, 'origin' | 'question'>, urge: Urge, situa
       return queue({ kind: 'shellMode' });
     default:
       if (urge === 'anyway') return paste(never ?? 'onRequest');
+      // The status rests on the box until it has stayed away, which it does not in a repaint after a resize.
+      if (sight.kind === 'other' && source === 'area') return queue({ kind: 'settling' });
       if (sight.kind !== 'unwatched')
         return queue({ kind: situation.isStarting ? 'notReading' : 'otherScreen' });
       return queue(sight.why.kind === 'coming' ? { kind: 'settling' } : { ...sight.why, kind: 'unwatched' });

@@ -49,6 +49,7 @@ describe('how an ask goes', () => {
     ['busyWithNoBox', 'working', 'now', 'queue working'],
     ['hidden', 'working', 'new', 'paste settingOff', { enterAllowed: false }],
     ['other', 'idle', 'now', 'queue otherScreen', CHANNEL],
+    ['other', 'idle', 'new', 'queue settling', { verdict: { state: 'idle', source: 'area' } }],
     ['other', 'quiet', 'new', 'queue notReading', { isStarting: true }],
     ['other', 'idle', 'anyway', 'paste onRequest'],
     ['other', 'idle', 'anyway', 'channel', CHANNEL],
