@@ -135,9 +135,9 @@ const opencode: Habits = {
   resumePicker: { open: '/sessions', shows: /Sessions +esc/ },
   enterAsNewLine: {
     settings: {
-      '.config/opencode/tui.json': { keybinds: { input_submit: 'ctrl+q', input_newline: 'return' } },
+      '.config/opencode/tui.json': { keybinds: { input_submit: 'ctrl+s', input_newline: 'return' } },
     },
-    submit: control('q'),
+    submit: control('s'),
   },
 };
 
@@ -146,7 +146,7 @@ const copilot: Habits = {
   afterError: 'failed',
   clearCommand: '/clear',
   resumeArgs: ['--continue'],
-  shellMode: { shows: /^! /m, leave: [BACKSPACE] },
+  shellMode: { shows: /Execute shell command|Shell · /, leave: [BACKSPACE] },
   serve: (command) => ({ tool: 'bash', input: { command, description: 'Serve', mode: 'async' } }),
   resumePicker: { open: '/resume', shows: /enter open/ },
   historySearch: { open: [control('r')], shows: /reverse-i-search/ },

@@ -1,6 +1,6 @@
 import type { Terminal } from '../../terminal';
 
-/** The user's keys, which reach the terminal right beside the next paste. */
+/** The user's keys, which reach the terminal in one piece with the next paste, so that their timing never varies. */
 export interface Intrusion {
   before?: string;
   after?: string;
@@ -12,16 +12,13 @@ export interface Intrusion {
  */
 export async function tapWrites({ window, shellPid }: Terminal, intrusion: Intrusion = {}) {
   await window.evaluate(
-    async (vscode, { shellPid, before, after }, state) => {
+    async (vscode, { shellPid, before = '', after = '' }, state) => {
       const pids = await Promise.all(vscode.window.terminals.map(({ processId }) => processId));
       const terminal = vscode.window.terminals[pids.indexOf(shellPid)];
       const send = terminal.sendText;
       const writes: string[] = [];
       terminal.sendText = (text, execute) => {
-        const isFirst = writes.push(text) === 1;
-        if (isFirst && before) send(before, false);
-        send(text, execute);
-        if (isFirst && after) send(after, false);
+        send(writes.push(text) === 1 ? before + text + after : text, execute);
       };
       state.endTap = () => {
         terminal.sendText = send;
