@@ -78,10 +78,19 @@ export function rowsOf({ rows, buffer: { active } }: Terminal): IBufferLine[] {
 
 export function viewOf(terminal: Terminal): ScreenView {
   const rows = rowsOf(terminal);
-  return { lines: rows.map(textOf), strongLines: rows.map(strongTextOf) };
+  return {
+    lines: rows.map(textOf),
+    strongLines: rows.map(strongTextOf),
+    leftColours: rows.map(leftColourOf),
+  };
 }
 
 const textOf = (row: IBufferLine): string => row.translateToString(true).trimEnd();
+
+function leftColourOf(row: IBufferLine): number | undefined {
+  const cell = row.getCell(0);
+  return cell?.isFgRGB() ? cell.getFgColor() : undefined;
+}
 
 function strongTextOf(row: IBufferLine): string {
   const isFaint = (column: number): boolean => Boolean(row.getCell(column)?.isDim());

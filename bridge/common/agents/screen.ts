@@ -5,6 +5,8 @@ export interface ScreenView {
   readonly lines: readonly string[];
   /** The same rows with faint text, such as a placeholder, blanked out. */
   readonly strongLines: readonly string[];
+  /** The colour of each row's first character as 0xRRGGBB, where the agent gave it in that form. */
+  readonly leftColours?: readonly (number | undefined)[];
 }
 
 /** What the agent's input area is now. Hints, suggestions and the conversation above do not decide `kind`. */

@@ -9,9 +9,11 @@ const isEdge = (line: string): boolean => /^(─{10}|╻▄|╹▀)/.test(line);
 const DIALOG_KEYS = /enter accept|ctrl\+d decline/;
 /** In vim's normal mode it drops a paste, and any key only closes the list of shortcuts. */
 const TAKES_NO_PASTE = /-- (NORMAL|VISUAL)|any key close|\bLoading\b/;
+const SHELL_MODE = /(^|· )Shell\b/;
+/** While only a background command runs, it looks busy but answers a prompt at once. */
 const SPINNER = /^ [●◉◎○∙](?! Waiting for background)( |$)/;
 
-function read({ lines }: ScreenView): InputArea {
+function read({ lines, leftColours }: ScreenView): InputArea {
   const bottom = lines.findLastIndex(isEdge);
   const top = lastRowBefore(lines, bottom, isEdge);
   const footer = lines.slice(bottom + 1).filter((line) => line !== '');
@@ -24,10 +26,19 @@ function read({ lines }: ScreenView): InputArea {
   if (TAKES_NO_PASTE.test(unwrapped(footer))) return OTHER;
   return areaOf({
     text: textOfBox(rows, 2),
-    isShell: rows[0]?.startsWith('!') ?? false,
+    isShell:
+      rows[0]?.startsWith('!') === true ||
+      SHELL_MODE.test(unwrapped(footer)) ||
+      isYellow(leftColours?.[top + 1]),
     isBusy: footer.some((line) => SPINNER.test(line)),
     cutShort: cutShortAt(lines[lastRowBefore(lines, top, (line) => /^ {1,2}[●✗!$❯] /.test(line))] ?? ''),
   });
+}
+
+/** The bar's colour is all that tells of shell mode while a notice takes the footer. */
+function isYellow(colour = 0): boolean {
+  const [red, green, blue] = [colour >> 16, (colour >> 8) & 255, colour & 255];
+  return red >= green && green > blue + 40;
 }
 
 function cutShortAt(entry: string): CutShort | undefined {

@@ -1,6 +1,6 @@
 /**
  * Gemini CLI draws its box just as it draws an earlier prompt, with edges of half blocks, rules or nothing.
- * The box is the one that has the status rows and their faint divider above it, and no frame below it.
+ * The box is the one that has the faint divider of the status rows above it, or no more than the footer below it.
  */
 import type { CutShort, InputArea, ScreenReader, ScreenView } from '../screen';
 import { areaOf, DIALOG, lastRowBefore, OTHER, textOfBox, unwrapped } from '../screen-rows';
@@ -10,48 +10,63 @@ const MARKER = /^ ([>*!]( |$)|\(r:\))/;
 const PLACEHOLDER = /^ . {3}(Type your (message|shell command)|Press '(Esc|i)' for)/;
 /** Between the divider and the marker are the mode, which may wrap, and the box's edge. */
 const MOST_ROWS_TO_DIVIDER = 6;
-const STATUS_ROWS = 3;
+const [STATUS_ROWS, FOOTER_ROWS] = [2, 2];
 /** A long status runs under the hint about shortcuts, which then hides the spinner. */
 const SPINNER = /^ ?[\u2800-\u28ff] |\(esc to cancel|for shortcuts\S/;
 const CHOICE = /● \d+\. |Enter to submit|authentication method/;
 const PICKER = /Esc to close/;
 
+const isFramed = (line: string): boolean => /^ ?[│╰]/.test(line);
+
 function read({ lines, strongLines }: ScreenView): InputArea {
   const first = lines.findLastIndex((line) => MARKER.test(line));
-  const divider = lines.findLastIndex((line, row) => /^─{10}/.test(line) && strongLines[row] === '');
   const below = lines.slice(first + 1);
-  if (below.some((line) => /^ ?[│╰]/.test(line))) return asksToChoose(below) ? DIALOG : OTHER;
+  if (below.some(isFramed)) return asksToChoose(below) ? DIALOG : OTHER;
   const marker = lines[first]?.[1];
-  const end = endOfBox(lines, first);
-  // In a low panel, a tall text pushes the divider off the screen.
-  const isLast = divider >= 0 || lines.slice(end).filter((line) => /\p{L}/u.test(line)).length <= 2;
-  if (first <= divider || first - divider > MOST_ROWS_TO_DIVIDER || !isLast || marker === '(') return OTHER;
+  if (marker === undefined || marker === '(') return OTHER;
 
-  const status = lines.filter((_, row) => row < divider && row >= divider - STATUS_ROWS);
-  const lastEntry = lastRowBefore(
-    lines,
-    divider,
-    (line) => /^[^\s?]/.test(line) && !line.startsWith('Press'),
-  );
+  const end = endOfBox(lines, first);
+  const divider = lines.findLastIndex((line, row) => /^─{10}/.test(line) && strongLines[row] === '');
+  const hasDivider = divider >= 0 && divider < first && first - divider <= MOST_ROWS_TO_DIVIDER;
+  // Its focus mode has no divider, and in a low panel a tall text pushes it off the screen.
+  if (!hasDivider && !isFooter(lines.slice(end + 1))) return OTHER;
+
+  const above = lines.slice(0, Math.max(0, hasDivider ? divider : first - 1));
+  const lastEntry = above.findLastIndex((line) => /^ ?[ℹ✕✦▀╰]/.test(line));
   // A setting keeps the box on the screen under a dialog.
-  if (/Awaiting approval/.test(unwrapped(status))) return DIALOG;
+  const frame = above.slice(
+    lastRowBefore(above, lastEntry + 1, (line) => !isFramed(line)) + 1,
+    lastEntry + 1,
+  );
+  if (asksToChoose(frame) || above.slice(-STATUS_ROWS).some((line) => line.includes('Awaiting approval')))
+    return DIALOG;
   return areaOf({
     text: PLACEHOLDER.test(lines[first] ?? '') ? '' : textOfBox(lines.slice(first, end), 3),
     isShell: marker === '!',
-    isBusy: status.some((line) => SPINNER.test(line)),
-    cutShort: cutShortAt(lines[lastEntry] ?? ''),
+    isBusy: above.slice(-STATUS_ROWS).some((line) => SPINNER.test(line)),
+    cutShort: cutShortAt(above[lastEntry] ?? ''),
   });
 }
 
 function asksToChoose(rows: readonly string[]): boolean {
-  const frame = unwrapped(rows.filter((line) => /^ ?│/.test(line)));
+  const frame = unwrapped(rows.filter(isFramed));
   return CHOICE.test(frame) && !PICKER.test(frame);
 }
 
+function isFooter(rows: readonly string[]): boolean {
+  const written = rows.filter((line) => line !== '');
+  return written.length <= FOOTER_ROWS && written.every((line) => line.startsWith(' '));
+}
+
+/** The row of the lower edge of the box that starts at `first`. */
 function endOfBox(lines: readonly string[], first: number): number {
   const outside = lines.findIndex((line, row) => row > first && /^ ?\S/.test(line));
   if (outside < 0) return lines.length;
-  return /^[▀─]/.test(lines[outside] ?? '') ? outside : lastRowBefore(lines, outside, (line) => line === '');
+  if (/^[▀─]/.test(lines[outside] ?? '')) return outside;
+  return Math.max(
+    first + 1,
+    lastRowBefore(lines, outside, (line) => line === ''),
+  );
 }
 
 function cutShortAt(entry: string): CutShort | undefined {

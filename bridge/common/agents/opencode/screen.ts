@@ -10,7 +10,7 @@ const PICKER_TITLE = /\S {8,}esc(\/enter)?( {3}|$)/;
 const DIALOG_WORDS = /Permission required|Allow once|enter (confirm|submit)|esc dismiss/;
 const PLACEHOLDER = /^Ask anything(…|\.\.\.)\s+"[^"]*"?$/;
 /** The second is what shows with animations off. */
-const SPINNER = /^ +([■⬝]{3}|\[⋯\])|esc (again to )?interrupt/;
+const SPINNER = /^ +([■⬝]|\[⋯\])|esc (again to )?interrupt/;
 const WIDE =
   /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe6f\uff00-\uff60\u{20000}-\u{3fffd}]/u;
 
