@@ -1,6 +1,6 @@
 import { codeOf, messageOf } from '../../bridge/common/base/errors';
 import { Disposables } from '../../bridge/common/base/events';
-import { Timer, until } from '../../bridge/common/base/time';
+import { systemClock, Timer, until } from '../../bridge/common/base/time';
 import { narrowBriefly, showOnTerminal } from '../../bridge/common/platform/tty';
 import { COMING, type Unwatched } from './screen-source';
 import type { ScreenWatcher } from './screen-watcher';
@@ -25,6 +25,8 @@ const ATTEMPTS = [
   { narrowMs: 1500, answerMs: 4000 },
 ] as const;
 type Attempt = (typeof ATTEMPTS)[number];
+/** An agent that is starting can take this long to draw anything. */
+const START_MS = 20_000;
 const RETRY_MS = { first: 2000, longest: 300_000 };
 const POLL_MS = 20;
 const AWAY_POLL_MS = 1000;
@@ -97,7 +99,9 @@ export class Recovery {
 
   private async run(): Promise<void> {
     const [first, second, last] = ATTEMPTS;
+    const startsBy = systemClock.elapsed() + START_MS;
     let fault = (await this.attempt(first)) && (await this.attempt(second)) && (await this.attempt(last));
+    while (fault === NO_REPAINT && systemClock.elapsed() < startsBy) fault = await this.attempt(second);
     for (let wait = RETRY_MS.first; fault && !this.disposed; wait = Math.min(2 * wait, RETRY_MS.longest)) {
       this.report(fault);
       this.isWanted = false;

@@ -11,7 +11,12 @@ describe('a screen that was not seen from the start [slow]', () => {
     inShell = await window.startAgent({ name: 'in shell', programName: 'claude', bridge: false });
     await inShell.press('a draft');
     const { argv, env } = editor.prepareAgent({ programName: 'claude', bridge: false });
-    direct = await window.createTerminal({ name: 'direct', shellPath: argv[0], shellArgs: argv.slice(1), env });
+    direct = await window.createTerminal({
+      name: 'direct',
+      shellPath: argv[0],
+      shellArgs: argv.slice(1),
+      env,
+    });
   });
 
   const isRegained = ({ shellPid }: Terminal) =>
