@@ -36,32 +36,39 @@ describe('output that the editor holds back', () => {
     await becomes('idle');
   });
 
-  it('brings no spinner from before a dialog back', async () => {
-    await agent.hook('codex', 'PermissionRequest', { tool_name: 'Bash' });
-    await becomes('waiting');
-    await setTitles('⠧ shop', '[ ! ] Action Required | shop');
-    await agent.terminal.flush();
-    await window.call('screenOf', agent.id);
-    const states = window.log.flatMap((line) => / is (\w+), \d+ ms after/.exec(line)?.[1] ?? []);
-    assert.deepEqual(states.slice(states.indexOf('waiting')), ['waiting']);
-  });
+  describe('on a screen that is not known, where the title counts', () => {
+    beforeEach(async () => {
+      await agent.cover('Something new');
+      await window.waitForSession(agent.terminal, { sight: 'other' });
+    });
 
-  it('ends a turn that only the title ends, though all of it comes at once', async () => {
-    await setTitles('topic | shop');
-    await becomes('idle');
-    await agent.hook('codex', 'UserPromptSubmit', { prompt: 'Doomed' });
-    await becomes('working');
-    await setTitles('⠧ topic | shop', 'topic | shop');
-    await becomes('idle');
-  });
+    it('brings no spinner from before a dialog back', async () => {
+      await agent.hook('codex', 'PermissionRequest', { tool_name: 'Bash' });
+      await becomes('waiting');
+      await setTitles('⠧ shop', '[ ! ] Action Required | shop');
+      await agent.terminal.flush();
+      await window.call('screenOf', agent.id);
+      const states = window.log.flatMap((line) => / is (\w+), \d+ ms after/.exec(line)?.[1] ?? []);
+      assert.deepEqual(states.slice(states.indexOf('waiting')), ['waiting']);
+    });
 
-  it('ends a dialog that the title told of, unless the title still says so when the output comes', async () => {
-    await setTitles('[ ! ] Action Required | shop');
-    await becomes('waiting');
-    const release = spin();
-    await becomes('working');
-    clearInterval(spinner);
-    release();
-    await becomes('waiting');
+    it('ends a turn that only the title ends, though all of it comes at once', async () => {
+      await setTitles('topic | shop');
+      await becomes('idle');
+      await agent.hook('codex', 'UserPromptSubmit', { prompt: 'Doomed' });
+      await becomes('working');
+      await setTitles('⠧ topic | shop', 'topic | shop');
+      await becomes('idle');
+    });
+
+    it('ends a dialog that the title told of, unless the title still says so when the output comes', async () => {
+      await setTitles('[ ! ] Action Required | shop');
+      await becomes('waiting');
+      const release = spin();
+      await becomes('working');
+      clearInterval(spinner);
+      release();
+      await becomes('waiting');
+    });
   });
 });
