@@ -13,6 +13,8 @@ const PROVISIONAL = /closed while it was being sent/;
 export class AskingWindow {
   readonly desks: Desk[] = [];
   private readonly awaitedBoxes = new Map<string | undefined, (box: Dialog) => void>();
+  /** The window's process and the agent's, when it was last seen to list a desk. */
+  private readonly listed = new Map<Desk, string>();
   private restarting: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -64,7 +66,10 @@ export class AskingWindow {
    */
   async ask(desk: Desk, entry: Entry, manner: { whenDone: boolean; beforeSending?: () => Promise<void> }) {
     const { folder } = desk.terminal;
-    await waitFor('a window to list an agent', () => this.sessionAt(desk), PATIENCE_MS);
+    const listing = `${this.window.pid} ${desk.agent.pid}`;
+    if (this.listed.get(desk) !== listing)
+      await waitFor('a window to list an agent', () => this.sessionAt(desk), PATIENCE_MS);
+    this.listed.set(desk, listing);
     await this.attempt(async () => {
       const opened = new Promise<Dialog>((resolve) => this.awaitedBoxes.set(folder, resolve));
       const excerpts = [{ source: `${folder}/file.ts`, text: entry.code, onDisk: false }];

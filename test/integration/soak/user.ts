@@ -1,4 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { until } from '../../../bridge/common/base/time';
 import { PATIENCE_MS } from '../../support/integration/terminal';
 import { waitFor } from '../../support/wait';
 import type { AskingWindow } from './asking-window';
@@ -120,7 +121,10 @@ export class User {
   private async meddle() {
     const { desk, ledger } = this;
     const keys = this.pick(MEDDLING);
-    await delay(this.random.below(this.pick([MEDDLING_SPAN_MS, MEDDLING_SPAN_MS / 10])));
+    // Half of them count from the paste, so that many fall before its Enter however slow the machine is.
+    if (!desk.options.channel && this.random.chance(50))
+      await until(() => desk.isPasteOpen, { withinMs: 3000, everyMs: 10 });
+    await delay(this.random.below(this.pick([MEDDLING_SPAN_MS, MEDDLING_SPAN_MS / 4])));
     ledger.count('keys at random moments');
     const type = () => [...keys].forEach((key) => desk.type(key));
     if (!desk.isPasteOpen) return type();
@@ -178,10 +182,13 @@ export class User {
       while (await desk.tidyOnce(() => !isLost && isInFlight()));
       return wereConcluded || isLost || ledger.faults.length > 0;
     };
-    await waitFor(
-      `"${entries.at(-1)?.question}" to go, in shell ${desk.terminal.shellPid}`,
-      isOver,
-      PATIENCE_MS,
-    );
+    await waitFor('the asks to go', isOver, PATIENCE_MS).catch(async (cause) => {
+      const asks = entries.map((entry) => ({ ...entry, code: undefined }));
+      const scene = { asks, agent: await desk.drain(), session: await this.window.sessionAt(desk) };
+      const log = this.window.window.log.filter((line) => line.includes(`shell ${desk.terminal.shellPid}`));
+      throw new Error(`An ask does not go: ${JSON.stringify(scene)}\n${log.slice(-20).join('\n')}`, {
+        cause,
+      });
+    });
   }
 }

@@ -174,7 +174,7 @@ const requests = {
   press: withHooks(({ keys }) => [...new Keyboard().read(keys)].forEach((input) => conversation.take(input))),
   openDialog: withHooks(({ command }) => conversation.openDialog(command)),
   endTurn: withHooks(({ reply, payload }) => conversation.endTurn(reply, payload)),
-  settle: () => withHooks(() => undefined)({}).then(() => conversation.state),
+  settle: () => conversation.settled.then(() => conversation.state),
   print: ({ output }) => screen.print(output),
   write: ({ output }) => void process.stdout.write(output),
   cover: ({ rows }) => screen.coverWith(rows),
