@@ -18,16 +18,16 @@ export async function scrollUp(terminal: Terminal, text: RegExp) {
 
 /** Splits the run's terminal, and drags the divider until it has that width. */
 export async function inSplitOf(columns: number, runs: Runs, action: () => Promise<unknown>) {
-  const { window, shellPid } = runs.current!.terminal;
+  const { terminal } = runs.current!;
+  const { window } = terminal;
   const { page } = window;
   const before = runs.columns;
-  const siblingPid = await window.evaluate(async (vscode, shellPid) => {
-    const pids = await Promise.all(vscode.window.terminals.map(({ processId }) => processId));
-    const parentTerminal = vscode.window.terminals[pids.indexOf(shellPid)];
-    const sibling = vscode.window.createTerminal({ location: { parentTerminal } });
-    sibling.show(true);
-    return sibling.processId;
-  }, shellPid);
+  await terminal.focus();
+  await window.executeCommand('workbench.action.terminal.split');
+  const siblingPid = await waitFor('a second terminal', async () => {
+    const pid = await window.evaluate((vscode) => vscode.window.activeTerminal?.processId);
+    return pid !== terminal.shellPid && pid;
+  });
   try {
     await waitFor('the split', () => runs.columns < before * 0.6, PATIENCE_MS);
     await waitFor(`${columns} columns`, async () => {
@@ -45,7 +45,7 @@ export async function inSplitOf(columns: number, runs: Runs, action: () => Promi
     });
     await action();
   } finally {
-    await new Terminal(window, 'sibling', siblingPid!).close();
+    await new Terminal(window, 'sibling', siblingPid).close();
   }
   await waitFor('the old width', () => runs.columns > before * 0.6);
   await runs.current!.settled();
