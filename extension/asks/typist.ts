@@ -51,7 +51,9 @@ export class Typist {
     if (obstacle) return obstacle;
     if (!(await isReadingKeys(this.session))) return { kind: 'notReading' };
     this.lastMessage = message;
-    return this.write(`${PASTE_START}${message}${PASTE_END}`, intoRest, commit);
+    const { definition, monitor } = this.session;
+    const key = definition?.screen?.keyBeforePaste?.(monitor.screen.view()) ?? '';
+    return this.write(`${key}${PASTE_START}${message}${PASTE_END}`, intoRest, commit);
   }
 
   /** Presses Enter once, when the box shows the last paste and nothing else. Otherwise it gives the reason. */

@@ -7,11 +7,11 @@ import { areaOf, DIALOG, lastRowBefore, lastWords, OTHER, textOfBox, unwrapped }
 
 const isEdge = (line: string): boolean => /^(─{10}|╻▄|╹▀)/.test(line);
 const DIALOG_KEYS = /enter accept|ctrl\+d decline/;
-/** In vim's normal mode it drops a paste, and any key only closes the list of shortcuts. */
-const TAKES_NO_PASTE = /-- (NORMAL|VISUAL)|any key close|\bLoading\b/;
+/** Any key only closes the list of shortcuts. */
+const TAKES_NO_PASTE = /-- VISUAL|any key close|\bLoading\b/;
 const SHELL_MODE = /(^|· )Shell\b/;
 /** While only a background command runs, it looks busy but answers a prompt at once. */
-const SPINNER = /^ [●◉◎○∙](?! Waiting for background)( |$)/;
+const SPINNER = /^ (-- [A-Z]+ -- · )?[●◉◎○∙](?! Waiting for background)( |$)/;
 
 function read({ lines, leftColours }: ScreenView): InputArea {
   const bottom = lines.findLastIndex(isEdge);
@@ -46,4 +46,8 @@ function cutShortAt(entry: string): CutShort | undefined {
   return entry.startsWith(' ✗') ? 'failed' : undefined;
 }
 
-export const screen: ScreenReader = { read, foldedPaste: /\[Paste #\d+ - [^\]]*\]/ };
+/** In vim's normal mode it drops a paste. */
+const keyBeforePaste = ({ lines }: ScreenView): string =>
+  lines.slice(lines.findLastIndex(isEdge) + 1).some((line) => line.startsWith(' -- NORMAL')) ? 'i' : '';
+
+export const screen: ScreenReader = { read, foldedPaste: /\[Paste #\d+ - [^\]]*\]/, keyBeforePaste };

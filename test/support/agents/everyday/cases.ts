@@ -379,7 +379,7 @@ const AFTER_THE_RELOAD: Record<string, Case> = {
       await user.does([ESCAPE]);
       await user.showsNo(/INSERT(?! mode)/);
       await user.agent.settled();
-      await user.askAndHear();
+      await queueBehindTurn(user);
     },
   },
   'a grey suggestion in the box': {
