@@ -58,7 +58,7 @@ export class Delivery {
       sight: monitor.sight,
       isChannelReady: channel.isReady && this.refusedAfter !== monitor.status.lastWork,
       isUserTyping: this.typist.isUserTyping,
-      isStarting: monitor.isStarting,
+      isBoxDue: monitor.isBoxDue,
       inForeground,
       knowsForeground: openProcessTable().knowsForeground,
       enterAllowed: this.options.enterAllowed(),

@@ -43,7 +43,7 @@ export interface Situation {
   readonly sight: Sight;
   readonly isChannelReady: boolean;
   readonly isUserTyping: boolean;
-  readonly isStarting: boolean;
+  readonly isBoxDue: boolean;
   readonly inForeground: boolean;
   /** False where the system cannot show which program has the terminal. */
   readonly knowsForeground: boolean;
@@ -111,10 +111,8 @@ export function planFor(ask: Pick<Ask, 'origin' | 'question'>, urge: Urge, situa
       return queue({ kind: 'shellMode' });
     default:
       if (urge === 'anyway') return paste(never ?? 'onRequest');
-      // The status rests on the box until it has stayed away, which it does not in a repaint after a resize.
-      if (sight.kind === 'other' && source === 'area') return queue({ kind: 'settling' });
       if (sight.kind !== 'unwatched')
-        return queue({ kind: situation.isStarting ? 'notReading' : 'otherScreen' });
+        return queue({ kind: situation.isBoxDue ? 'notReading' : 'otherScreen' });
       return queue(sight.why.kind === 'coming' ? { kind: 'settling' } : { ...sight.why, kind: 'unwatched' });
   }
 }

@@ -22,6 +22,8 @@ const SILENT_AFTER_MS = 10_000;
 const SILENCE_CHECK_MS = 1000;
 /** For this long, an agent that has shown nothing known is taken to be starting. */
 const START_MS = 10_000;
+/** For this long, one whose box has gone is taken to be repainting, as after a resize. */
+const REPAINT_MS = 1500;
 
 /** What the monitor needs to know of its session. */
 export interface Monitored {
@@ -55,7 +57,7 @@ export class SessionMonitor {
   private readonly area: AreaSignals;
   private motion?: ScreenMotion;
   private isHidden = false;
-  private startEndsAt = systemClock.elapsed() + START_MS;
+  private boxDueUntil = systemClock.elapsed() + START_MS;
   private title?: { state?: ReportedState; hasMoved: boolean };
   private statusFile?: StatusFile;
   private lookedForFile = false;
@@ -82,8 +84,9 @@ export class SessionMonitor {
     return this.session.definition?.signals;
   }
 
-  get isStarting(): boolean {
-    return systemClock.elapsed() < this.startEndsAt;
+  /** Whether a screen with no known look is likely to show the box in a moment. */
+  get isBoxDue(): boolean {
+    return systemClock.elapsed() < this.boxDueUntil;
   }
 
   /** Starts on the status file, once the agent is known to keep one. */
@@ -206,7 +209,9 @@ export class SessionMonitor {
     if (!reader) this.sight = { kind: 'noReader' };
     else if (why) this.sight = { kind: 'unwatched', why };
     else this.sight = view ? reader.read(view) : { kind: 'hidden' };
-    if (view && this.sight.kind !== 'other') this.startEndsAt = 0;
+    if (view && this.sight.kind !== 'other') this.boxDueUntil = 0;
+    else if (view && before.kind !== 'other')
+      this.boxDueUntil = Math.max(this.boxDueUntil, systemClock.elapsed() + REPAINT_MS);
     this.area.see(this.sight);
     if (!why) {
       this.motion ??= new ScreenMotion((screen, at) => this.status.hear({ source: 'screen', screen, at }));

@@ -21,7 +21,7 @@ const ASK = { origin: 'editor', question: 'Why?' } as const;
 const USUAL = {
   isChannelReady: false,
   isUserTyping: false,
-  isStarting: false,
+  isBoxDue: false,
   inForeground: true,
   knowsForeground: true,
   enterAllowed: true,
@@ -49,8 +49,7 @@ describe('how an ask goes', () => {
     ['busyWithNoBox', 'working', 'now', 'queue working'],
     ['hidden', 'working', 'new', 'paste settingOff', { enterAllowed: false }],
     ['other', 'idle', 'now', 'queue otherScreen', CHANNEL],
-    ['other', 'idle', 'new', 'queue settling', { verdict: { state: 'idle', source: 'area' } }],
-    ['other', 'quiet', 'new', 'queue notReading', { isStarting: true }],
+    ['other', 'quiet', 'new', 'queue notReading', { isBoxDue: true }],
     ['other', 'idle', 'anyway', 'paste onRequest'],
     ['other', 'idle', 'anyway', 'channel', CHANNEL],
     ['coming', 'unknown', 'new', 'queue settling', CHANNEL],
