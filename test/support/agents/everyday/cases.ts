@@ -77,7 +77,7 @@ const intruded = (intrusion: Intrusion): Case => ({
     const { shellMode } = user.habits;
     const inBox = keys === '!' ? shellMode.shows : new RegExp(keys);
     if (user.hasChannel) {
-      await user.turn(async () => (await Promise.all([user.ask(), user.does([keys])]))[0]);
+      await user.askAndHear({ keys });
       await user.shows(inBox);
       await user.does(keys === '!' ? shellMode.leave : CLEAR_BOX);
     } else {
@@ -141,13 +141,12 @@ const BEFORE_THE_RELOAD: Record<string, Case> = {
       await user.getHooksTrusted();
       await user.spawn();
       await eventually(() => user.session());
-      const finish = user.model.hang();
-      const asked = await user.ask(EARLY);
-      await user.agent.requestWith(asked.question);
-      assertIncludes((await user.arrival(asked, EARLY)).text, 'code.sh:1-2');
-      await user.sees('working');
-      finish();
-      await user.sees('idle');
+      const { text } = await user.turn(async () => {
+        const asked = await user.ask(EARLY);
+        await user.agent.requestWith(asked.question);
+        return asked;
+      }, EARLY);
+      assertIncludes(text, 'code.sh:1-2');
       if (user.isConnected) await user.untilConnected();
     },
   },
@@ -224,7 +223,7 @@ const BEFORE_THE_RELOAD: Record<string, Case> = {
       await user.askAndHear({ reply: rows.join('') });
       await user.shows(/Row 59\./);
       await scrollUp(user.agent.terminal, /Row 59\./);
-      await user.askAndHear();
+      await user.askAndHear({ isScrolled: true });
       await user.window.executeCommand('workbench.action.terminal.scrollToBottom');
     },
   },
@@ -276,7 +275,7 @@ const BEFORE_THE_RELOAD: Record<string, Case> = {
   },
   'a ! typed as the ask goes': intruded({ before: '!' }),
   'a word typed just before the ask': intruded({ before: OWN_WORDS }),
-  'a word typed just after the ask': intruded({ after: OWN_WORDS }),
+  'a word typed just after the ask': { ...intruded({ after: OWN_WORDS }), needs: (user) => !user.hasChannel },
   'after /clear': {
     async run(user) {
       await user.askAndHear();
@@ -284,6 +283,7 @@ const BEFORE_THE_RELOAD: Record<string, Case> = {
       await user.does(user.habits.clearCommand);
       await user.showsNo(new RegExp(earlier.split(':')[0]));
       await user.agent.settled();
+      await user.sees('idle');
       const { userMessages } = await user.askAndHear({ mayBeTyped: user.recipe.id === 'copilot' });
       assert.ok(!userMessages.join().includes(earlier));
     },

@@ -31,6 +31,8 @@ export interface AskOptions {
   words?: string;
   /** In place of the usual selection. */
   code?: string;
+  /** Typed into the terminal as the command starts. */
+  keys?: string;
 }
 
 export interface ArrivalOptions {
@@ -38,7 +40,14 @@ export interface ArrivalOptions {
   mayBeTyped?: boolean;
 }
 
-let questions = 0;
+export interface TurnOptions extends ArrivalOptions {
+  /** What the answer begins with. */
+  reply?: string;
+  /** The answer may be out of sight. */
+  isScrolled?: boolean;
+}
+
+let [questions, answers] = [0, 0];
 
 /** The user of one agent, who checks what becomes of each ask and never presses a key for it. */
 export class User {
@@ -151,7 +160,7 @@ export class User {
     return path.join(this.window.folder, this.recipe.id, name);
   }
 
-  async ask({ outcomes = ['submitted'], words = '', code }: AskOptions = {}) {
+  async ask({ outcomes = ['submitted'], words = '', code, keys }: AskOptions = {}) {
     const { window } = this;
     const file = this.pathOf(code ? 'other.sh' : 'code.sh');
     if (!existsSync(file)) window.editor.writeFiles({ [file]: code ?? CODE });
@@ -160,7 +169,7 @@ export class User {
     this.asks.push(asked);
     this.lastHost = window.extensionHostPid;
     const known = new Set(idsIn(await window.log()));
-    asked.outcome = await window.ask(asked.question);
+    [asked.outcome] = await Promise.all([window.ask(asked.question), keys && this.does([keys])]);
     assert.ok(
       outcomes.includes(asked.outcome),
       `The ask was ${asked.outcome}, not ${outcomes.join(' or ')}.`,
@@ -204,21 +213,21 @@ export class User {
   }
 
   /** The turn of the ask that `begin` gives or sets free. The model answers once the state is `working`. */
-  async turn(
-    begin: () => Promise<Asked>,
-    { reply = '', ...options }: ArrivalOptions & { reply?: string } = {},
-  ) {
+  async turn(begin: () => Promise<Asked>, { reply = '', isScrolled, ...options }: TurnOptions = {}) {
     const finish = this.model.hang();
     const asked = await begin();
     const request = await this.arrival(asked, options);
     await this.sees('working');
-    finish({ text: `${reply}Answer ${this.asks.length}.` });
+    const answer = `Answer ${++answers}.`;
+    finish({ text: reply + answer });
+    // The hook that ends a turn can come before the screen has even shown the turn.
+    if (!isScrolled) await this.shows(new RegExp(answer));
     await this.sees('idle');
     return request;
   }
 
   /** An ask to the agent at rest, and its turn. */
-  askAndHear(options: AskOptions & ArrivalOptions & { reply?: string } = {}) {
+  askAndHear(options: AskOptions & TurnOptions = {}) {
     return this.turn(() => this.ask(options), options);
   }
 
