@@ -5,16 +5,17 @@ import { outlineOf, type Ask, type AskOutline, type AskResult } from './ask';
 import type { Addressee } from './checks';
 import { Delivery, type Delivered, type DeliveryOptions } from './delivery';
 import { HandedAsks } from './handed-asks';
-import { HeldAsks } from './held-asks';
+import type { Held } from './held-asks';
 import type { AskHistory } from './history';
-import { isPassing, whyNeverSubmitted, type LeftToUser, type Obstacle, type Plan, type Urge } from './plan';
+import { isPassing, type LeftToUser, type Obstacle, type Plan, type Urge } from './plan';
+import { Queue, type Queued } from './queue';
 import { explainLeft, explainQueued } from './wording';
 
 /** An ask that the user has just made waits this long for a passing obstacle before it is called queued. */
 const PATIENCE = { withinMs: 2500, everyMs: 20 };
 /** No event tells of the end of these obstacles. */
 const RETRY_MS: Partial<Record<Obstacle['kind'], number>> = {
-  ...{ settling: 100, userTyping: 200, notReading: 200 },
+  ...{ settling: 100, userTyping: 200, notReading: 200, beingEdited: 200 },
   ...{ suspended: 1000, inBackground: 1000, handedOver: 1000, windowGone: 2000, fault: 2000 },
 };
 
@@ -45,25 +46,19 @@ export const explain = (ask: UnsentAsk, agentName: string) =>
     ? explainQueued(ask.obstacle, agentName, ask.isSentAnyway)
     : explainLeft(ask.why, agentName);
 
-type Queued = AskOutline & { readonly freeAfter?: number };
-
-/** One session's ordered queue. It takes each ask to its end, and is looked at again on every change. */
+/** Takes one session's asks to their end. It looks at its queue again on every change. */
 export class Outbox {
   private readonly changed = new Emitter<void>();
   readonly onChange = this.changed.event;
   lastAskedAt = 0;
-  /** Oldest first. */
-  private queue: readonly Queued[] = [];
   /** What the last try met, which the plan alone may not show. */
   private lastObstacle?: Obstacle;
   private lastNoted?: string;
   private lastTry: Promise<unknown> = Promise.resolve();
-  private readonly store: HeldAsks;
+  private readonly queue: Queue;
   private readonly handed: HandedAsks;
   private readonly delivery: Delivery;
-  /** The ids of the asks that the user is rewriting. */
-  private readonly beingEdited = new Set<string>();
-  private isBeingReplaced = false;
+  private isReleasing = false;
   private isDisposed = false;
   private readonly retryTimer = new Timer();
   private readonly owned: Disposables;
@@ -73,19 +68,23 @@ export class Outbox {
     private readonly session: Addressee,
     private readonly options: OutboxOptions,
   ) {
-    this.store = new HeldAsks(session.storage);
+    this.queue = new Queue(session, () => options.history.workspace);
     this.handed = new HandedAsks(session, options, () => this.changed.fire());
     this.delivery = new Delivery(session, this.handed, options);
     this.owned = new Disposables(
       this.handed,
       this.retryTimer,
-      session.monitor.onChange(() => this.review()),
+      this.queue.onChange(() => {
+        // An ask that a try has put back waits for its retry.
+        if (!this.isReleasing) this.review();
+        this.changed.fire();
+      }),
       session.channel.onChange(() => {
         this.review();
         this.changed.fire();
       }),
+      session.monitor.onChange(() => this.review()),
     );
-    this.reread();
   }
 
   /** Whether an ask will not go until the user does something. */
@@ -95,21 +94,19 @@ export class Outbox {
 
   /** Whether an ask is going to go by itself. */
   get isWaitingToSend(): boolean {
-    return this.next() !== undefined;
+    return this.queue.next() !== undefined;
   }
 
   /** Those in the agent's box, and then the queue. It reads no disk. */
   unsent(): UnsentAsk[] {
-    const next = this.next();
     const obstacleOf = (ask: Queued): Obstacle => {
-      if (ask !== next) return this.whyPaused(ask) ?? { kind: 'behind' };
       const plan = this.delivery.plan(ask, 'queued');
       const planned = plan.way === 'queue' ? plan.obstacle : undefined;
-      return this.whyWithheld(ask) ?? this.lastObstacle ?? planned ?? { kind: 'settling' };
+      return this.queue.whyNotDue(ask) ?? this.lastObstacle ?? planned ?? { kind: 'settling' };
     };
     return [
       ...this.handed.marked().map(({ outline, why }) => ({ ...outline, why })),
-      ...this.queue.map((ask) => ({
+      ...this.queue.asks.map((ask) => ({
         ...outlineOf(ask),
         obstacle: obstacleOf(ask),
         isSentAnyway: this.delivery.plan(ask, 'anyway').way === 'channel',
@@ -119,14 +116,14 @@ export class Outbox {
 
   /** An unsent ask with its code. */
   get(id: string): Ask | undefined {
-    return this.store.get(id)?.ask ?? this.handed.get(id);
+    return this.queue.find(id)?.ask ?? this.handed.get(id);
   }
 
   /** What would become of a new ask now. It reads no disk. */
   forecast(ask: Pick<Ask, 'origin' | 'question'>, { whenDone }: Manner = {}): Plan {
     const plan = this.delivery.plan(ask, whenDone ? 'queued' : 'new');
-    const obstacle = plan.way === 'queue' && !isPassing(plan.obstacle) ? undefined : this.whyNotNext(ask);
-    return obstacle ? { way: 'queue', obstacle } : plan;
+    const isStuck = plan.way === 'queue' && !isPassing(plan.obstacle);
+    return !isStuck && this.queue.isAheadOf(ask) ? { way: 'queue', obstacle: { kind: 'behind' } } : plan;
   }
 
   /** Sends an ask that the user has just made, or queues it. */
@@ -136,11 +133,11 @@ export class Outbox {
       this.options.history.begin(ask, this.session);
       return await this.inTurn(async () => {
         const plan = this.forecast(ask, { whenDone });
-        const isBehind = plan.way === 'queue' && this.whyNotNext(ask) !== undefined;
+        const isBehind = plan.way === 'queue' && this.queue.isAheadOf(ask);
         const delivered: Delivered = isBehind
           ? { kind: 'queued', obstacle: plan.obstacle }
           : await this.tryPatiently(ask, whenDone ? 'queued' : 'new', () => true);
-        if (delivered.kind === 'queued') this.hold(ask, this.restNow());
+        if (delivered.kind === 'queued') this.queue.add(ask);
         return this.record(ask, delivered, keepFocus);
       });
     } catch (error) {
@@ -151,51 +148,41 @@ export class Outbox {
   /** Send, Send Now and Paste Anyway. It ends a pause, and the ask stays queued if it cannot go. */
   sendNow(id: string, urge: 'now' | 'anyway' = 'now'): Promise<AskResult | undefined> {
     return this.inTurn(async () => {
-      const ask = this.find(id);
-      if (!ask) return undefined;
-      const freeAfter = this.restNow();
-      for (const held of this.store.list()) this.store.put({ ...held, freeAfter });
-      this.reread();
-      const result = await this.sendQueued(ask, urge);
-      this.review();
-      return result;
+      // Send only ends the pause. After an interrupt the box may hold the old prompt, which the ask must not join.
+      const wasPaused = this.queue.resume(id);
+      const held = this.queue.find(id);
+      return held && this.sendQueued(held, wasPaused && urge === 'now' ? 'new' : urge);
     });
   }
 
   /** Takes a queued ask back, or takes the mark off one that is in the agent's box. */
   cancel(id: string): void {
     this.handed.drop(id);
-    const ask = this.find(id);
-    if (ask && this.take(id)) this.conclude(ask, { outcome: 'cancelled' });
-    this.review();
+    const ask = this.queue.find(id)?.ask;
+    if (ask && this.queue.take(id)) this.conclude(ask, { outcome: 'cancelled' });
   }
 
   /** The ask does not go while `rewrite` runs. Gives the new ask if the old one went meanwhile. */
   async edit(id: string, rewrite: (ask: Ask) => Promise<string | undefined>): Promise<Ask | undefined> {
-    const ask = this.find(id);
+    const ask = this.queue.find(id)?.ask;
     if (!ask) return undefined;
-    this.beingEdited.add(id);
-    this.changed.fire();
-    const question = await rewrite(ask).finally(() => this.beingEdited.delete(id));
-    const held = this.store.get(id);
-    if (question !== undefined && held) {
-      this.hold({ ...ask, question }, held.freeAfter);
-      this.conclude({ ...ask, question }, { outcome: 'held' });
+    const withheld = this.queue.withhold(id);
+    try {
+      const question = await rewrite(ask);
+      if (question === undefined) return undefined;
+      const [held, edited] = [this.queue.find(id), { ...ask, question }];
+      if (!held) return edited;
+      this.queue.put({ ...held, ask: edited });
+      this.conclude(edited, { outcome: 'held' });
+      return undefined;
+    } finally {
+      withheld.dispose();
     }
-    this.reread();
-    this.review();
-    return question !== undefined && !held ? { ...ask, question } : undefined;
   }
 
   /** For a replacement: nothing goes by itself until the result is disposed of. Send Now still works. */
   pause(): Disposable {
-    this.isBeingReplaced = true;
-    return {
-      dispose: () => {
-        this.isBeingReplaced = false;
-        this.review();
-      },
-    };
+    return this.queue.withhold();
   }
 
   /**
@@ -203,12 +190,13 @@ export class Outbox {
    * which the user agreed to send to this agent alone.
    */
   moveTo(heir: Outbox, holdsSecret: (ask: Ask) => boolean): void {
-    for (const { ask } of this.store.list()) {
-      if (!this.take(ask.id)) continue;
+    for (const { id } of this.queue.asks) {
+      const ask = this.queue.find(id)?.ask;
+      if (!ask || !this.queue.take(id)) continue;
       try {
         if (holdsSecret(ask))
           throw new Error(`It holds a secret that was meant for ${this.session.agentName}.`);
-        heir.hold(ask, heir.restNow());
+        heir.queue.add(ask);
         heir.conclude(ask, { outcome: 'held' });
       } catch (error) {
         this.options.history.strand(ask, messageOf(error));
@@ -218,7 +206,7 @@ export class Outbox {
 
   /** Looks at the queue again. */
   review(): void {
-    if (this.queue.length === 0 || this.isDisposed) return;
+    if (this.queue.asks.length === 0 || this.isDisposed) return;
     this.release().catch((error: unknown) =>
       this.options.log.error(
         `A queued ask of ${String(this.session)} could not be sent. ${messageOf(error)}`,
@@ -238,60 +226,34 @@ export class Outbox {
     return done;
   }
 
-  /** The one to go next. One that the user will submit does not hold up those that go by themselves. */
-  private next(): Queued | undefined {
-    const free = this.queue.filter((ask) => !this.whyPaused(ask));
-    return free.find((ask) => !whyNeverSubmitted(ask, true)) ?? free[0];
-  }
-
-  private whyNotNext(ask: Pick<Ask, 'origin' | 'question'>): Obstacle | undefined {
-    const next = this.next();
-    const isInLine = next && !whyNeverSubmitted(next, true) && !whyNeverSubmitted(ask, true);
-    return isInLine ? { kind: 'behind' } : undefined;
-  }
-
-  private whyPaused({ freeAfter }: Queued): Obstacle | undefined {
-    const { verdict, lastWork } = this.session.monitor.status;
-    return verdict.cutShort && freeAfter !== lastWork
-      ? { kind: 'paused', after: verdict.cutShort }
-      : undefined;
-  }
-
-  private whyWithheld({ id }: Pick<Ask, 'id'>): Obstacle | undefined {
-    if (this.beingEdited.has(id)) return { kind: 'beingEdited' };
-    return this.isBeingReplaced ? { kind: 'beingReplaced' } : undefined;
-  }
-
-  private restNow(): number | undefined {
-    const { state, lastWork } = this.session.monitor.status;
-    return state === 'working' || state === 'waiting' ? undefined : lastWork;
-  }
-
   private async releaseNext(): Promise<void> {
-    const next = this.next();
-    if (!next || this.isDisposed || this.whyWithheld(next)) return;
+    const next = this.queue.next();
+    if (!next || this.isDisposed || this.queue.whyNotDue(next)) return;
     const plan = this.delivery.plan(next, 'queued');
     // A turn's many hooks need no look at the disk or the process table.
     if (plan.way === 'queue' && ['working', 'dialog'].includes(plan.obstacle.kind)) {
       this.noteObstacle(plan.obstacle);
       return;
     }
-    const ask = this.find(next.id);
-    const result = ask && (await this.sendQueued(ask, 'queued'));
-    if (result?.outcome === 'held') return;
-    if (ask && result && result.outcome !== 'submitted')
-      this.options.history.announce({ ask, result, session: this.session });
+    const held = this.queue.find(next.id);
+    if (!held) return;
+    this.isReleasing = true;
+    const result = await this.sendQueued(held, 'queued').finally(() => (this.isReleasing = false));
+    if (result.outcome === 'held') return;
+    if (result.outcome !== 'submitted')
+      this.options.history.announce({ ask: held.ask, result, session: this.session });
     this.review();
   }
 
-  private async sendQueued(ask: Ask, urge: Urge): Promise<AskResult> {
-    const { history } = this.options;
-    const progress = { isTaken: false, freeAfter: this.store.get(ask.id)?.freeAfter };
+  private async sendQueued(held: Held, urge: Urge): Promise<AskResult> {
+    const { queue } = this;
+    const { ask } = held;
+    const progress = { isTaken: false };
     const claim = (): boolean => {
       if (progress.isTaken) return true;
-      const mayGo = urge !== 'queued' || (this.next()?.id === ask.id && !this.whyWithheld(ask));
-      progress.isTaken = mayGo && this.store.get(ask.id)?.ask.question === ask.question && this.take(ask.id);
-      if (progress.isTaken) history.begin(ask, this.session);
+      const mayGo = urge !== 'queued' || !queue.whyNotDue({ ...ask, freeAfter: held.freeAfter });
+      progress.isTaken = mayGo && queue.find(ask.id)?.ask.question === ask.question && queue.take(ask.id);
+      if (progress.isTaken) this.options.history.begin(ask, this.session);
       return progress.isTaken;
     };
     let delivered: Delivered;
@@ -299,7 +261,7 @@ export class Outbox {
       delivered = await (urge === 'queued'
         ? this.delivery.deliver({ ask, urge, claim })
         : this.tryPatiently(ask, urge, claim));
-      if (delivered.kind === 'queued' && progress.isTaken) this.hold(ask, progress.freeAfter);
+      if (delivered.kind === 'queued' && progress.isTaken) queue.put(held);
     } catch (error) {
       if (progress.isTaken) return this.conclude(ask, { outcome: 'failed', reason: messageOf(error) });
       this.noteObstacle({ kind: 'fault', cause: messageOf(error) });
@@ -352,30 +314,5 @@ export class Outbox {
 
   private conclude(ask: Ask, result: AskResult): AskResult {
     return this.options.history.conclude(ask, result, this.session);
-  }
-
-  private hold(ask: Ask, freeAfter: number | undefined): void {
-    if (!this.session.isOwned()) throw new Error(`${this.session.agentName} is no longer in this window.`);
-    this.store.put({ ask, workspace: this.options.history.workspace, freeAfter });
-    this.reread();
-    this.retryTimer.start(0, () => this.review());
-  }
-
-  /** The row of an ask whose file has gone must go too. */
-  private find(id: string): Ask | undefined {
-    const ask = this.store.get(id)?.ask;
-    if (!ask) this.reread();
-    return ask;
-  }
-
-  private take(id: string): boolean {
-    const taken = this.store.take(id);
-    this.reread();
-    return taken;
-  }
-
-  private reread(): void {
-    this.queue = this.store.list().map(({ ask, freeAfter }) => ({ ...outlineOf(ask), freeAfter }));
-    this.changed.fire();
   }
 }

@@ -88,6 +88,15 @@ describe('the outbox', () => {
     });
   }
 
+  it('does not join a paused ask to the prompt that an interrupt has put back', async () => {
+    await startTurn();
+    await enqueue('Later?');
+    await agent.press(`${ESCAPE}Work`);
+    const [{ id }] = (await shows({ whyHeld: 'paused', sight: 'draft' })).held;
+    assert.equal((await window.call('sendNow', agent.id, id))?.outcome, 'held');
+    assert.deepEqual([await queue(), window.writes], [['Later? draft'], []]);
+  });
+
   it('goes on beside a background task', async () => {
     await startTurn();
     await enqueue('Later?');
