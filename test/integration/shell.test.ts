@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { assertIncludes, attachmentOf, receivePaste } from '../support/assertions';
@@ -90,12 +92,22 @@ describe('asking from a shell', () => {
     assert.deepEqual([code, answer.outcome, answer.session.terminal], [0, 'typed', 'api']);
     assert.ok((await attachmentOf(api, await receivePaste(api, 'outside'))) === LARGEST_INPUT);
 
-    await api.setRaw(false);
+    await api.press('\x12');
     await api.terminal.flush();
+    const queued = await askFromOutside('queued', 'log');
+    assert.deepEqual([queued.code, queued.answer.outcome], [0, 'held']);
+    await api.press('\x1b\x03');
+    await receivePaste(api, 'queued');
+
+    // A file in the place of its folder of marks makes the ask fail.
+    const blocker = path.join(editor.dataFolder, 'sessions-v1', api.id, 'in-box');
+    await window.waitForSession(api.terminal, { sight: 'draft' });
+    rmSync(blocker, { recursive: true });
+    writeFileSync(blocker, '');
     const refused = await askFromOutside('refused', 'log');
-    await api.setRaw(true);
+    rmSync(blocker);
     assert.deepEqual([refused.code, refused.answer.outcome], [1, 'failed']);
-    assert.match(refused.stderr, /Nothing was sent\. Claude Code is not taking input/);
+    assert.match(refused.stderr, /Nothing was sent\..*in-box/);
   });
 
   it('marks an ask whose pipe ends late, and does not raise the window for it', async () => {
