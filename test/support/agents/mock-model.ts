@@ -94,7 +94,10 @@ export class MockModel {
     return (reply: Reply = { text: DEFAULT_REPLY }) => release(reply);
   }
 
-  /** Scripts a reply that streams `piece` over and over, until the returned function is called. */
+  /**
+   * Scripts a reply that streams `piece` over and over, until the returned function is called.
+   * A "#" in it counts up, since Gemini CLI stops a reply that repeats itself.
+   */
   trickle(piece: string) {
     const trickle = { piece, stopped: false };
     this.replies.push(trickle);
@@ -131,10 +134,11 @@ async function sendSlowly(
   events: ReturnType<WireFormat['inPieces']>,
 ) {
   response.writeHead(200, { 'content-type': 'text/event-stream' }).write(events.start);
-  let whole = '';
+  let [whole, count] = ['', 0];
   do {
-    response.write(events.piece(trickle.piece));
-    whole += trickle.piece;
+    const piece = trickle.piece.replaceAll('#', String(++count));
+    response.write(events.piece(piece));
+    whole += piece;
     await delay(PIECE_GAP_MS);
   } while (!trickle.stopped && !response.destroyed);
   response.end(events.end(whole));

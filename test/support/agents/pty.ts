@@ -146,6 +146,6 @@ export class Pty {
   }
 }
 
-function isGone(error: unknown) {
+export function isGone(error: unknown) {
   return ['ENOENT', 'ESRCH'].includes((error as NodeJS.ErrnoException).code ?? '');
 }

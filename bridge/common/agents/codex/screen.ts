@@ -9,7 +9,7 @@ const isRule = (line: string): boolean => /^─{10}/.test(line);
 const startsEntry = (line: string): boolean => /^\S/.test(line) && !isRule(line);
 /** In the last row, these say that a list, a search or a view has the keys. */
 const KEYS_ELSEWHERE = /\benter\b(?!\/esc)|\besc (to )?(back|cancel|skip|exit)|i-search|^ *Find\b/i;
-const DIALOG_KEYS = /enter (to )?(confirm|continue|submit)|Esc to cancel/;
+const DIALOG_KEYS = /enter (to )?(confirm|continue|submit)|\d\. No\b/;
 const TIMER = /\((\d+[hms] ?)+[•…]/;
 
 function read(screen: ScreenView): InputArea {

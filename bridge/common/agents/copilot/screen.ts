@@ -10,8 +10,9 @@ const DIALOG_KEYS = /enter accept|ctrl\+d decline/;
 /** Any key only closes the list of shortcuts. */
 const TAKES_NO_PASTE = /-- VISUAL|any key close|\bLoading\b/;
 const SHELL_MODE = /(^|· )Shell\b/;
+const SPINNER = /^ (?:-- [A-Z]+ -- · )?[●◉◎○∙](?: |$)(.*)/;
 /** While only a background command runs, it looks busy but answers a prompt at once. */
-const SPINNER = /^ (-- [A-Z]+ -- · )?[●◉◎○∙](?! Waiting for background)( |$)/;
+const BACKGROUND = 'Waiting for background';
 
 function read({ lines, leftColours }: ScreenView): InputArea {
   const bottom = lines.findLastIndex(isEdge);
@@ -30,9 +31,17 @@ function read({ lines, leftColours }: ScreenView): InputArea {
       rows[0]?.startsWith('!') === true ||
       SHELL_MODE.test(unwrapped(footer)) ||
       isYellow(leftColours?.[top + 1]),
-    isBusy: footer.some((line) => SPINNER.test(line)),
+    isBusy: footer.some(tellsOfTurn),
     cutShort: cutShortAt(lines[lastRowBefore(lines, top, (line) => /^ {1,2}[●✗!$❯] /.test(line))] ?? ''),
   });
+}
+
+function tellsOfTurn(line: string): boolean {
+  const words = SPINNER.exec(line)?.[1];
+  if (words === undefined) return false;
+  // In a narrow footer, the hints cut the heading short.
+  const heading = words.slice(0, BACKGROUND.length).replace(/ +(esc|·).*/, '');
+  return !(heading.length > 1 && BACKGROUND.startsWith(heading));
 }
 
 /** The bar's colour is all that tells of shell mode while a notice takes the footer. */

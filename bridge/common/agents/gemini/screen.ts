@@ -13,8 +13,7 @@ const MOST_ROWS_TO_DIVIDER = 6;
 const [STATUS_ROWS, FOOTER_ROWS] = [2, 2];
 /** A long status runs under the hint about shortcuts, which then hides the spinner. */
 const SPINNER = /^ ?[\u2800-\u28ff] |\(esc to cancel|for shortcuts\S/;
-const CHOICE = /● \d+\. |Enter to submit|authentication method/;
-const PICKER = /Esc to close/;
+const CHOICE = /● \d+\. |\d\. No, suggest|Enter to (submit|select ·)|authentication method/;
 
 const isFramed = (line: string): boolean => /^ ?[│╰]/.test(line);
 
@@ -50,7 +49,7 @@ function read({ lines, strongLines }: ScreenView): InputArea {
 
 function asksToChoose(rows: readonly string[]): boolean {
   const frame = unwrapped(rows.filter(isFramed));
-  return CHOICE.test(frame) && !PICKER.test(frame);
+  return CHOICE.test(frame) && !frame.includes('Esc to close');
 }
 
 function isFooter(rows: readonly string[]): boolean {
