@@ -17,6 +17,12 @@ function questionTabs(): { tab: vscode.Tab; uri: vscode.Uri }[] {
 const tabsOf = ({ query }: vscode.Uri): vscode.Tab[] =>
   questionTabs().flatMap(({ tab, uri }) => (uri.query === query ? tab : []));
 
+/** A change that adds or removes a group is told only as one of the groups. */
+function onTabsChange(listener: () => void): Disposable {
+  const { tabGroups } = vscode.window;
+  return new Disposables(tabGroups.onDidChangeTabs(listener), tabGroups.onDidChangeTabGroups(listener));
+}
+
 async function close(uri: vscode.Uri): Promise<void> {
   if (tabsOf(uri).some(({ isDirty }) => isDirty)) await (await vscode.workspace.openTextDocument(uri)).save();
   const tabs = tabsOf(uri);
@@ -126,7 +132,7 @@ export class QuestionEditors implements Disposable {
       vscode.workspace.onDidChangeTextDocument((change) => {
         if (change.document === document) request.onType(questionIn(document));
       }),
-      vscode.window.tabGroups.onDidChangeTabs(() => {
+      onTabsChange(() => {
         const hasTab = tabsOf(uri).length > 0;
         if (hadTab && !hasTab) this.open.get(uri.query)?.finish('cancel');
         hadTab ||= hasTab;

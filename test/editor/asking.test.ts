@@ -92,7 +92,7 @@ describe('asking', () => {
     assert.ok(others.length > 500 && shipped.length > 10);
     // Keys that work only in our own box or editor take nothing from the user.
     const general = ours.filter(
-      ({ when }) => !/socraticShell\.asking|resourceScheme == socratic-shell-question/.test(when ?? ''),
+      ({ when }) => !/socraticShell\.asking|resourceScheme == 'socratic-shell-question'/.test(when ?? ''),
     );
     const clashes = others.filter(({ key }) =>
       general.some((own) => begins(own.key, key) || begins(key, own.key)),

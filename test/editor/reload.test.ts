@@ -127,4 +127,8 @@ describe('after a reload [slow]', () => {
     await window.quickInput.cancel();
     await shown;
   });
+
+  it('an agent that does not draw its screen again is listed with the remedy', async () => {
+    await view.waitFor(/^done \|.*(\n {2}.*)*\n {2}Screen not watched\n {2}Resize its terminal/m);
+  });
 });
