@@ -76,7 +76,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     catalog,
     catalog.onChange(() => sessions.refreshSoon()),
     view,
-    registerStatus({ sessions, history, otherWindows, terminals, view, picker, flow }),
+    registerStatus({ sessions, history, returning, otherWindows, terminals, view, picker, flow }),
     registerAskCommands({ flow, history, router }),
     registerStart(tools),
     registerSources({ flow, terminals, workspaceStorage: workspaceStorage(context) }),

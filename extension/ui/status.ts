@@ -5,6 +5,7 @@ import { Timer } from '../../bridge/common/base/time';
 import type { AskHistory, Stranded } from '../asks/history';
 import { Attention } from '../sessions/attention';
 import { onQueuePause } from '../sessions/paused-queues';
+import type { ReturningSessions } from '../window/returning-sessions';
 import { setting } from './editor';
 import { Gaze, isWanted, showNotice, showUnsentNotice } from './notices';
 import { registerSessionCommands, type SessionCommandParts } from './session-commands';
@@ -15,6 +16,7 @@ import { registerUnsentCommands } from './unsent-commands';
 
 export interface StatusParts extends Omit<SessionCommandParts, 'attention'> {
   readonly history: AskHistory;
+  readonly returning: ReturningSessions;
   readonly terminals: Terminals;
   readonly view: SessionsView;
 }
@@ -69,6 +71,9 @@ export function registerStatus(parts: StatusParts): Disposable {
       session.monitor.onPrompt((prompt) => {
         if (!prompt.includes(OPENING_WORDS)) gaze.noteTyping(session);
       }),
+    ),
+    parts.returning.onWait((back) =>
+      vscode.window.setStatusBarMessage('$(sync~spin) The ask waits for the sessions to come back', back),
     ),
     history.onStranded(showStranded),
     onQueuePause(sessions, (session, after) => {

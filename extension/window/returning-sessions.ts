@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { unlessFailing } from '../../bridge/common/base/errors';
-import type { Disposable } from '../../bridge/common/base/events';
+import { Emitter, type Disposable } from '../../bridge/common/base/events';
 import { systemClock, until } from '../../bridge/common/base/time';
 import { findAlive } from '../../bridge/common/platform/processes';
 import { openProcessTable } from '../../bridge/common/platform/system';
@@ -10,7 +10,7 @@ import type { Sessions } from '../sessions/sessions';
 
 /** What is not back this long after the window's start has gone elsewhere. */
 const RETURN_MS = 30_000;
-const PATIENCE = { withinMs: 8000, everyMs: 100 };
+const LOOK_MS = 100;
 
 const idsFormat = new StoredFormat(1, z.object({ ids: z.array(z.string()) }));
 
@@ -19,6 +19,9 @@ const idsFormat = new StoredFormat(1, z.object({ ids: z.array(z.string()) }));
  * has started. Until then, an ask would find no agent, or take the first for the only one.
  */
 export class ReturningSessions implements Disposable {
+  private readonly waiting = new Emitter<Promise<unknown>>();
+  /** An ask has begun to wait, until this promise settles. */
+  readonly onWait = this.waiting.event;
   private readonly expected: Set<string>;
   private readonly deadline: number;
   private readonly following: Disposable;
@@ -53,10 +56,13 @@ export class ReturningSessions implements Disposable {
     return this.awaited().length > 0;
   }
 
-  /** Resolves when all are back. Only the first ask waits for one that does not come. */
+  /** Resolves when all are back, or their time is up. */
   async waitFor(): Promise<void> {
-    await until(async () => !(await this.arePending()), { ...PATIENCE, clock: this.clock });
-    this.expected.clear();
+    if (!(await this.arePending())) return;
+    const patience = { withinMs: RETURN_MS, everyMs: LOOK_MS, clock: this.clock };
+    const back = until(async () => !(await this.arePending()), patience);
+    this.waiting.fire(back);
+    await back;
   }
 
   dispose(): void {

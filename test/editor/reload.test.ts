@@ -50,12 +50,11 @@ describe('after a reload [slow]', () => {
   after(() => endpoint?.close());
 
   async function startFromTheEditor() {
-    const agent = installFakeAgent(stage, 'claude');
+    const agent = installFakeAgent(stage, 'claude', { hooks: true });
     const ending = window.executeCommand('socraticShell.startSession');
     const terminal = await pickAgentAndFolder(window, 'Claude Code', 'shop');
     assert.equal(await ending, 'started');
     started = Object.assign(await agent.started(), { terminal });
-    await hooksOf(started).start();
     startedId = (await waitForStatus(started, 'idle')).id;
   }
 

@@ -94,19 +94,12 @@ describe('the sessions from before a reload', () => {
     assert.equal(await returning.arePending(), false);
   });
 
-  it('hold up only the first ask, for a few seconds, if one does not come', async () => {
+  it('hold asks up only for the first half minute, if one does not come', async () => {
     openWindow().add(await idOf(process.pid));
     const { returning, clock } = openWindow();
+    clock.tick(29_000);
     await returning.waitFor();
-    assert.equal(clock.elapsed(), 8000);
-    await returning.waitFor();
-    assert.equal(clock.elapsed(), 8000);
-  });
-
-  it('are not waited for long after the start', async () => {
-    openWindow().add(await idOf(process.pid));
-    const { returning, clock } = openWindow();
-    clock.tick(30_000);
+    assert.equal(clock.elapsed(), 30_000);
     assert.equal(await returning.arePending(), false);
   });
 });
