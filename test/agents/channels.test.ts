@@ -72,7 +72,7 @@ describe('the channels of real agents', function () {
   async function assertAllEnd(end: (pids: number[]) => unknown) {
     const pids = stage.pty.processes().map(({ pid }) => pid);
     await end(pids);
-    await waitFor('the agent and its children to end', () => !pids.some(isRunning), 10_000);
+    await waitFor('the agent and its children to end', () => !pids.some(isRunning));
   }
 
   for (const [id, plan] of Object.entries(PLAN_MODES)) {
@@ -96,7 +96,8 @@ describe('the channels of real agents', function () {
       assert.match(pty.screen, /my draft/);
 
       await pty.press([CTRL_U]);
-      await assertAllEnd(() => pty.press(['/exit', ENTER]));
+      await pty.until(() => !pty.screen.includes('my draft'));
+      await assertAllEnd(() => pty.submit('/exit'));
     });
 
     inFullRun(
@@ -135,7 +136,7 @@ describe('the channels of real agents', function () {
         stage.pty.screen,
         /(plugin|extension|hook|mod)\b.*(error|fail)|fail.*(plugin|extension)/i,
       );
-      await assertAllEnd(() => stage.pty.press(['/exit', ENTER]));
+      await assertAllEnd(() => stage.pty.submit('/exit'));
     });
   }
 
