@@ -8,7 +8,7 @@ import type { LeftToUser, Obstacle } from './plan';
 
 const PASTE_START = '\x1b[200~';
 const PASTE_END = '\x1b[201~';
-/** Gemini CLI takes an Enter that follows a paste more closely as part of the paste. */
+/** An agent can take an Enter that follows a paste more closely as part of the paste. */
 const ENTER_DELAY_MS = 50;
 /** How long an agent may take to draw a paste, on a busy machine. */
 const ECHO_PATIENCE_MS = 5000;
@@ -60,6 +60,7 @@ export class Typist {
   async pressEnter(): Promise<LeftToUser | undefined> {
     const { session } = this;
     const deadline = systemClock.elapsed() + ECHO_PATIENCE_MS;
+    const delay = session.definition?.screen?.enterDelayMs ?? ENTER_DELAY_MS;
     const whyNot = (): Obstacle | undefined =>
       this.showsPaste() && !['working', 'waiting'].includes(session.monitor.status.state)
         ? undefined
@@ -67,7 +68,7 @@ export class Typist {
     do {
       const astray = await this.awaitEcho(deadline);
       if (astray) return astray;
-      const [isReading] = await Promise.all([isReadingKeys(session), sleep(ENTER_DELAY_MS)]);
+      const [isReading] = await Promise.all([isReadingKeys(session), sleep(delay)]);
       const obstacle = isReading ? await this.write('\r', true, whyNot) : { kind: 'notReading' };
       if (!obstacle) return undefined;
       if (obstacle.kind !== 'settling' || session.monitor.status.state === 'waiting') break;

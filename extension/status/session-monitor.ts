@@ -20,7 +20,7 @@ import type { Verdict } from './verdict';
 /** A terminal's time of last output moves in steps of 8 s on Linux, so less silence than this proves nothing. */
 const SILENT_AFTER_MS = 10_000;
 const SILENCE_CHECK_MS = 1000;
-/** For this long, an agent that has shown nothing known is taken to be starting. */
+/** For this long, an agent that has shown nothing known, or has no paste mode yet, is taken to be starting. */
 const START_MS = 10_000;
 /** For this long, one whose box has gone is taken to be repainting, as after a resize. */
 const REPAINT_MS = 1500;
@@ -209,7 +209,7 @@ export class SessionMonitor {
     if (!reader) this.sight = { kind: 'noReader' };
     else if (why) this.sight = { kind: 'unwatched', why };
     else this.sight = view ? reader.read(view) : { kind: 'hidden' };
-    if (view && this.sight.kind !== 'other') this.boxDueUntil = 0;
+    if (view && this.sight.kind !== 'other' && this.screen.isInPasteMode !== false) this.boxDueUntil = 0;
     else if (view && before.kind !== 'other')
       this.boxDueUntil = Math.max(this.boxDueUntil, systemClock.elapsed() + REPAINT_MS);
     this.area.see(this.sight);

@@ -32,6 +32,8 @@ export interface ScreenReader {
   read(screen: ScreenView): InputArea;
   /** Matches what the box shows in place of one long paste, such as "[Pasted text #1 +5 lines]". */
   readonly foldedPaste: RegExp;
+  /** How long the box must have shown a paste before Enter submits it, where that is longer than usual. */
+  readonly enterDelayMs?: number;
   /** The key that makes the box on this screen take a paste, or nothing if it needs none. */
   keyBeforePaste?(screen: ScreenView): string;
 }

@@ -73,4 +73,9 @@ function cutShortAt(entry: string): CutShort | undefined {
   return /^(✕|ℹ +This request failed)/.test(entry) ? 'failed' : undefined;
 }
 
-export const screen: ScreenReader = { read, foldedPaste: /\[Pasted Text: \d+ (?:lines|chars)(?: #\d+)?\]/ };
+export const screen: ScreenReader = {
+  // It takes Enter for a line break until a timer and a further render have followed the paste.
+  enterDelayMs: 150,
+  read,
+  foldedPaste: /\[Pasted Text: \d+ (?:lines|chars)(?: #\d+)?\]/,
+};
