@@ -28,6 +28,7 @@ type Attempt = (typeof ATTEMPTS)[number];
 /** An agent that is starting can take this long to draw anything. */
 const START_MS = 20_000;
 const RETRY_MS = { first: 2000, longest: 300_000 };
+const RESTLESS_MS = 1000;
 const POLL_MS = 20;
 const AWAY_POLL_MS = 1000;
 
@@ -68,6 +69,8 @@ export interface RecoveryParts {
   watcher(): ScreenWatcher | undefined;
   /** `unwatched` has changed. */
   onChange(): void;
+  /** The agent has been drawing without a pause, as under a fast spinner. */
+  onRestless(): void;
 }
 
 /** Gets the screen of an agent whose output was not seen from the start: first the output, then a repaint. */
@@ -174,11 +177,14 @@ export class Recovery {
   /** Resolves at a moment when the agent has its seat and is not drawing. At a shell's prompt, marks would do harm. */
   private async rest(): Promise<void> {
     const { writes, occupant } = this.parts;
-    for (;;) {
+    for (const since = systemClock.elapsed(); ;) {
       const stamp = writes.stamp();
       await this.pause(REST_MS[writes.areReported ? 'reported' : 'unreported']);
       await writes.catchUp();
-      if (writes.stamp() !== stamp) continue;
+      if (writes.stamp() !== stamp) {
+        if (writes.areReported && systemClock.elapsed() - since > RESTLESS_MS) this.parts.onRestless();
+        continue;
+      }
       if (!(await occupant.hasSeat())) await this.pause(AWAY_POLL_MS);
       else if (writes.stamp() === stamp && !this.disposed) return;
     }

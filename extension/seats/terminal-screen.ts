@@ -55,6 +55,7 @@ export class TerminalScreen implements ScreenSource {
       ...{ device, writes, occupant, terminal },
       watcher: () => this.watcher,
       onChange: () => listener.onWatchChange(),
+      onRestless: () => listener.onHidden(),
     });
   }
 

@@ -207,7 +207,7 @@ export class SessionMonitor {
     const view = why || this.isHidden ? undefined : this.screen.view();
     const before = this.sight;
     if (!reader) this.sight = { kind: 'noReader' };
-    else if (why) this.sight = { kind: 'unwatched', why };
+    else if (why && !(why.kind === 'coming' && this.isHidden)) this.sight = { kind: 'unwatched', why };
     else this.sight = view ? reader.read(view) : { kind: 'hidden' };
     if (view && this.sight.kind !== 'other' && this.screen.isInPasteMode !== false) this.boxDueUntil = 0;
     else if (view && before.kind !== 'other')

@@ -36,6 +36,15 @@ describe('output that the editor holds back', () => {
     await becomes('idle');
   });
 
+  it('counts as work after a reload, when the screen cannot be had until it stops', async () => {
+    spinner = setInterval(() => writeFileSync(agent.terminal.device, '.'), 10);
+    await window.reload();
+    await window.waitForSession(agent.terminal, { status: 'working', sight: 'hidden' });
+    clearInterval(spinner);
+    await agent.uncover();
+    await window.waitForSession(agent.terminal, { status: 'idle', sight: 'empty' });
+  });
+
   describe('on a screen that is not known, where the title counts', () => {
     beforeEach(async () => {
       await agent.cover('Something new');
