@@ -21,7 +21,7 @@ const NUMBERED_LIST = '\n1. Yes\n2. No, and say why\n3. Maybe';
 /** A decomposed accent, which no paste keeps. */
 const EXACT_CODE = 'name="cafe\u0301"';
 const HOOK_DEADLINE_MS = 1000;
-const CLEAR_BOX = [control('c')];
+const clearBox = ({ habits }: User) => [habits.clearBox ?? control('c')];
 /** The agent is not ready yet, so the ask may be queued for a moment and may not wait for a channel. */
 const EARLY = { outcomes: ['submitted', 'held'], mayBeTyped: true } satisfies Parameters<
   User['askAndHear']
@@ -79,13 +79,13 @@ const intruded = (intrusion: Intrusion): Case => ({
     if (user.hasChannel) {
       await user.askAndHear({ keys });
       await user.shows(inBox);
-      await user.does(keys === '!' ? shellMode.leave : CLEAR_BOX);
+      await user.does(keys === '!' ? shellMode.leave : clearBox(user));
     } else {
       const endTap = await tapWrites(user.agent.terminal, intrusion);
       const asked = await user.ask({ outcomes: ['typed'] });
       await user.isTold(/Not sent yet/);
       assert.equal((await endTap()).length, 1, 'Enter was pressed.');
-      await user.does(CLEAR_BOX);
+      await user.does(clearBox(user));
       await user.agent.settled();
       if (inBox.test(await user.agent.terminal.screen())) await user.does(shellMode.leave);
       await eventually(async () => assert.doesNotMatch(await user.view.text(), /Not sent yet/), PATIENCE_MS);
@@ -261,7 +261,7 @@ const BEFORE_THE_RELOAD: Record<string, Case> = {
     async run(user) {
       await user.does([OWN_WORDS]);
       await user.shows(new RegExp(OWN_WORDS));
-      await askBeside(user, new RegExp(OWN_WORDS), CLEAR_BOX);
+      await askBeside(user, new RegExp(OWN_WORDS), clearBox(user));
       assertOwnWordsStayed(user);
     },
   },

@@ -30,6 +30,8 @@ export interface Habits {
   /** On the screen for the first seconds. */
   openingHint?: RegExp;
   clearCommand: string;
+  /** The key that empties its box, if not Ctrl+C. */
+  clearBox?: string;
   resumeArgs: string[];
   /** Gives the session a name that shows in the box's border. */
   renameCommand?: string;
@@ -107,11 +109,14 @@ const codex: Habits = {
 const gemini: Habits = {
   afterError: 'failed',
   clearCommand: '/clear',
+  // It quits at a second Ctrl+C within seconds, whatever came between.
+  clearBox: control('u'),
   resumeArgs: ['--resume', 'latest'],
   shellMode: { shows: /shell mode enabled/, leave: [ESCAPE] },
   serve: (command) => ({ tool: 'run_shell_command', input: { command, is_background: true } }),
   resumePicker: { open: '/resume', shows: /Chat Sessions/ },
-  historySearch: { open: [control('r')], shows: /\(r:\)/ },
+  // A long list pushes the search's own line off the screen.
+  historySearch: { open: [control('r')], shows: /\(r:\)|^ \(1\/\d+\)$/m },
   vim: '/vim',
   enterAsNewLine: {
     settings: {
