@@ -102,7 +102,7 @@ export function planFor(ask: Pick<Ask, 'origin' | 'question'>, urge: Urge, situa
 
   switch (sight.kind) {
     case 'empty':
-      if (situation.isStarting) return queue({ kind: 'notReading' });
+      if (situation.isBoxDue) return queue({ kind: 'notReading' });
       if (isUserTyping && !isUrged) return queue({ kind: 'userTyping' });
       if (never) return paste(never);
       return knowsForeground ? { way: 'type' } : paste('noForeground');

@@ -31,7 +31,7 @@ const CHANNEL = { isChannelReady: true };
 describe('how an ask goes', () => {
   for (const [sight, state, urge, expected, changes = {}] of [
     ['empty', 'idle', 'new', 'type'],
-    ['empty', 'idle', 'new', 'queue notReading', { isStarting: true }],
+    ['empty', 'idle', 'new', 'queue notReading', { isBoxDue: true }],
     ['empty', 'failed', 'new', 'type'],
     ['empty', 'idle', 'queued', 'queue userTyping', { isUserTyping: true }],
     ['empty', 'working', 'new', 'queue settling'],
