@@ -84,7 +84,7 @@ export class SessionMonitor {
     return this.session.definition?.signals;
   }
 
-  /** Whether a screen with no known look is likely to show the box in a moment. */
+  /** Whether a box that takes a paste is not there, and is likely to be in a moment. */
   get isBoxDue(): boolean {
     return systemClock.elapsed() < this.boxDueUntil;
   }
@@ -210,7 +210,7 @@ export class SessionMonitor {
     else if (why && !(why.kind === 'coming' && this.isHidden)) this.sight = { kind: 'unwatched', why };
     else this.sight = view ? reader.read(view) : { kind: 'hidden' };
     if (view && this.sight.kind !== 'other' && this.screen.isInPasteMode !== false) this.boxDueUntil = 0;
-    else if (view && before.kind !== 'other')
+    else if (this.sight.kind === 'other' && before.kind !== 'other')
       this.boxDueUntil = Math.max(this.boxDueUntil, systemClock.elapsed() + REPAINT_MS);
     this.area.see(this.sight);
     if (!why) {
