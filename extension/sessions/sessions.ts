@@ -250,6 +250,9 @@ export class Sessions {
       else {
         session.inForeground = !table.knowsForeground || isInForeground(agent);
         if (session.inForeground) occupied.add(seat);
+        // A child that was caught between fork and exec looks like a worker, and its PID soon names a stranger.
+        const workers = await Promise.all(session.family.slice(1).map((worker) => findAlive(table, worker)));
+        session.family = [agent, ...workers.filter((worker) => worker !== undefined)];
         session.observeProcessFolder(await table.workingFolder(session.workerPid));
       }
     }

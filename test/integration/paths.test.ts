@@ -41,6 +41,16 @@ describe('paths', () => {
     assert.equal(window.writes.length, 8);
   });
 
+  it("follows an agent's own folder again once a child that looked like its worker has gone", async () => {
+    const agent = await window.startAgent({ programName: 'claude', bridge: false });
+    editor.writeFiles({ 'twin/claude': 'process.chdir(__dirname); setInterval(() => {}, 1000);' });
+    const twin = await agent.spawn([process.execPath, editor.path('twin/claude')], { stdio: 'inherit' });
+    await agent.startBridge();
+    await window.waitForSession(agent.terminal, { cwd: editor.path('twin') });
+    process.kill(twin);
+    await window.waitForSession(agent.terminal, { cwd: agent.terminal.folder });
+  });
+
   it('opens the picker when the only agent is in another worktree, and sends an absolute path', async () => {
     const feature = await startIn('.worktrees/f');
     const asked = window.ask('Across checkouts?', { file: 'src/main.txt' });
