@@ -19,6 +19,8 @@ export interface Addressee {
   readonly agentName: string;
   readonly definition?: AgentDefinition;
   readonly process: AgentProcess;
+  /** The innermost of the agent's processes, which reads the keys. */
+  readonly workerPid: number;
   readonly folder: string;
   readonly storage: string;
   readonly isConnected: boolean;

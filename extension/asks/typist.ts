@@ -1,6 +1,7 @@
 import type { Catalog } from '../../bridge/common/agents/catalog';
 import { showsOnly } from '../../bridge/common/agents/screen';
 import { sleep, systemClock, until } from '../../bridge/common/base/time';
+import { openProcessTable } from '../../bridge/common/platform/system';
 import { NotWritten } from '../seats/seat';
 import type { Sight } from '../status/area-signals';
 import { isReadingKeys, whoElseHasTerminal, type Addressee } from './checks';
@@ -14,6 +15,8 @@ const ENTER_DELAY_MS = 50;
 const ECHO_PATIENCE_MS = 5000;
 /** How long it may show a part of one. */
 const PART_PATIENCE_MS = 400;
+/** One that computes for longer is not waited for. */
+const COMPUTING_PATIENCE_MS = 2000;
 const LOOK_MS = 10;
 /** The user is still typing for this long after their last change to the box. */
 export const TYPING_PAUSE_MS = 1500;
@@ -69,6 +72,9 @@ export class Typist {
       const astray = await this.awaitEcho(deadline);
       if (astray) return astray;
       const [isReading] = await Promise.all([isReadingKeys(session), sleep(delay)]);
+      // An agent that is busy may have a key of the user's that it has not drawn yet.
+      const isCaughtUp = (): boolean => !openProcessTable().isComputing?.(session.workerPid);
+      await until(isCaughtUp, { withinMs: COMPUTING_PATIENCE_MS, everyMs: ENTER_DELAY_MS });
       const obstacle = isReading ? await this.write('\r', true, whyNot) : { kind: 'notReading' };
       if (!obstacle) return undefined;
       if (obstacle.kind !== 'settling' || session.monitor.status.state === 'waiting') break;

@@ -116,6 +116,15 @@ describe('typing an ask', () => {
     });
   }
 
+  it('presses no Enter while a busy agent has yet to draw a key of the user', async () => {
+    await start({ lagMs: 800 });
+    window.afterNextWrite(agent.terminal, async () => {
+      await agent.terminal.waitForText(/Why\?/);
+      agent.terminal.type('n');
+    });
+    await assertLeft(window.ask('Why?'), 'joinedByKeys');
+  });
+
   it('gives the ask back when a picker has swallowed the paste', async () => {
     await start();
     window.prependOnceListener('write', () => agent.terminal.type(CTRL_R));

@@ -83,6 +83,7 @@ export function openProcTable(): ProcessTable {
     executable: (pid) => Promise.resolve(fileBehind(`${pid}/exe`)),
     workingFolder: (pid) => Promise.resolve(fileBehind(`${pid}/cwd`)),
     standardInput: (pid) => Promise.resolve(followProc(`${pid}/fd/0`)),
+    isComputing: (pid) => /\) R [^)]*$/.test(readProc(`${pid}/stat`) ?? ''),
     environment(pid) {
       const pairs = [...(readProc(`${pid}/environ`) ?? '').matchAll(/([^=\0]+)=([^\0]*)/g)];
       const variables = pairs.map(([, name = '', value]) => [name, value] as const);

@@ -25,6 +25,8 @@ export interface FakeAgentOptions {
   hooks?: boolean;
   /** True: a prompt begins a turn though it has no hooks. */
   turns?: boolean;
+  /** How long it computes after it has drawn a paste, and reads no key. */
+  lagMs?: number;
   /** True: Enter adds a line to its box, and Ctrl+S submits. */
   entersNewLine?: boolean;
   /** True: it ends each turn at once. */

@@ -135,6 +135,8 @@ function readTerminal() {
     // These come last, so that a test that has seen the input finds it drawn.
     if (config.record) appendFileSync(config.record, chunk);
     report('input', { text: chunk, at });
+    const lagEnd = performance.now() + (inputs.some((input) => 'paste' in input) ? (config.lagMs ?? 0) : 0);
+    while (performance.now() < lagEnd);
   });
 }
 
