@@ -92,7 +92,8 @@ export function planFor(ask: Pick<Ask, 'origin' | 'question'>, urge: Urge, situa
     const hasBox =
       sight.kind === 'busy' ? sight.text !== undefined : ['hidden', 'empty', 'draft'].includes(sight.kind);
     const mayPaste = hasBox || (urge === 'anyway' && sight.kind !== 'shell');
-    return joins && mayPaste ? paste(joins) : queue({ kind: 'working' });
+    // A hook can end a turn before the screen has.
+    return joins && mayPaste ? paste(joins) : queue({ kind: isBusy ? 'working' : 'settling' });
   }
 
   const isReportedAtRest = source !== 'model' && (state === 'idle' || state === 'failed');

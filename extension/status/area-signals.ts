@@ -29,6 +29,8 @@ export interface AreaListener {
 /** Turns sights of the input area into signals. Work and dialogs count at once, and rest once it has lasted. */
 export class AreaSignals {
   private reading?: Reading;
+  /** Until then, a spinner that appears is from the turn that a hook has just ended. */
+  private lagEndsAt = 0;
   private readonly timer: Timer;
 
   constructor(
@@ -50,7 +52,9 @@ export class AreaSignals {
   /** A hook has told of the state. The screen has its say again once it has had time to follow. */
   noteHook(): void {
     if (!this.reading) return;
-    if (this.isInReportedTurn) this.timer.start(HOOK_LEAD_MS, () => this.say());
+    this.lagEndsAt = this.isInReportedTurn ? 0 : this.clock.elapsed() + HOOK_LEAD_MS;
+    if (this.isInReportedTurn || this.reading.state === 'working')
+      this.timer.start(HOOK_LEAD_MS, () => this.say());
     else if (this.timer.isRunning) this.say();
   }
 
@@ -94,7 +98,8 @@ export class AreaSignals {
   }
 
   private waitFor(reading: Reading | undefined): number {
-    if (!reading || reading.state === 'working' || reading.state === 'waiting') return 0;
+    if (!reading || reading.state === 'waiting') return 0;
+    if (reading.state === 'working') return Math.max(0, this.lagEndsAt - this.clock.elapsed());
     const { hook, area, turnEnd } = this.status.evidence;
     // Half a frame reads as no known look.
     if (reading.state === undefined) return area ? REST_MS : 0;

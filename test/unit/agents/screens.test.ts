@@ -28,6 +28,7 @@ describe('screens that no tour records', () => {
   const box = (marker: string) => [rule, marker, rule];
   const dialog = [rule, ' Do you want to proceed?', ' ❯ 1. Yes', '   2. No', '', ' Esc to cancel'];
   const picker = [rule, ' Search prompts', '', '   No history yet', '', ' Esc to cancel'];
+  const underStatus = (status: string) => [status, '▄'.repeat(40), ' >   Type your message', '▀'.repeat(40)];
   const cases: [id: string, name: string, rows: string[], expected: InputArea][] = [
     [
       'claude',
@@ -40,6 +41,13 @@ describe('screens that no tour records', () => {
       'a shell under the box that it left',
       [...box('›'), '  ? for shortcuts', '$'],
       { kind: 'other' },
+    ],
+    ['gemini', 'its row of hooks after a turn', underStatus('? for shortcutsks: test -x'), { kind: 'empty' }],
+    [
+      'gemini',
+      'the same with a spinner under the hint',
+      underStatus('? for shortcutsoks: test -x'),
+      { kind: 'busy', text: '' },
     ],
     ['claude', 'a picker', picker, { kind: 'other' }],
     ['codex', 'a picker', picker, { kind: 'other' }],

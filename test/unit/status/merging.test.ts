@@ -187,6 +187,7 @@ describe("a session's status", () => {
       hook('idle/normal');
       assert.equal(status.state, 'idle');
       area.see({ kind: 'busy' });
+      assert.equal(stateAfter(REST_MS), 'idle', 'A late spinner is no new turn.');
       area.see({ kind: 'empty' });
       assert.deepEqual([status.state, status.verdict.cutShort], ['idle', undefined]);
     });

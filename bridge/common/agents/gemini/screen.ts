@@ -11,8 +11,11 @@ const PLACEHOLDER = /^ . {3}(Type your (message|shell command)|Press '(Esc|i)' f
 /** Between the divider and the marker are the mode, which may wrap, and the box's edge. */
 const MOST_ROWS_TO_DIVIDER = 6;
 const [STATUS_ROWS, FOOTER_ROWS] = [2, 2];
-/** A long status runs under the hint about shortcuts, which then hides the spinner. */
-const SPINNER = /^ ?[\u2800-\u28ff] |\(esc to cancel|for shortcuts\S/;
+/**
+ * A long status runs under the hint about shortcuts, which then hides the spinner. "Executing Hooks: " stays for
+ * 3 s after a turn, and with no spinner before it the hint covers one letter more.
+ */
+const SPINNER = /^ ?[\u2800-\u28ff] |\(esc to cancel|for shortcuts(?!ks?: )\S/;
 const CHOICE = /● \d+\. |\d\. No, suggest|Enter to (submit|select ·)|authentication method/;
 
 const isFramed = (line: string): boolean => /^ ?[│╰]/.test(line);

@@ -196,7 +196,8 @@ const BEFORE_THE_RELOAD: Record<string, Case> = {
   },
   'an interrupt pauses the queue, but not a new ask': {
     async run(user) {
-      user.model.trickle('One more line.\n\n');
+      // Gemini CLI takes the same line again and again for a loop, and asks what to do.
+      user.model.trickle('One more line, number #.\n\n');
       await user.arrival(await user.ask());
       await user.shows(/One more line/);
       const paused = await user.ask({ outcomes: ['held'] });
@@ -225,6 +226,8 @@ const BEFORE_THE_RELOAD: Record<string, Case> = {
       await scrollUp(user.agent.terminal, /Row 59\./);
       await user.askAndHear({ isScrolled: true });
       await user.window.executeCommand('workbench.action.terminal.scrollToBottom');
+      // An agent's own scroller stays where it is, and would hide the answers of the cases that follow.
+      user.isReusable = /Answer \d+\./.test(await user.agent.terminal.screen());
     },
   },
   'after a resize of the panel and the side bar': {
