@@ -33,23 +33,26 @@ function assertOwnWordsStayed(user: User) {
 }
 
 /** The turn of an ask that is queued until `free` has run. */
-function releasedBy(user: User, asked: Asked, free: () => unknown) {
-  return user.turn(async () => {
-    await free();
-    return asked;
-  });
+function releasedBy(user: User, asked: Asked, free: () => unknown, mayBeTyped = false) {
+  return user.turn(
+    async () => {
+      await free();
+      return asked;
+    },
+    { mayBeTyped },
+  );
 }
 
 /** A channel does not use the box. Without one, the ask waits until the user has put the box right. */
-async function askBeside(user: User, inBox: RegExp, putRight: string[]) {
-  if (user.hasChannel) {
+async function askBeside(user: User, inBox: RegExp, putRight: string[], passes = user.hasChannel) {
+  if (passes) {
     await user.askAndHear();
     await user.shows(inBox);
     await user.does(putRight);
   } else {
     const asked = await user.queue();
     await user.shows(inBox);
-    await releasedBy(user, asked, () => user.does(putRight));
+    await releasedBy(user, asked, () => user.does(putRight), true);
   }
   await user.showsNo(inBox);
 }
@@ -76,7 +79,15 @@ const intruded = (intrusion: Intrusion): Case => ({
     const keys = (intrusion.before ?? intrusion.after)!;
     const { shellMode } = user.habits;
     const inBox = keys === '!' ? shellMode.shows : new RegExp(keys);
-    if (user.hasChannel) {
+    if (user.hasChannel && keys === '!' && user.habits.channelNeedsBox) {
+      // Whichever comes first, the ask goes by the time that the user has left shell mode.
+      await user.turn(async () => {
+        const made = await user.ask({ ...EARLY, keys });
+        await user.shows(inBox);
+        await user.does(shellMode.leave);
+        return made;
+      }, EARLY);
+    } else if (user.hasChannel) {
       await user.askAndHear({ keys });
       await user.shows(inBox);
       await user.does(keys === '!' ? shellMode.leave : clearBox(user));
@@ -273,7 +284,7 @@ const BEFORE_THE_RELOAD: Record<string, Case> = {
       const { shows, leave } = user.habits.shellMode;
       await user.does(['!']);
       await user.shows(shows);
-      await askBeside(user, shows, leave);
+      await askBeside(user, shows, leave, user.hasChannel && !user.habits.channelNeedsBox);
     },
   },
   'a ! typed as the ask goes': intruded({ before: '!' }),
@@ -364,6 +375,8 @@ const AFTER_THE_RELOAD: Record<string, Case> = {
       await user.showsNo(shows);
       await user.agent.ready();
       await user.sees('idle');
+      // The conversation now runs in another process.
+      user.isChannelLost = true;
       await queueBehindDialog(user);
     },
   },
@@ -391,10 +404,11 @@ const AFTER_THE_RELOAD: Record<string, Case> = {
     async run(user) {
       await user.launch(user.habits.suggestions);
       await user.askAndHear();
-      const finish = await user.beginTurn();
-      user.model.script({ text: 'run the tests' });
-      finish();
+      // Only the user's own prompt is followed by a suggestion.
+      user.model.script({ text: 'Done.' }, { text: 'run the tests' });
+      await user.does('What next?');
       await user.shows(/❯.run the tests/);
+      await user.sees('idle');
       await user.askAndHear();
     },
   },

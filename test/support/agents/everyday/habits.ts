@@ -42,6 +42,8 @@ export interface Habits {
   transcript?: Cover;
   historySearch?: Cover;
   agentsView?: Cover;
+  /** Its channel reads the mode and model from the box, which shell mode does not show. */
+  channelNeedsBox?: boolean;
   /** It is switched on by a launch or by a command. */
   vim?: Launch | string;
   suggestions?: Launch;
@@ -131,6 +133,7 @@ const gemini: Habits = {
 };
 
 const opencode: Habits = {
+  channelNeedsBox: true,
   hasChannel: true,
   afterError: 'failed',
   clearCommand: '/new',

@@ -59,6 +59,8 @@ export class User {
   /** The extension host that was there when the run was last asked or started. */
   lastHost = 0;
   hasTrustedHooks: boolean;
+  /** The run has come to a state in which its channel turns every prompt down. */
+  isChannelLost = false;
 
   constructor(
     readonly agents: RealAgents,
@@ -87,13 +89,14 @@ export class User {
   }
 
   get hasChannel() {
-    return this.isConnected && this.habits.hasChannel === true;
+    return this.isConnected && this.habits.hasChannel === true && !this.isChannelLost;
   }
 
   /** Starts the agent, and does not wait for it. */
   async spawn(launch?: Launch) {
     await this.runs.start(launch);
     this.isReusable = launch === undefined;
+    this.isChannelLost = false;
     this.lastHost = this.window.extensionHostPid;
   }
 
