@@ -90,6 +90,8 @@ export class Typist {
       const { kind } = monitor.sight;
       if (this.showsPaste()) return 'shown';
       if (kind === 'shell') return 'inShellMode';
+      // A starting agent can hide its box again, as Gemini CLI does while it resumes a conversation.
+      if (kind === 'other' && monitor.status.lastWork === 0) return false;
       if (kind === 'dialog' || kind === 'busy' || kind === 'unwatched') return 'covered';
       if (kind === 'empty' || !monitor.screen.isCurrent) return false;
       oddSince ??= systemClock.elapsed();

@@ -125,6 +125,15 @@ describe('typing an ask', () => {
     await assertLeft(window.ask('Why?'), 'joinedByKeys');
   });
 
+  it('submits when a starting agent hides its box for a while after the paste', async () => {
+    await start();
+    afterPaste(() => agent.cover('Resuming'));
+    const asked = window.ask('Why?');
+    await shows({ status: 'quiet' });
+    await agent.uncover();
+    assert.equal((await asked).outcome, 'submitted');
+  });
+
   it('gives the ask back when a picker has swallowed the paste', async () => {
     await start();
     window.prependOnceListener('write', () => agent.terminal.type(CTRL_R));
