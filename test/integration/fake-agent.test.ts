@@ -48,13 +48,12 @@ describe('the fake agent, on which the other tests rest', () => {
   it('answers an ask by itself when it is not steered, as in the demo', async () => {
     const [shellPath, program] = editor.prepareAgent().argv;
     const terminal = await window.createTerminal({ shellPath, shellArgs: [program] });
-    const { id } = await window.waitForSession(terminal, { agent: 'demo-agent', status: 'idle' });
+    const { id } = await window.waitForSession(terminal, { agent: 'claude', sight: 'empty' });
     const { outcome } = await window.ask('Why?', {
       sessionId: id,
       excerpts: [{ source: 'Untitled-1', text: 'a\tb', onDisk: false }],
     });
-    assert.equal(outcome, 'typed');
-    terminal.type('\r');
-    await terminal.waitForText(/I am no AI[^]*Why\?[^]*returned:\na {4}b/);
+    assert.equal(outcome, 'submitted');
+    await terminal.waitForText(/I am no AI[^]*Why\?[^]*returned:\n *a {4}b/);
   });
 });
