@@ -147,6 +147,8 @@ export class HandedAsks {
     const lookAgain = (): void => this.timer.startUnlessRunning(1000, () => this.review());
     const isEmpty = sight.kind === 'empty' || (sight.kind === 'busy' && sight.text === '');
     const isInTurn = sight.kind === 'busy' || sight.kind === 'hidden' || sight.kind === 'dialog';
+    // While the screen is out of sight, the user may see the paste and send it.
+    if (!isEmpty) tracked.wasShown ||= 'text' in sight || ['shell', 'unwatched'].includes(sight.kind);
     if (tracked.isEnterPressed && (isEmpty || (isInTurn && !tracked.why))) this.confirm(tracked);
     else if (!tracked.why || tracked.why === 'unconfirmed') return;
     else if (sight.kind === 'noReader') {
@@ -159,7 +161,7 @@ export class HandedAsks {
       if (isInTurn && !status.evidence.prompt) this.confirm(tracked);
       else if (now - tracked.leftBoxAt < TURN_FOLLOWS_MS) lookAgain();
       else this.giveUp(tracked);
-    } else if (!isEmpty) tracked.wasShown ||= 'text' in sight || sight.kind === 'shell';
+    } else if (!isEmpty) return;
     else if (!tracked.wasShown && now - tracked.at < SHOWING_MS) lookAgain();
     else if (!tracked.wasShown && !status.evidence.prompt && tracked.why !== 'covered') this.giveUp(tracked);
     else {
@@ -178,7 +180,7 @@ export class HandedAsks {
     else
       history.strand(
         ask,
-        `The paste did not reach the input box of ${this.session.agentName}.`,
+        `The paste was not seen to reach the input box of ${this.session.agentName}.`,
         this.session,
       );
   }

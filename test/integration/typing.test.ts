@@ -140,8 +140,25 @@ describe('typing an ask', () => {
     await assertLeft(window.ask('Why?'), 'covered');
     const stranded = once(window, 'stranded');
     await agent.press(ESCAPE);
-    assert.match((await stranded)[0].reason, /did not reach the input box/);
+    assert.match((await stranded)[0].reason, /not seen to reach the input box/);
     assert.deepEqual(await marks(), []);
+  });
+
+  it('does not call an ask lost that the user has sent while its screen was out of sight', async () => {
+    await start();
+    afterPaste(async () => {
+      process.kill(-agent.pid, 'SIGTSTP');
+      await agent.terminal.atPrompt();
+    });
+    await assertLeft(window.ask('Why?'), 'covered');
+    await shows({ sight: 'unwatched' });
+    const release = window.holdBack(agent.terminal);
+    const resumed = once(agent, 'resumed');
+    agent.terminal.run('fg');
+    await resumed;
+    await agent.press('\r');
+    release();
+    await submitted();
   });
 
   it('marks an ask that Enter has not sent, also after a reload, until the user sends it', async () => {
