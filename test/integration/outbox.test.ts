@@ -77,7 +77,7 @@ describe('the outbox', () => {
         await agent.endTurn();
         await window.start();
         await submission('Keep?');
-        await shows({ status: 'working' });
+        await shows({ status: 'working', sight: 'busy' });
         assert.deepEqual(await queue(), ['Last? working']);
 
         const stranded = once(window, 'stranded');

@@ -1,5 +1,6 @@
 import type { Locator } from 'playwright-core';
 import type { EditorWindow } from './editor-window';
+import { eventually } from './wait';
 
 /** The timers that a change passes on its way to a tree: the Sessions view's, then the extension host's. */
 const REDRAW_TIMERS_MS = [50, 200];
@@ -26,6 +27,11 @@ export async function whenTreeRests(window: EditorWindow, row: Locator) {
 
 /** Clicks one of the buttons that a row shows under the pointer. */
 export async function clickRowButton(window: EditorWindow, row: Locator, name: string | RegExp) {
-  await (await whenTreeRests(window, row)).hover();
-  await row.getByRole('button', { name }).click();
+  const button = row.getByRole('button', { name });
+  // Another session's change can redraw the row, which hides its buttons until the pointer moves again.
+  await eventually(async () => {
+    await (await whenTreeRests(window, row)).hover();
+    await button.hover({ timeout: 2000 });
+  });
+  await button.click();
 }
