@@ -78,7 +78,11 @@ export class Delivery {
       const obstacle = await whoElseHasTerminal(session, this.options.catalog());
       if (obstacle && session.monitor.sight.kind !== 'busy') return queued(obstacle);
     }
-    if (plan.way === 'queue') return queued(plan.obstacle);
+    if (plan.way === 'queue') {
+      // After a quick turn, the screen can still show the last ask in the box.
+      const isSeenOnly = ['draft', 'shellMode', 'otherScreen'].includes(plan.obstacle.kind);
+      return queued(isSeenOnly && !session.monitor.screen.isCurrent ? { kind: 'settling' } : plan.obstacle);
+    }
     if (!isQuiet) return queued({ kind: 'settling' });
     return plan.way === 'channel' ? this.throughChannel(request) : this.byTyping(request, plan);
   }

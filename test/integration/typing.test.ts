@@ -81,6 +81,19 @@ describe('typing an ask', () => {
     });
   }
 
+  it('does not queue behind a draft that only a late screen still shows', async () => {
+    await start({ hooks: true });
+    await agent.press('a draft');
+    await shows({ sight: 'draft' });
+    const release = window.holdBack(agent.terminal);
+    await agent.press(CTRL_C);
+    const asked = window.ask('Why?');
+    await window.waitForLog(/An ask from/);
+    await window.sessions();
+    release();
+    assert.equal((await asked).outcome, 'submitted');
+  });
+
   it('pastes anyway into a look that it does not know, when the user says so', async () => {
     await start();
     await agent.cover('A box of a later release: _');
