@@ -80,8 +80,11 @@ export class AreaSignals {
         return { state: 'waiting' };
       case 'busy':
         return { state: 'working' };
-      case 'hidden':
-        return this.status.evidence.hook?.state === 'idle' ? {} : { state: 'working' };
+      case 'hidden': {
+        // An agent can go on drawing after its turn, and its title and progress are held back with the rest.
+        const { hook } = this.status.evidence;
+        return { state: hook?.state === 'idle' && !hook.unsure ? 'idle' : 'working' };
+      }
       case 'empty':
       case 'draft':
         return sight.cutShort === 'failed' ? { state: 'failed' } : { state: 'idle', ending: sight.cutShort };

@@ -65,11 +65,11 @@ describe('what a summarising model is given', function () {
       const reader = new ConversationReader({ status, signals, screen });
       const reports = () => calls().flatMap(({ name, payload }) => signals.readHook(name, payload) ?? []);
       const turns = () => reports().filter(({ ending }) => ending === 'normal').length;
+      let heard = 0;
       async function read() {
-        for (const [index, report] of reports().entries()) {
+        for (const report of reports().slice(heard)) {
           if (report.transcript) status.noteTranscript(report.transcript);
-          status.push(signalOf('hook', index + 1, report));
-          status.merge();
+          status.hear(signalOf('hook', ++heard, report));
         }
         return (await reader.read()).messages.map(({ role, text }) => ({ role, text: text.trim() }));
       }
