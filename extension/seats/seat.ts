@@ -53,7 +53,8 @@ export interface Seat {
   isInFront(): boolean;
   /**
    * Only Typist calls this. `isSafe` runs as the last step before the text goes; if it gives false, so does this,
-   * and nothing is written. Throws NotWritten if the text surely did not go. After any other error, it may have.
+   * and nothing is written. After any error, the text did not go. When that is not known, it gives true,
+   * and the screen has to tell.
    */
   write(text: string, isSafe: () => Promise<boolean>): Promise<boolean>;
   focus(): Promise<void> | void;

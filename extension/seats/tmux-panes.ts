@@ -68,7 +68,11 @@ function seatOfPane(pane: KnownPane, viewers: readonly Viewer[], around: PaneSur
     async write(text, isSafe) {
       const write = await openPane(server, pane);
       if (!(await isSafe())) return false;
-      if (await write(text)) return true;
+      const mayHaveGone = await write(text).catch((error: unknown) => {
+        around.log.warn(`tmux did not say whether pane ${label} took the text. ${messageOf(error)}`);
+        return true;
+      });
+      if (mayHaveGone) return true;
       throw new NotWritten('Its tmux pane has closed or is stuck in a mode, or its input is switched off.');
     },
     focus: () => focus().catch(warn),

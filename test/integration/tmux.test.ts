@@ -99,6 +99,14 @@ describe('agents under a multiplexer', () => {
     assert.doesNotMatch(tmux().run('capture-pane', '-p'), /Asleep/);
   });
 
+  it('goes by the screen when tmux ends a paste with an error', async () => {
+    const agent = await startInPane(['new-session', '-s', 'work'], 'api', WITHOUT_BRIDGE);
+    await window.waitForSession(await attach(window, 'mux'), { sight: 'empty' });
+    tmux().run('set-hook', '-g', 'after-paste-buffer', 'select-pane -t no-such-pane');
+    await window.askAndReceive(agent, 'Despite the hook');
+    await window.waitForLog(/tmux did not say/);
+  });
+
   it('follows a re-attach from another window, and stays listed when detached and after a reload', async () => {
     const orders = editor.path('shop/api/orders.txt');
     const agent = await startInPane(['new-session', '-s', 'work'], 'api');
