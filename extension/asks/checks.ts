@@ -35,6 +35,10 @@ export interface Addressee {
   toString(): string;
 }
 
+export function requireOwned(session: Addressee): void {
+  if (!session.isOwned()) throw new Error(`${session.agentName} is no longer in this window.`);
+}
+
 /** Whether the agent's terminal hands it each key. What a starting agent leaves unread would go to the shell. */
 export async function isReadingKeys({ process, monitor }: Addressee): Promise<boolean> {
   const device = process.root.terminal?.device;

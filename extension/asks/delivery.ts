@@ -4,10 +4,10 @@ import { until } from '../../bridge/common/base/time';
 import { openProcessTable } from '../../bridge/common/platform/system';
 import { Attachments } from '../../bridge/common/store/attachments';
 import { newStamp, type Ask, type AskOutline } from './ask';
-import { whoElseHasTerminal, type Addressee } from './checks';
+import { requireOwned, whoElseHasTerminal, type Addressee } from './checks';
 import { compose, recipientIn, type Message } from './compose';
 import type { Handed, HandedAsks } from './handed-asks';
-import { planFor, showsRest, type LeftToUser, type Obstacle, type Plan, type Urge } from './plan';
+import { isSeenOnly, planFor, showsRest, type LeftToUser, type Obstacle, type Plan, type Urge } from './plan';
 import { Typist } from './typist';
 
 /** How long an agent may take to show that it has a prompt. After that the ask is marked, and still followed. */
@@ -80,8 +80,8 @@ export class Delivery {
     }
     if (plan.way === 'queue') {
       // After a quick turn, the screen can still show the last ask in the box.
-      const isSeenOnly = ['draft', 'shellMode', 'otherScreen'].includes(plan.obstacle.kind);
-      return queued(isSeenOnly && !session.monitor.screen.isCurrent ? { kind: 'settling' } : plan.obstacle);
+      const isStale = isSeenOnly(plan.obstacle) && !session.monitor.screen.isCurrent;
+      return queued(isStale ? { kind: 'settling' } : plan.obstacle);
     }
     if (!isQuiet) return queued({ kind: 'settling' });
     return plan.way === 'channel' ? this.throughChannel(request) : this.byTyping(request, plan);
@@ -90,7 +90,7 @@ export class Delivery {
   private async throughChannel(request: DeliveryRequest): Promise<Delivered> {
     const { session, handed } = this;
     const { ask, claim } = request;
-    if (!session.isOwned()) throw new Error(`${session.agentName} is no longer in this window.`);
+    requireOwned(session);
     const message = this.compose(ask);
     if (!claim()) return queued({ kind: 'beingEdited' });
     const sent = this.begin(ask, message, 'unconfirmed');

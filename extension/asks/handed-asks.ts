@@ -5,6 +5,8 @@ import { Disposables } from '../../bridge/common/base/events';
 import { listFolder, takeFile } from '../../bridge/common/base/files';
 import { systemClock, Timer } from '../../bridge/common/base/time';
 import { StoredFormat } from '../../bridge/common/store/formats';
+import type { Sight } from '../status/area-signals';
+import { lastSequence } from '../status/evidence';
 import { askSchema, outlineOf, type Ask, type AskOutline } from './ask';
 import type { Addressee } from './checks';
 import { Confirmations } from './confirmations';
@@ -20,6 +22,8 @@ const markFormat = new StoredFormat(
 const SHOWING_MS = 5000;
 /** A box that was emptied by Enter is followed by a turn within this time. Otherwise it was cleared. */
 const TURN_FOLLOWS_MS = 3000;
+/** A screen that changes this soon after a paste only echoes it. */
+const ECHO_MS = 1000;
 const CLEARED = 'It left the agent’s box, and was not seen to start a turn.';
 
 /** An ask that has left the queue for the agent's box or channel, and has not been seen to start a turn. */
@@ -33,9 +37,15 @@ export interface Handed {
 
 interface Tracked extends Handed {
   readonly at: number;
+  /** Of the status's last signal before it went. */
+  readonly sequence: number;
   wasShown: boolean;
   leftBoxAt?: number;
 }
+
+const showsEmptyBox = (sight: Sight): boolean =>
+  sight.kind === 'empty' || (sight.kind === 'busy' && sight.text === '');
+const showsTurn = ({ kind }: Sight): boolean => ['busy', 'hidden', 'dialog'].includes(kind);
 
 /** Follows one session's handed asks until the agent takes them or they leave its box. Marks outlive a reload. */
 export class HandedAsks {
@@ -97,7 +107,7 @@ export class HandedAsks {
     if (!found) return undefined;
     this.tracked.delete(found);
     this.confirmations.forget(id);
-    const ask = markFormat.read(this.fileOf(id))?.ask;
+    const ask = this.get(id);
     const isTaken = takeFile(this.fileOf(id));
     if (found.why) this.onChange();
     return isTaken ? ask : undefined;
@@ -124,6 +134,7 @@ export class HandedAsks {
       isSubmitted: false,
       wasShown: false,
       at,
+      sequence: lastSequence(Object.values(this.session.monitor.status.evidence)),
     };
     this.tracked.add(tracked);
     this.confirmations.expect(ask.id, message, () => this.confirm(tracked, true));
@@ -142,33 +153,49 @@ export class HandedAsks {
   }
 
   private follow(tracked: Tracked): void {
-    const { sight, status } = this.session.monitor;
-    const now = systemClock.elapsed();
-    const lookAgain = (): void => this.timer.startUnlessRunning(1000, () => this.review());
-    const isEmpty = sight.kind === 'empty' || (sight.kind === 'busy' && sight.text === '');
-    const isInTurn = sight.kind === 'busy' || sight.kind === 'hidden' || sight.kind === 'dialog';
+    const { sight } = this.session.monitor;
+    const isEmpty = showsEmptyBox(sight);
     // While the screen is out of sight, the user may see the paste and send it.
     if (!isEmpty) tracked.wasShown ||= 'text' in sight || ['shell', 'unwatched'].includes(sight.kind);
-    if (tracked.isEnterPressed && (isEmpty || (isInTurn && !tracked.why))) this.confirm(tracked);
+    if (tracked.isEnterPressed && (isEmpty || (showsTurn(sight) && !tracked.why))) this.confirm(tracked);
     else if (!tracked.why || tracked.why === 'unconfirmed') return;
-    else if (sight.kind === 'noReader') {
-      // Its box cannot be seen, so the first sign of life after the paste's own echo is taken for the user's Enter.
-      const { wakening, screen, model } = status.evidence;
-      const signs = [wakening, model, screen?.screen === 'animated' ? screen : undefined];
-      const pastedAt = Date.now() - (now - tracked.at);
-      if (signs.some((sign) => sign && sign.at > pastedAt + 1000)) this.drop(tracked.outline.id);
-    } else if (tracked.leftBoxAt !== undefined) {
-      if (isInTurn && !status.evidence.prompt) this.confirm(tracked);
-      else if (now - tracked.leftBoxAt < TURN_FOLLOWS_MS) lookAgain();
-      else this.giveUp(tracked);
-    } else if (!isEmpty) return;
-    else if (!tracked.wasShown && now - tracked.at < SHOWING_MS) lookAgain();
-    else if (!tracked.wasShown && !status.evidence.prompt && tracked.why !== 'covered') this.giveUp(tracked);
+    else if (sight.kind === 'noReader') this.followUnseen(tracked);
+    else if (tracked.leftBoxAt !== undefined) this.awaitTurn(tracked, tracked.leftBoxAt);
+    else if (isEmpty) this.noteEmptyBox(tracked);
+  }
+
+  /** With no box to see, the first sign of life after the paste's own echo is taken for the user's Enter. */
+  private followUnseen({ outline, at, sequence }: Tracked): void {
+    const { wakening, screen, model } = this.session.monitor.status.evidence;
+    const signs = [wakening, model, screen?.screen === 'animated' ? screen : undefined];
+    const echoEnd = Date.now() - (systemClock.elapsed() - at) + ECHO_MS;
+    if (signs.some((sign) => sign && sign.sequence > sequence && sign.at > echoEnd)) this.drop(outline.id);
+  }
+
+  private noteEmptyBox(tracked: Tracked): void {
+    const now = systemClock.elapsed();
+    if (!tracked.wasShown && now - tracked.at < SHOWING_MS) this.lookAgain();
+    else if (!tracked.wasShown && !this.hasPromptHooks && tracked.why !== 'covered') this.giveUp(tracked);
     else {
       tracked.leftBoxAt = now;
       this.onChange();
-      this.follow(tracked);
+      this.awaitTurn(tracked, now);
     }
+  }
+
+  private awaitTurn(tracked: Tracked, leftBoxAt: number): void {
+    if (showsTurn(this.session.monitor.sight) && !this.hasPromptHooks) this.confirm(tracked);
+    else if (systemClock.elapsed() - leftBoxAt < TURN_FOLLOWS_MS) this.lookAgain();
+    else this.giveUp(tracked);
+  }
+
+  /** Such hooks tell which prompt began a turn, so the screen need not. */
+  private get hasPromptHooks(): boolean {
+    return this.session.monitor.status.evidence.prompt !== undefined;
+  }
+
+  private lookAgain(): void {
+    this.timer.startUnlessRunning(1000, () => this.review());
   }
 
   private giveUp({ outline, wasShown, why }: Tracked): void {

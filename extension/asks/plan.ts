@@ -1,4 +1,5 @@
 import type { CutShort } from '../../bridge/common/agents/screen';
+import { isBusy } from '../../bridge/common/base/constants';
 import type { Sight } from '../status/area-signals';
 import type { Verdict } from '../status/verdict';
 import type { Ask } from './ask';
@@ -62,6 +63,8 @@ export function whyNeverSubmitted(
 
 export const isPassing = ({ kind }: Obstacle): boolean =>
   ['settling', 'userTyping', 'notReading'].includes(kind);
+export const isSeenOnly = ({ kind }: Obstacle): boolean =>
+  ['draft', 'shellMode', 'otherScreen'].includes(kind);
 export const showsRest = ({ kind }: Sight): boolean => ['empty', 'draft', 'shell'].includes(kind);
 
 const queue = (obstacle: Obstacle): Plan => ({ way: 'queue', obstacle });
@@ -78,9 +81,8 @@ export function planFor(ask: Pick<Ask, 'origin' | 'question'>, urge: Urge, situa
 
   if (!inForeground) return queue({ kind: 'inBackground' });
   if (sight.kind === 'dialog') return queue({ kind: 'dialog', isSeen: true });
-  const isBusy = state === 'working' || state === 'waiting';
   // Only the status file goes on saying so. Any other report gives way to the box in a moment.
-  if (isBusy && showsRest(sight) && source !== 'file') return queue({ kind: 'settling' });
+  if (isBusy(state) && showsRest(sight) && source !== 'file') return queue({ kind: 'settling' });
   if (state === 'waiting' && urge !== 'anyway') return queue({ kind: 'dialog', isSeen: false });
 
   if (sight.kind === 'noReader') {
@@ -88,12 +90,12 @@ export function planFor(ask: Pick<Ask, 'origin' | 'question'>, urge: Urge, situa
     const waits = urge === 'queued' || (urge === 'new' && source !== 'screen' && !never);
     return state === 'working' && waits ? queue({ kind: 'working' }) : paste(never ?? 'noReader');
   }
-  if (isBusy || sight.kind === 'busy') {
+  if (isBusy(state) || sight.kind === 'busy') {
     const hasBox =
       sight.kind === 'busy' ? sight.text !== undefined : ['hidden', 'empty', 'draft'].includes(sight.kind);
     const mayPaste = hasBox || (urge === 'anyway' && sight.kind !== 'shell');
     // A hook can end a turn before the screen has.
-    return joins && mayPaste ? paste(joins) : queue({ kind: isBusy ? 'working' : 'settling' });
+    return joins && mayPaste ? paste(joins) : queue({ kind: isBusy(state) ? 'working' : 'settling' });
   }
 
   const isReportedAtRest = source !== 'model' && (state === 'idle' || state === 'failed');

@@ -1,6 +1,7 @@
+import { isBusy } from '../../bridge/common/base/constants';
 import { Emitter, type Disposable } from '../../bridge/common/base/events';
 import { outlineOf, type Ask, type AskOutline } from './ask';
-import type { Addressee } from './checks';
+import { requireOwned, type Addressee } from './checks';
 import { HeldAsks, type Held } from './held-asks';
 import { whyNeverSubmitted, type Obstacle } from './plan';
 
@@ -60,7 +61,7 @@ export class Queue {
 
   /** Changes an ask, or puts back one that was taken. Throws when there is no room. */
   put(held: Held): void {
-    if (!this.session.isOwned()) throw new Error(`${this.session.agentName} is no longer in this window.`);
+    requireOwned(this.session);
     this.store.put(held);
     this.reread();
   }
@@ -99,7 +100,7 @@ export class Queue {
 
   private restNow(): number | undefined {
     const { state, lastWork } = this.session.monitor.status;
-    return state === 'working' || state === 'waiting' ? undefined : lastWork;
+    return isBusy(state) ? undefined : lastWork;
   }
 
   private reread(): void {

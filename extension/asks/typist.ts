@@ -1,10 +1,11 @@
 import type { Catalog } from '../../bridge/common/agents/catalog';
 import { showsOnly } from '../../bridge/common/agents/screen';
+import { isBusy } from '../../bridge/common/base/constants';
 import { sleep, systemClock, until } from '../../bridge/common/base/time';
 import { openProcessTable } from '../../bridge/common/platform/system';
 import { NotWritten } from '../seats/seat';
 import type { Sight } from '../status/area-signals';
-import { isReadingKeys, whoElseHasTerminal, type Addressee } from './checks';
+import { isReadingKeys, requireOwned, whoElseHasTerminal, type Addressee } from './checks';
 import type { LeftToUser, Obstacle } from './plan';
 
 const PASTE_START = '\x1b[200~';
@@ -19,7 +20,7 @@ const PART_PATIENCE_MS = 400;
 const COMPUTING_PATIENCE_MS = 2000;
 const LOOK_MS = 10;
 /** The user is still typing for this long after their last change to the box. */
-export const TYPING_PAUSE_MS = 1500;
+const TYPING_PAUSE_MS = 1500;
 
 const textIn = (sight: Sight): string | undefined =>
   ({ empty: '', shell: '!' })[sight.kind as string] ?? ('text' in sight ? sight.text : undefined);
@@ -65,9 +66,7 @@ export class Typist {
     const deadline = systemClock.elapsed() + ECHO_PATIENCE_MS;
     const delay = session.definition?.screen?.enterDelayMs ?? ENTER_DELAY_MS;
     const whyNot = (): Obstacle | undefined =>
-      this.showsPaste() && !['working', 'waiting'].includes(session.monitor.status.state)
-        ? undefined
-        : { kind: 'settling' };
+      this.showsPaste() && !isBusy(session.monitor.status.state) ? undefined : { kind: 'settling' };
     do {
       const astray = await this.awaitEcho(deadline);
       if (astray) return astray;
@@ -125,7 +124,7 @@ export class Typist {
         status.state === state &&
         monitor.sight.kind === sight.kind &&
         (!needsCurrentScreen || (monitor.screen.isCurrent && textIn(monitor.sight) === textIn(sight)));
-      if (!session.isOwned()) throw new Error(`${session.agentName} is no longer in this window.`);
+      requireOwned(session);
       obstacle = isQuiet && isUpToDate() ? whyNot() : { kind: 'settling' };
       obstacle ??= await whoElseHasTerminal(session, this.catalog());
       // On some systems that look takes a while.

@@ -59,10 +59,6 @@ export class Emulator {
     return this.terminal.modes.bracketedPasteMode;
   }
 
-  text(): string {
-    return rowsOf(this.terminal).map(textOf).join('\n').trimEnd();
-  }
-
   view(): ScreenView {
     return viewOf(this.terminal);
   }

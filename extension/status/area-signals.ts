@@ -1,4 +1,5 @@
 import type { InputArea } from '../../bridge/common/agents/screen';
+import { isBusy } from '../../bridge/common/base/constants';
 import { systemClock, Timer } from '../../bridge/common/base/time';
 import type { Unwatched } from '../seats/screen';
 import { isAfter, type Evidence } from './evidence';
@@ -60,7 +61,7 @@ export class AreaSignals {
 
   /** The agent has taken a prompt of ours, and no hook has said so. Its screen may not show the turn yet. */
   noteSubmission(): void {
-    if (this.reading?.state === 'working' || this.reading?.state === 'waiting') return;
+    if (isBusy(this.reading?.state)) return;
     this.status.hear({ source: 'area', state: 'working', at: this.clock.now() });
     this.timer.start(TURN_START_MS, () => this.say());
   }
@@ -70,8 +71,7 @@ export class AreaSignals {
   }
 
   private get isInReportedTurn(): boolean {
-    const state = this.status.evidence.hook?.state;
-    return state === 'working' || state === 'waiting';
+    return isBusy(this.status.evidence.hook?.state);
   }
 
   private readingOf(sight: Sight): Reading | undefined {
@@ -110,7 +110,7 @@ export class AreaSignals {
     const wasAtRest = area?.state === 'idle' || area?.state === 'failed';
     if (this.isInReportedTurn && !(wasAtRest && isAfter(area, hook)))
       return reading.state === 'failed' || reading.ending ? REST_MS : HOOK_LEAD_MS;
-    return area?.state === 'working' || area?.state === 'waiting' ? REST_MS : 0;
+    return isBusy(area?.state) ? REST_MS : 0;
   }
 
   private say(): void {

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { isBusy } from '../../bridge/common/base/constants';
 import { signalSchema, type Signal } from './signal';
 import type { Verdict } from './verdict';
 
@@ -42,7 +43,7 @@ const KINDS: Record<keyof Evidence, (signal: Signal) => boolean> = {
   screen: ({ screen }) => screen !== undefined,
   loss: ({ screen }) => screen === 'lost',
   wakening: ({ screen }) => screen === 'changing',
-  work: ({ source, state }) => source === 'hook' && (state === 'working' || state === 'waiting'),
+  work: ({ source, state }) => source === 'hook' && isBusy(state),
   shownWork: ({ source, state }) => source === 'area' && state === 'working',
   turnEnd: ({ source, state, ending }) => source === 'hook' && (state === 'failed' || ending !== undefined),
   prompt: ({ prompt }) => prompt !== undefined,

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
-import type { SessionState } from '../../bridge/common/base/constants';
+import { isBusy, type SessionState } from '../../bridge/common/base/constants';
 import { StoredFormat, type Migration } from '../../bridge/common/store/formats';
 import {
   advanceTurn,
@@ -89,7 +89,7 @@ export class SessionStatus {
 
   /** Whether more is to come before the agent is done. */
   get isBusy(): boolean {
-    return this.state === 'working' || this.state === 'waiting' || this.verdict.awaitsTasks || this.isInTurn;
+    return isBusy(this.state) || this.verdict.awaitsTasks || this.isInTurn;
   }
 
   /** Whether the agent has done something and has stopped. */

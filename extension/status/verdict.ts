@@ -1,5 +1,5 @@
 import type { CutShort } from '../../bridge/common/agents/screen';
-import type { SessionState } from '../../bridge/common/base/constants';
+import { isBusy, type SessionState } from '../../bridge/common/base/constants';
 import { isAfter, type Evidence } from './evidence';
 import { STILL_AFTER_MS } from './screen-motion';
 import type { Signal, Source } from './signal';
@@ -30,7 +30,7 @@ export function judge(evidence: Evidence): Verdict {
   return {
     state,
     source: found.source,
-    cutShort: state === 'working' || state === 'waiting' ? undefined : ending,
+    cutShort: isBusy(state) ? undefined : ending,
     backgroundWork,
     awaitsTasks: backgroundWork && end.tasks?.every((id) => prompt?.tasks?.includes(id)) !== true,
   };
@@ -41,8 +41,6 @@ function cutShortBy(signal: Signal | undefined): CutShort | undefined {
   return signal?.ending === 'interrupted' ? 'interrupted' : undefined;
 }
 
-const isBusy = (signal: Signal | undefined): boolean =>
-  signal?.state === 'working' || signal?.state === 'waiting';
 const foundIn = ({ state, source }: Signal): Found => ({ state: state ?? 'unknown', source });
 
 /** The screen lags, so a hook outranks it until it has been read again. A title plays no part. */
@@ -50,7 +48,7 @@ function byArea(area: Signal, { hook, file }: Evidence): Found {
   if (area.state === 'waiting') return foundIn(area);
   const reports = [file, isAfter(hook, area) ? hook : undefined];
   const dialog = reports.find((report) => report?.state === 'waiting');
-  return foundIn(dialog ?? (isBusy(area) ? area : (reports.find(isBusy) ?? area)));
+  return foundIn(dialog ?? [area, ...reports].find((each) => isBusy(each?.state)) ?? area);
 }
 
 function withoutArea(evidence: Evidence): Found {

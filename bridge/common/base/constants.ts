@@ -15,6 +15,10 @@ export type ReportedState = (typeof REPORTED_STATES)[number];
 export const SESSION_STATES = [...REPORTED_STATES, 'quiet', 'unknown'] as const;
 export type SessionState = (typeof SESSION_STATES)[number];
 
+/** The states of an agent that is in the middle of something. */
+export const isBusy = (state: SessionState | undefined): boolean =>
+  state === 'working' || state === 'waiting';
+
 const MEBIBYTE = 1024 * 1024;
 
 export const MAX_SELECTION_BYTES = MEBIBYTE;

@@ -1,4 +1,5 @@
 import type { AgentDefinition } from '../../../bridge/common/agents/definition';
+import { isBusy } from '../../../bridge/common/base/constants';
 import { sleep, type Clock } from '../../../bridge/common/base/time';
 import type { ProcessTable } from '../../../bridge/common/platform/processes';
 import { howToInstall } from '../../../bridge/common/setup/doctor';
@@ -137,7 +138,7 @@ export class Procedure {
     if (!this.mayInterrupt && this.old.isOwned()) {
       await this.old.catchUp();
       const { isInTurn, state } = this.old.status;
-      const isSure = isInTurn || state === 'working' || state === 'waiting';
+      const isSure = isInTurn || isBusy(state);
       if (isSure || state === 'quiet' || state === 'unknown') {
         if (!(await this.replacement.unlessCancelled(this.steps.mayInterrupt(agent, isSure)))) return false;
         this.mayInterrupt = true;

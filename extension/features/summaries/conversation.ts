@@ -4,6 +4,7 @@ import path from 'node:path';
 import type { AgentSignals } from '../../../bridge/common/agents/definition';
 import type { ScreenView } from '../../../bridge/common/agents/screen';
 import type { TranscriptMessage, TranscriptReader } from '../../../bridge/common/agents/transcript';
+import { isBusy } from '../../../bridge/common/base/constants';
 import { isAfter } from '../../status/evidence';
 import type { SessionStatus } from '../../status/session-status';
 import type { Conversation } from './loop';
@@ -88,14 +89,15 @@ export class ConversationReader {
     const { transcript } = status;
     const reader = signals?.readTranscript;
     const written = reader && transcript !== undefined ? await readTranscriptTail(transcript, reader) : [];
-    const isBusy = status.state === 'working' || status.state === 'waiting';
     if (written.length > 0)
       return {
-        messages: isBusy ? [...written, ...this.unwrittenPrompt(written), ...this.screen()] : written,
+        messages: isBusy(status.state)
+          ? [...written, ...this.unwrittenPrompt(written), ...this.screen()]
+          : written,
         promptAt,
       };
 
-    const hasNotBegun = hook !== undefined && this.heard.length === 0 && !isBusy;
+    const hasNotBegun = hook !== undefined && this.heard.length === 0 && !isBusy(status.state);
     const heard = this.heard.map(({ role, text }) => ({ role, text: redactFragments(text) }));
     return { messages: hasNotBegun ? [] : [...heard, ...this.screen()], promptAt };
   }

@@ -12,6 +12,7 @@ const SIZE = { rows: 12, columns: 40 };
 /** Cancels any sequence that is under way, then resets the terminal. */
 const RESET = '\x18\x1bc';
 const deaf = { onTitle: () => undefined, onProgress: () => undefined };
+const textOn = (emulator: Emulator) => emulator.view().lines.join('\n').trim();
 
 const parameter = fc.oneof(
   fc.nat(50),
@@ -72,7 +73,7 @@ describe('fuzzing terminal sequences', () => {
           assert.match(signals?.readTitle?.(title) ?? 'idle', /^(idle|working|waiting)$/);
       }
       await emulator.write(`${RESET}ok`);
-      assert.equal(emulator.text(), 'ok');
+      assert.equal(textOn(emulator), 'ok');
       emulator.dispose();
     });
     await fc.assert(property, { seed: 1, numRuns: 200 });
@@ -119,14 +120,14 @@ describe('fuzzing terminal sequences', () => {
   it('lets other work run during a batch of costly sequences', async () => {
     const emulator = new Emulator({ rows: 50, columns: 200 }, deaf);
     const seen = new Set<string>();
-    const looks = setInterval(() => seen.add(emulator.text().trim()), 0);
+    const looks = setInterval(() => seen.add(textOn(emulator)), 0);
     await emulator.write(`${'\x1b[1000S\x1b[Hmidst'.repeat(256)}${RESET}end`);
     clearInterval(looks);
     assert.ok(
       [...seen].some((text) => text !== '' && text !== 'end'),
       'No timer ran during the batch.',
     );
-    assert.equal(emulator.text(), 'end');
+    assert.equal(textOn(emulator), 'end');
   });
 
   it('takes a terminal that claims to be enormous', async () => {
@@ -150,7 +151,7 @@ describe('fuzzing terminal sequences', () => {
       for (let count = 0; count < 10; count++) await emulator.write(batch);
       const growth = heapAfterCollection() - before;
       assert.ok(growth < 2e6, `The heap grew by ${growth} bytes.`);
-      assert.ok(emulator.text().length < 10);
+      assert.ok(textOn(emulator).length < 10);
     });
   }
 });
