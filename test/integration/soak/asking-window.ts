@@ -33,11 +33,15 @@ export class AskingWindow {
       entry.id = id;
       if (PROVISIONAL.test(reason)) return void (entry.concluded = false);
       entry.recorded = outcome;
+      entry.reason = reason;
       entry.concluded = outcome !== 'held';
       // A held ask that goes as planned leaves the list of held asks, and needs no notification.
       if (entry.told === 'held' && outcome !== 'failed') entry.told = outcome;
     });
-    window.on('stranded', ({ question, outcome }) => (entryOf(question).told = outcome));
+    window.on('stranded', ({ question, outcome }) => {
+      const entry = Object.assign(entryOf(question), { told: outcome });
+      if (outcome === 'failed') ledger.checkTold(entry);
+    });
     window.on('crashed', (stderr) => ledger.faults.push(`A window crashed. ${stderr}`));
     window.on('log', (level, message) => {
       if (/What is question|const answer/.test(message)) ledger.faults.push(`The log has an ask: ${message}`);

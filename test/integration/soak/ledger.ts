@@ -7,6 +7,7 @@ export interface Entry {
   readonly code: string;
   /** The terminal that it is meant for. */
   readonly shellPid: number;
+  readonly episode?: string;
   /** The product's id, from the moment when a window took the ask. */
   id?: string;
   /** How often it has reached an agent, as a paste or through a channel. */
@@ -21,6 +22,8 @@ export interface Entry {
   recorded?: AskResult['outcome'];
   /** The last that the user was told, or can read in Recent Asks after its window ended. */
   told?: AskResult['outcome'];
+  /** The reason in the last record. */
+  reason?: string;
   /** Its window ended while it was being sent. */
   interrupted?: boolean;
   /** No window is working on it any more. */
@@ -37,9 +40,9 @@ export class Ledger {
     this.counts[what] = (this.counts[what] ?? 0) + 1;
   }
 
-  open(shellPid: number, code: string): Entry {
+  open(shellPid: number, code: string, episode?: string): Entry {
     const question = `What is question ${this.entries.length}?`;
-    const entry = { question, code, shellPid, arrivals: 0, concluded: false };
+    const entry = { question, code, shellPid, episode, arrivals: 0, concluded: false };
     this.entries.push(entry);
     return entry;
   }
@@ -61,12 +64,20 @@ export class Ledger {
     return entry;
   }
 
+  /** Call when the user has had the last word on the ask. */
+  checkTold(entry: Entry) {
+    const { question, arrivals, swallowed, told, interrupted } = entry;
+    const fault = disagreement(arrivals > 0, told, interrupted || swallowed);
+    if (fault !== undefined)
+      this.faults.push(`"${question}" ${fault}: ${JSON.stringify({ ...entry, code: undefined })}`);
+  }
+
   /** Call when nothing is under way any more. Counts each ask under how it ended. */
   balance() {
-    for (const { id, question, arrivals, went, swallowed, told, interrupted } of this.entries) {
+    for (const entry of this.entries) {
+      const { id, arrivals, went, swallowed, told } = entry;
       if (id === undefined) continue;
-      const fault = disagreement(arrivals > 0, told, interrupted || swallowed);
-      if (fault !== undefined) this.faults.push(`"${question}" ${fault}.`);
+      this.checkTold(entry);
       if (went) this.count(`ended: submitted ${went}`);
       else if (arrivals > 0) this.count(swallowed ? 'ended: taken by a menu' : 'ended: left in the box');
       else this.count(`ended: ${told ?? 'lost'}`);

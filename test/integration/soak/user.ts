@@ -38,6 +38,7 @@ export type Episode = keyof typeof EPISODES;
  */
 export class User {
   private open: Entry[] = [];
+  private episode?: Episode;
 
   constructor(
     private readonly window: AskingWindow,
@@ -47,6 +48,7 @@ export class User {
   ) {}
 
   async play(episode: Episode) {
+    this.episode = episode;
     await this.episodes[episode]();
     await this.seeOff();
     this.desk.forgetRaces();
@@ -148,7 +150,7 @@ export class User {
       { length: lines },
       (_, line) => `const answer${line} = 'é${ledger.entries.length}';`,
     );
-    const entry = ledger.open(shellPid, code.join('\n'));
+    const entry = ledger.open(shellPid, code.join('\n'), this.episode);
     // With the news of the screen late, only the writes to the tty, a hook or the process table can tell.
     const isScreenLate = this.random.chance(70);
     const disturb = async () => {
