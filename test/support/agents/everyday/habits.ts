@@ -65,7 +65,8 @@ const claude: Habits = {
   clearCommand: '/clear',
   resumeArgs: ['--continue'],
   renameCommand: '/rename a very long name for a session that is about the login page',
-  shellMode: { shows: /! for shell mode/, leave: [BACKSPACE] },
+  // After Ctrl+C, another hint takes the place of the one about shell mode.
+  shellMode: { shows: /^!(\s|$)/m, leave: [BACKSPACE] },
   serve: (command) => ({ tool: 'Bash', input: { command, run_in_background: true } }),
   resumePicker: { open: '/resume', shows: /Resume session/ },
   transcript: { open: [control('o')], shows: /Showing detailed transcript/ },
