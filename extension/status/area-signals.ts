@@ -32,6 +32,8 @@ export class AreaSignals {
   private reading?: Reading;
   /** Until then, a spinner that appears is from the turn that a hook has just ended. */
   private lagEndsAt = 0;
+  /** A prompt of ours has gone, and the screen has shown neither its turn nor a lasting rest. */
+  private isTurnDue = false;
   private readonly timer: Timer;
 
   constructor(
@@ -63,6 +65,7 @@ export class AreaSignals {
   noteSubmission(): void {
     if (isBusy(this.reading?.state)) return;
     this.status.hear({ source: 'area', state: 'working', at: this.clock.now() });
+    this.isTurnDue = true;
     this.timer.start(TURN_START_MS, () => this.say());
   }
 
@@ -107,6 +110,8 @@ export class AreaSignals {
     // Half a frame reads as no known look.
     if (reading.state === undefined) return area ? REST_MS : 0;
     if (hook && hook.sequence === turnEnd?.sequence) return 0;
+    // opencode draws a new page with an empty box before the spinner of its first turn.
+    if (this.isTurnDue && !this.isInReportedTurn) return TURN_START_MS;
     const wasAtRest = area?.state === 'idle' || area?.state === 'failed';
     if (this.isInReportedTurn && !(wasAtRest && isAfter(area, hook)))
       return reading.state === 'failed' || reading.ending ? REST_MS : HOOK_LEAD_MS;
@@ -115,6 +120,7 @@ export class AreaSignals {
 
   private say(): void {
     this.timer.stop();
+    if (this.reading?.state) this.isTurnDue = false;
     if (this.reading) this.status.hear({ source: 'area', ...this.reading, at: this.clock.now() });
   }
 }

@@ -203,5 +203,15 @@ describe("a session's status", () => {
       area.noteSubmission();
       assert.deepEqual([stateAfter(TURN_START_MS - 1), stateAfter(1)], ['working', 'idle']);
     });
+
+    it('not on a new page that comes between our prompt and its turn', () => {
+      area.see({ kind: 'empty' });
+      clock.tick(REST_MS);
+      area.noteSubmission();
+      area.see({ kind: 'other' });
+      clock.tick(TURN_START_MS);
+      area.see({ kind: 'empty' });
+      assert.deepEqual([stateAfter(TURN_START_MS - 1) === 'idle', stateAfter(1)], [false, 'idle']);
+    });
   });
 });
