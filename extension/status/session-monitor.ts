@@ -22,6 +22,8 @@ const SILENT_AFTER_MS = 10_000;
 const SILENCE_CHECK_MS = 1000;
 /** For this long, an agent that has shown nothing known, or has no paste mode yet, is taken to be starting. */
 const START_MS = 10_000;
+/** How long its first box may wait for a conversation that it resumes. */
+const RESUME_MS = 5000;
 /** For this long, one whose box has gone is taken to be repainting, as after a resize. */
 const REPAINT_MS = 1500;
 
@@ -58,6 +60,7 @@ export class SessionMonitor {
   private motion?: ScreenMotion;
   private isHidden = false;
   private boxDueUntil = systemClock.elapsed() + START_MS;
+  private resumedBy?: number;
   private title?: { state?: ReportedState; hasMoved: boolean };
   private statusFile?: StatusFile;
   private lookedForFile = false;
@@ -209,8 +212,11 @@ export class SessionMonitor {
     if (!reader) this.sight = { kind: 'noReader' };
     else if (why && !(why.kind === 'coming' && this.isHidden)) this.sight = { kind: 'unwatched', why };
     else this.sight = view ? reader.read(view) : { kind: 'hidden' };
-    if (view && this.sight.kind !== 'other' && this.screen.isInPasteMode !== false) this.boxDueUntil = 0;
-    else if (this.sight.kind === 'other' && before.kind !== 'other')
+    if (view && this.sight.kind !== 'other' && this.screen.isInPasteMode !== false) {
+      this.resumedBy ??= systemClock.elapsed() + RESUME_MS;
+      const isEarly = reader?.awaitsConversation?.(view, this.session.process.commandLine);
+      this.boxDueUntil = isEarly ? this.resumedBy : 0;
+    } else if (this.sight.kind === 'other' && before.kind !== 'other')
       this.boxDueUntil = Math.max(this.boxDueUntil, systemClock.elapsed() + REPAINT_MS);
     this.area.see(this.sight);
     if (!why) {

@@ -90,3 +90,16 @@ describe('showsOnly', () => {
     it(`is ${expected} for ${name}`, () => assert.equal(showsOnly(READERS.claude, text, message), expected));
   }
 });
+
+describe('a Gemini CLI that resumes', () => {
+  const awaits = (lines: string[], ...args: string[]) =>
+    READERS.gemini.awaitsConversation!({ lines, strongLines: lines }, ['node', 'gemini', ...args]);
+
+  it('is not ready until its conversation shows', () => {
+    const box = [' >   Type your message'];
+    assert.deepEqual(
+      [awaits(box, '--resume', 'latest'), awaits(box, '-r'), awaits(['✦ Done.', ...box], '-r'), awaits(box)],
+      [true, true, false, false],
+    );
+  });
+});

@@ -80,5 +80,8 @@ export const screen: ScreenReader = {
   // It takes Enter for a line break until a timer and a further render have followed the paste.
   enterDelayMs: 150,
   read,
+  awaitsConversation: ({ lines }, commandLine) =>
+    commandLine.some((word) => /^(-r|--resume)(=|$)/.test(word)) &&
+    !lines.some((line) => /^ ?[✦ℹ✕]/.test(line)),
   foldedPaste: /\[Pasted Text: \d+ (?:lines|chars)(?: #\d+)?\]/,
 };
