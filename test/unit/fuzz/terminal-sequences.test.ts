@@ -136,7 +136,7 @@ describe('fuzzing terminal sequences', () => {
     emulator.resize(enormous);
     for (const each of [emulator, new Emulator(enormous, deaf)]) {
       await each.write('ok');
-      assert.equal(each.text(), 'ok');
+      assert.equal(textOn(each), 'ok');
     }
   });
 

@@ -203,7 +203,7 @@ export class User {
 
   /** Waits until the model has the ask in the user's name, and the extension knows it. */
   async arrival(asked: Asked, { mayBeTyped }: ArrivalOptions = {}) {
-    const request = await waitFor('the ask to reach the model', () => this.requestWith(asked), PATIENCE_MS);
+    const request = await waitFor('the ask to reach the model', () => this.requestWith(asked));
     const way = await eventually(async () => {
       const log = await this.window.log();
       assert.ok(new RegExp(`Ask ${asked.id} to .*: submitted`).test(log), 'It is not logged as submitted.');
