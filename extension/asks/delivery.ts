@@ -102,7 +102,8 @@ export class Delivery {
     this.options.log.info(`Ask ${ask.id} is left to typing. ${receipt.reason}`);
     handed.drop(ask.id);
     this.refusedAfter = session.monitor.status.lastWork;
-    return this.deliver(request);
+    // Send Anyway was no leave to paste, and the agent may have refused because a picker is open.
+    return this.deliver(request.urge === 'anyway' ? { ...request, urge: 'new' } : request);
   }
 
   private async byTyping({ ask, urge, claim }: DeliveryRequest, plan: Plan): Promise<Delivered> {

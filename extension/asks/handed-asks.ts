@@ -46,6 +46,8 @@ interface Tracked extends Handed {
 const showsEmptyBox = (sight: Sight): boolean =>
   sight.kind === 'empty' || (sight.kind === 'busy' && sight.text === '');
 const showsTurn = ({ kind }: Sight): boolean => ['busy', 'hidden', 'dialog'].includes(kind);
+/** Such a paste may have gone into a picker. */
+const wasPastedBlind = ({ why }: Tracked): boolean => why === 'covered' || why === 'onRequest';
 
 /** Follows one session's handed asks until the agent takes them or they leave its box. Marks outlive a reload. */
 export class HandedAsks {
@@ -122,6 +124,22 @@ export class HandedAsks {
     if (!byHook) this.session.monitor.noteSubmission();
   }
 
+  /** The agent has exited. The user is told of the asks that were last seen in its box. */
+  giveBack(): void {
+    const { session, options } = this;
+    const result = {
+      outcome: 'typed',
+      reason: `${session.agentName} exited before it was seen to take the ask.`,
+    } as const;
+    for (const { outline, why, wasShown, leftBoxAt } of [...this.tracked]) {
+      const ask = why && this.drop(outline.id);
+      if (!ask) continue;
+      options.history.conclude(ask, result, session);
+      if (wasShown && leftBoxAt === undefined && why !== 'unconfirmed')
+        options.history.announce({ ask, result });
+    }
+  }
+
   dispose(): void {
     this.subscriptions.dispose();
   }
@@ -157,7 +175,9 @@ export class HandedAsks {
     const isEmpty = showsEmptyBox(sight);
     // While the screen is out of sight, the user may see the paste and send it.
     if (!isEmpty) tracked.wasShown ||= 'text' in sight || ['shell', 'unwatched'].includes(sight.kind);
-    if (tracked.isEnterPressed && (isEmpty || (showsTurn(sight) && !tracked.why))) this.confirm(tracked);
+    // After an Enter that did nothing, an empty box may only have been cleared.
+    const isGone = isEmpty ? tracked.why !== 'enterIgnored' : showsTurn(sight) && !tracked.why;
+    if (tracked.isEnterPressed && isGone) this.confirm(tracked);
     else if (!tracked.why || tracked.why === 'unconfirmed') return;
     else if (sight.kind === 'noReader') this.followUnseen(tracked);
     else if (tracked.leftBoxAt !== undefined) this.awaitTurn(tracked, tracked.leftBoxAt);
@@ -174,8 +194,9 @@ export class HandedAsks {
 
   private noteEmptyBox(tracked: Tracked): void {
     const now = systemClock.elapsed();
+    const { prompt } = this.session.monitor.status.evidence;
     if (!tracked.wasShown && now - tracked.at < SHOWING_MS) this.lookAgain();
-    else if (!tracked.wasShown && !this.hasPromptHooks && tracked.why !== 'covered') this.giveUp(tracked);
+    else if (!tracked.wasShown && !prompt && !wasPastedBlind(tracked)) this.giveUp(tracked);
     else {
       tracked.leftBoxAt = now;
       this.onChange();
@@ -184,25 +205,26 @@ export class HandedAsks {
   }
 
   private awaitTurn(tracked: Tracked, leftBoxAt: number): void {
-    if (showsTurn(this.session.monitor.sight) && !this.hasPromptHooks) this.confirm(tracked);
-    else if (systemClock.elapsed() - leftBoxAt < TURN_FOLLOWS_MS) this.lookAgain();
+    const { sight, status } = this.session.monitor;
+    const { prompt } = status.evidence;
+    if (showsTurn(sight) && !prompt) this.confirm(tracked);
+    else if (showsTurn(sight) && prompt && prompt.sequence <= tracked.sequence) {
+      // The agent keeps a prompt that it gets during a turn, and its hook may tell of it only after that turn.
+      tracked.leftBoxAt = systemClock.elapsed();
+      this.lookAgain();
+    } else if (systemClock.elapsed() - leftBoxAt < TURN_FOLLOWS_MS) this.lookAgain();
     else this.giveUp(tracked);
-  }
-
-  /** Such hooks tell which prompt began a turn, so the screen need not. */
-  private get hasPromptHooks(): boolean {
-    return this.session.monitor.status.evidence.prompt !== undefined;
   }
 
   private lookAgain(): void {
     this.timer.startUnlessRunning(1000, () => this.review());
   }
 
-  private giveUp({ outline, wasShown, why }: Tracked): void {
+  private giveUp(tracked: Tracked): void {
     const { history } = this.options;
-    const ask = this.drop(outline.id);
+    const ask = this.drop(tracked.outline.id);
     if (!ask) return;
-    if (wasShown || why !== 'covered')
+    if (tracked.wasShown || !wasPastedBlind(tracked))
       history.conclude(ask, { outcome: 'typed', reason: CLEARED }, this.session);
     else
       history.strand(

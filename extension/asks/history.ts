@@ -32,7 +32,7 @@ export interface Stranded {
 /** The workspace's latest asks and how each ended, one file each, so that no question is lost. */
 export class AskHistory {
   private readonly stranded = new Emitter<Stranded>();
-  /** A held ask has ended as `failed` or `typed` with no act of the user's, who must be told. */
+  /** An ask has ended as `failed` or `typed` with no act of the user's, who must be told. */
   readonly onStranded = this.stranded.event;
   /** The ids of the asks that are being sent. */
   private readonly underWay = new Set<string>();

@@ -38,13 +38,13 @@ export type UnsentAsk = AskOutline &
         /** Whether a channel would submit it, if the user vouched for the screen. */
         readonly isSentAnyway: boolean;
       }
-    | { readonly why: LeftToUser }
+    | { readonly why: LeftToUser; readonly isBehindDialog: boolean }
   );
 
 export const explain = (ask: UnsentAsk, agentName: string) =>
   'obstacle' in ask
     ? explainQueued(ask.obstacle, agentName, ask.isSentAnyway)
-    : explainLeft(ask.why, agentName);
+    : explainLeft(ask.why, agentName, ask.isBehindDialog);
 
 /** Takes one session's asks to their end. It looks at its queue again on every change. */
 export class Outbox {
@@ -105,7 +105,9 @@ export class Outbox {
       return this.queue.whyNotDue(ask) ?? this.lastObstacle ?? planned ?? { kind: 'settling' };
     };
     return [
-      ...this.handed.marked().map(({ outline, why }) => ({ ...outline, why })),
+      ...this.handed
+        .marked()
+        .map(({ outline, why }) => ({ ...outline, why, isBehindDialog: this.isAtDialog })),
       ...this.queue.asks.map((ask) => ({
         ...outlineOf(ask),
         obstacle: obstacleOf(ask),
@@ -214,9 +216,20 @@ export class Outbox {
     );
   }
 
+  /** The agent has exited. What has not gone is given back to the user. */
+  end(): void {
+    const { agentName, storage } = this.session;
+    this.handed.giveBack();
+    this.options.history.salvage(storage, `${agentName} exited while the ask was queued.`);
+  }
+
   dispose(): void {
     this.isDisposed = true;
     this.owned.dispose();
+  }
+
+  private get isAtDialog(): boolean {
+    return this.session.monitor.status.state === 'waiting';
   }
 
   /** One delivery at a time. */
@@ -305,7 +318,7 @@ export class Outbox {
       });
     const typed = this.conclude(ask, {
       outcome: 'typed',
-      reason: explainLeft(delivered.why, agentName).reason,
+      reason: explainLeft(delivered.why, agentName, this.isAtDialog).reason,
     });
     // After a surprise the terminal may show a dialog, which the user's next key would answer.
     if (!keepFocus && delivered.why !== 'covered' && delivered.why !== 'unconfirmed') await seat.focus();

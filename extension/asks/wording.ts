@@ -60,12 +60,16 @@ export function explainQueued(obstacle: Obstacle, agent: string, isSentAnyway = 
       return waits('waits while you type', `You are typing in ${agent}. The ask goes when you stop.`);
     case 'notReading':
       return waits('the agent is not ready', `${agent} is not taking input yet. The ask goes when it does.`);
-    case 'dialog':
-      return stuck(
-        'answer the agent first',
-        `${agent} is waiting for your answer in its terminal. The ask goes after that.`,
-        obstacle.isSeen ? undefined : 'pasteAnyway',
-      );
+    case 'dialog': {
+      const reason = `${agent} is waiting for your answer in its terminal. The ask goes after that.`;
+      return obstacle.isSeen
+        ? stuck('answer the agent first', reason)
+        : stuck(
+            'answer the agent first',
+            `${reason} If it shows its input box instead, choose Paste Anyway.`,
+            'pasteAnyway',
+          );
+    }
     case 'draft':
       return stuck(
         'send or clear your draft',
@@ -121,7 +125,13 @@ const notSent = (label: string, reason: string): Explanation => ({
 const needsEnter = (cause: string): Explanation =>
   notSent('press Enter in the terminal', `${cause} Press Enter in the terminal to send it.`);
 
-export function explainLeft(why: LeftToUser, agent: string): Explanation {
+export function explainLeft(why: LeftToUser, agent: string, isBehindDialog = false): Explanation {
+  // The Enter that the other words ask for would answer the dialog.
+  if (isBehindDialog)
+    return notSent(
+      'answer the agent first',
+      `${agent} is waiting for your answer in its terminal. After that, look for the ask in its input box.`,
+    );
   switch (why) {
     case 'fromOutside':
       return needsEnter('An ask from outside the editor is never sent for you.');

@@ -221,10 +221,10 @@ export class Session implements Addressee {
     this.changed.fire();
   }
 
-  /** The agent has ended. Its held asks go back to the user, and its storage goes. */
+  /** The agent has ended. Its unsent asks go back to the user, and its storage goes. */
   end(): void {
     this.dispose();
-    this.options.history.salvage(this.storage, `${this.agentName} exited while the ask was queued.`);
+    this.outbox.end();
     rmSync(this.storage, { recursive: true, force: true });
   }
 

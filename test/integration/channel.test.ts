@@ -55,6 +55,18 @@ describe('an agent with a channel', () => {
     });
   }
 
+  it('has nothing pasted into a picker when it refuses Send Anyway', async () => {
+    const agent = await start();
+    await agent.setChannel('drops');
+    await agent.press('\x12');
+    await window.waitForSession(agent.terminal, { sight: 'other' });
+    await window.ask('Why?');
+    const [{ id }] = (await window.waitForSession(agent.terminal, { whyHeld: 'otherScreen' })).held;
+    const { outcome, reason } = (await window.call('sendNow', agent.id, id, 'anyway'))!;
+    assert.deepEqual([outcome, window.writes], ['held', []]);
+    assert.match(reason!, /choose Paste Anyway/);
+  });
+
   it('has nothing typed when it goes silent', async () => {
     const agent = await start();
     await agent.setChannel('silent');

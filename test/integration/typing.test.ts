@@ -185,6 +185,35 @@ describe('typing an ask', () => {
     assert.deepEqual([await marks(), window.writes.length], [[], 2]);
   });
 
+  it('does not call an ask sent that the user has cleared after an Enter that did nothing', async () => {
+    await start({ entersNewLine: true });
+    await window.ask('Why?');
+    await agent.press(CTRL_C);
+    await waitFor('the ask to be given up', async () =>
+      /left the agent’s box/.test((await latestAsk()).reason!),
+    );
+  });
+
+  it('does not ask for Enter while a dialog lies over an ask in the box', async () => {
+    await start();
+    await agent.press('Work.\r');
+    await shows({ sight: 'busy' });
+    await assertLeft(window.ask('Why?', { origin: 'socket' }), 'fromOutside');
+    await agent.openDialog();
+    assert.ok((await shows({ status: 'waiting' })).inBox[0].isBehindDialog);
+    await agent.press('\r');
+    assert.ok(!(await shows({ status: 'working' })).inBox[0].isBehindDialog);
+  });
+
+  it('gives an ask back whose agent exits with it in the box', async () => {
+    await start();
+    await assertLeft(window.ask('Why?', { origin: 'socket' }), 'fromOutside');
+    await shows({ sight: 'draft' });
+    const stranded = once(window, 'stranded');
+    await agent.exit();
+    assert.match((await stranded)[0].reason, /exited before it was seen to take the ask/);
+  });
+
   it('leaves to the user what comes from outside, has no question or is asked with the setting off', async () => {
     await start();
     await assertLeft(window.ask('Why?', { origin: 'socket' }), 'fromOutside');

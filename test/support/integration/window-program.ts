@@ -102,7 +102,9 @@ function rowOf(session: Session) {
     held: unsent.flatMap(({ id, question, ...ask }) =>
       'obstacle' in ask ? { id, question, why: ask.obstacle.kind } : [],
     ),
-    inBox: unsent.flatMap(({ id, question, ...ask }) => ('why' in ask ? { id, question, why: ask.why } : [])),
+    inBox: unsent.flatMap(({ id, question, ...ask }) =>
+      'why' in ask ? { id, question, why: ask.why, isBehindDialog: ask.isBehindDialog } : [],
+    ),
     whyHeld: unsent.find((ask) => 'obstacle' in ask)?.obstacle.kind,
   };
 }
