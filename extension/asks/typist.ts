@@ -20,7 +20,7 @@ const PART_PATIENCE_MS = 400;
 const COMPUTING_PATIENCE_MS = 2000;
 const LOOK_MS = 10;
 /** The user is still typing for this long after their last change to the box. */
-const TYPING_PAUSE_MS = 1500;
+export const TYPING_PAUSE_MS = 1500;
 
 const textIn = (sight: Sight): string | undefined =>
   ({ empty: '', shell: '!' })[sight.kind as string] ?? ('text' in sight ? sight.text : undefined);
