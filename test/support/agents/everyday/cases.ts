@@ -1,8 +1,10 @@
 /** What users do every day around an ask. Each case leaves the agent at rest with an empty box. */
 import assert from 'node:assert/strict';
+import { setTimeout as delay } from 'node:timers/promises';
 import { STILL_AFTER_MS } from '../../../../extension/status/screen-motion';
 import { assertIncludes } from '../../assertions';
 import { eventually, waitFor } from '../../wait';
+import { KEY_GAP_MS } from '../recipes';
 import { control, ESCAPE, type Cover, type Habits } from './habits';
 import { tapWrites, type Intrusion } from './keystrokes';
 import { inSplitOf, scrollUp } from './layout';
@@ -108,6 +110,15 @@ const intruded = (intrusion: Intrusion): Case => ({
   },
 });
 
+async function interrupt(user: User) {
+  const [first, ...more] = user.recipe.keys.interrupt;
+  await user.does([first]);
+  // A busy agent would read both keys at once, and take them for one.
+  if (user.habits.asksForSecondEscape) await user.shows(user.habits.asksForSecondEscape);
+  else if (more.length > 0) await delay(KEY_GAP_MS);
+  await user.does(more);
+}
+
 /** A turn with a dialog, which shows each state, and an ask that waits behind it. */
 async function queueBehindDialog(user: User) {
   const hasRun = await user.reachDialog();
@@ -212,7 +223,7 @@ const BEFORE_THE_RELOAD: Record<string, Case> = {
       await user.arrival(await user.ask());
       await user.shows(/One more line/);
       const paused = await user.ask({ outcomes: ['held'] });
-      await user.does(user.recipe.keys.interrupt);
+      await interrupt(user);
       await user.sees('idle');
       await user.isTold(/Paused/);
       await user.agent.settled();
@@ -404,9 +415,13 @@ const AFTER_THE_RELOAD: Record<string, Case> = {
     async run(user) {
       await user.launch(user.habits.suggestions);
       await user.askAndHear();
-      // Only the user's own prompt is followed by a suggestion.
-      user.model.script({ text: 'Done.' }, { text: 'run the tests' });
+      // Only the user's own prompt is followed by a suggestion, and one that comes before the turn's end is dropped.
+      user.model.script({ text: 'Done.' });
+      const suggest = user.model.hang();
       await user.does('What next?');
+      await user.shows(/Done\./);
+      await user.agent.settled();
+      suggest({ text: 'run the tests' });
       await user.shows(/❯.run the tests/);
       await user.sees('idle');
       await user.askAndHear();

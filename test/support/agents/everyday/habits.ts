@@ -44,6 +44,7 @@ export interface Habits {
   agentsView?: Cover;
   /** Its channel reads the mode and model from the box, which shell mode does not show. */
   channelNeedsBox?: boolean;
+  asksForSecondEscape?: RegExp;
   /** It is switched on by a launch or by a command. */
   vim?: Launch | string;
   suggestions?: Launch;
@@ -135,6 +136,7 @@ const gemini: Habits = {
 
 const opencode: Habits = {
   channelNeedsBox: true,
+  asksForSecondEscape: /again to interrupt/,
   hasChannel: true,
   afterError: 'failed',
   clearCommand: '/new',
