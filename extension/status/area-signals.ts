@@ -17,8 +17,8 @@ export type Sight =
 export const REST_MS = 300;
 /** How long a hook that tells of work outranks a screen that shows none. */
 export const HOOK_LEAD_MS = 1500;
-/** How long an agent may take from an empty box to its spinner, after Enter. */
-export const TURN_START_MS = 700;
+/** How long an agent may take from an empty box to its spinner, after Enter, and we to notice one that is hidden. */
+export const TURN_START_MS = 1500;
 
 type Reading = Pick<NewSignal, 'state' | 'ending'>;
 
