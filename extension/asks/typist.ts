@@ -91,7 +91,9 @@ export class Typist {
       if (kind === 'shell') return 'inShellMode';
       // A starting agent can hide its box again, as Gemini CLI does while it resumes a conversation.
       if (kind === 'other' && monitor.status.lastWork === 0) return false;
-      if (kind === 'dialog' || kind === 'busy' || kind === 'unwatched') return 'covered';
+      // The spinner of a turn that a hook has just ended can still come.
+      if (kind === 'busy') return isBusy(monitor.status.state) && 'covered';
+      if (kind === 'dialog' || kind === 'unwatched') return 'covered';
       if (kind === 'empty' || !monitor.screen.isCurrent) return false;
       oddSince ??= systemClock.elapsed();
       return (
