@@ -69,7 +69,10 @@ async function byAsk(user: User) {
 /** From the model's last word to its request with the ask that was queued behind that turn. */
 async function byQueue(user: User) {
   const finish = user.model.hang();
-  await user.agent.ask(newQuestion());
+  // This comes so soon after a turn that it may wait for the screen, but it must go by itself.
+  const first = newQuestion();
+  assert.match(await user.window.ask(first), /submitted|held/);
+  await user.agent.requestWith(first);
   await user.sees('working');
   const question = newQuestion();
   assert.equal(await user.window.ask(question), 'held');
