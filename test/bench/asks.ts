@@ -128,6 +128,9 @@ export async function realAsks(recipe: Recipe): Promise<Figure[]> {
     await connect(agents.window, recipe);
     await agents.window.notifications.clear();
     return [...figures, ...(await measure(new User(agents, recipe, true)))];
+  } catch (error) {
+    await agents.editor.keepEvidence(`bench ${recipe.id}`);
+    throw error;
   } finally {
     await agents.close();
   }
