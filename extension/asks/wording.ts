@@ -126,11 +126,11 @@ const needsEnter = (cause: string): Explanation =>
   notSent('press Enter in the terminal', `${cause} Press Enter in the terminal to send it.`);
 
 export function explainLeft(why: LeftToUser, agent: string, isBehindDialog = false): Explanation {
-  // The Enter that the other words ask for would answer the dialog.
+  // Enter answers most agents' dialogs. Claude Code first wants its box sent or cleared.
   if (isBehindDialog)
     return notSent(
-      'answer the agent first',
-      `${agent} is waiting for your answer in its terminal. After that, look for the ask in its input box.`,
+      'look at the terminal',
+      `${agent} is asking you something, and Enter may answer that. Look at its terminal before you send the ask.`,
     );
   switch (why) {
     case 'fromOutside':
