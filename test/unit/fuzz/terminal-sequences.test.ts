@@ -12,7 +12,7 @@ const SIZE = { rows: 12, columns: 40 };
 /** Cancels any sequence that is under way, then resets the terminal. */
 const RESET = '\x18\x1bc';
 const deaf = { onTitle: () => undefined, onProgress: () => undefined };
-const textOn = (emulator: Emulator) => emulator.view().lines.join('\n').trim();
+const textOn = (emulator: Emulator) => emulator.view().lines.join('\n').trimEnd();
 
 const parameter = fc.oneof(
   fc.nat(50),
@@ -120,7 +120,7 @@ describe('fuzzing terminal sequences', () => {
   it('lets other work run during a batch of costly sequences', async () => {
     const emulator = new Emulator({ rows: 50, columns: 200 }, deaf);
     const seen = new Set<string>();
-    const looks = setInterval(() => seen.add(textOn(emulator)), 0);
+    const looks = setInterval(() => seen.add(textOn(emulator).trim()), 0);
     await emulator.write(`${'\x1b[1000S\x1b[Hmidst'.repeat(256)}${RESET}end`);
     clearInterval(looks);
     assert.ok(
