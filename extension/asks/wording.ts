@@ -62,13 +62,9 @@ export function explainQueued(obstacle: Obstacle, agent: string, isSentAnyway = 
       return waits('the agent is not ready', `${agent} is not taking input yet. The ask goes when it does.`);
     case 'dialog': {
       const reason = `${agent} is waiting for your answer in its terminal. The ask goes after that.`;
-      return obstacle.isSeen
-        ? stuck('answer the agent first', reason)
-        : stuck(
-            'answer the agent first',
-            `${reason} If it shows its input box instead, choose Paste Anyway.`,
-            'pasteAnyway',
-          );
+      const seen = stuck('answer the agent first', reason);
+      const wayOut = `${reason} If it shows its input box instead, choose Paste Anyway.`;
+      return obstacle.isSeen ? seen : { ...seen, reason: wayOut, button: 'pasteAnyway' };
     }
     case 'draft':
       return stuck(
