@@ -19,8 +19,6 @@ export interface Addressee {
   readonly agentName: string;
   readonly definition?: AgentDefinition;
   readonly process: AgentProcess;
-  /** The innermost of the agent's processes, which reads the keys. */
-  readonly workerPid: number;
   readonly folder: string;
   readonly storage: string;
   readonly isConnected: boolean;
@@ -45,6 +43,13 @@ export async function isReadingKeys({ process, monitor }: Addressee): Promise<bo
   // Asking the system starts a program.
   if (device === undefined || (monitor.screen.isInPasteMode && monitor.screen.isCurrent)) return true;
   return isInRawMode(device).catch(() => false);
+}
+
+/** Whether the agent may have keys, timers or a repaint still to deal with. False where the system cannot tell. */
+export async function isComputing({ process }: Addressee, catalog: Catalog): Promise<boolean> {
+  const table = openProcessTable();
+  if (!table.isComputing) return false;
+  return (await familyOf(table, catalog, process)).some(({ pid }) => table.isComputing?.(pid));
 }
 
 /** Why a write to the session's terminal might reach another program, if it might. Throws if the agent has gone. */

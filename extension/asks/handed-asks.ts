@@ -21,7 +21,7 @@ const markFormat = new StoredFormat(
 /** A paste that no box has shown by then is in none. */
 const SHOWING_MS = 5000;
 /** A box that was emptied by Enter is followed by a turn within this time. Otherwise it was cleared. */
-const TURN_FOLLOWS_MS = 3000;
+export const TURN_FOLLOWS_MS = 3000;
 /** A screen that changes this soon after a paste only echoes it. */
 const ECHO_MS = 1000;
 const CLEARED = 'It left the agent’s box, and was not seen to start a turn.';

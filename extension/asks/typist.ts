@@ -2,15 +2,14 @@ import type { Catalog } from '../../bridge/common/agents/catalog';
 import { showsOnly } from '../../bridge/common/agents/screen';
 import { isBusy } from '../../bridge/common/base/constants';
 import { sleep, systemClock, until } from '../../bridge/common/base/time';
-import { openProcessTable } from '../../bridge/common/platform/system';
 import { NotWritten } from '../seats/seat';
 import type { Sight } from '../status/area-signals';
-import { isReadingKeys, requireOwned, whoElseHasTerminal, type Addressee } from './checks';
+import { isComputing, isReadingKeys, requireOwned, whoElseHasTerminal, type Addressee } from './checks';
 import type { LeftToUser, Obstacle } from './plan';
 
 const PASTE_START = '\x1b[200~';
 const PASTE_END = '\x1b[201~';
-/** An agent can take an Enter that follows a paste more closely as part of the paste. */
+/** An agent can take an Enter that comes sooner after it has drawn a paste as part of the paste. */
 const ENTER_DELAY_MS = 50;
 /** How long an agent may take to draw a paste, on a busy machine. */
 const ECHO_PATIENCE_MS = 5000;
@@ -18,6 +17,7 @@ const ECHO_PATIENCE_MS = 5000;
 const PART_PATIENCE_MS = 400;
 /** One that computes for longer is not waited for. */
 const COMPUTING_PATIENCE_MS = 2000;
+const COMPUTING_LOOK_MS = 25;
 const LOOK_MS = 10;
 /** The user is still typing for this long after their last change to the box. */
 export const TYPING_PAUSE_MS = 1500;
@@ -28,6 +28,7 @@ const textIn = (sight: Sight): string | undefined =>
 /** The only code that types into an agent's terminal. Its caller makes one delivery at a time. */
 export class Typist {
   private lastMessage = '';
+  private pastedAt = Infinity;
   private boxText?: string;
   private userTypedAt = -Infinity;
 
@@ -57,7 +58,9 @@ export class Typist {
     this.lastMessage = message;
     const { definition, monitor } = this.session;
     const key = definition?.screen?.keyBeforePaste?.(monitor.screen.view()) ?? '';
-    return this.write(`${key}${PASTE_START}${message}${PASTE_END}`, intoRest, commit);
+    const refusal = await this.write(`${key}${PASTE_START}${message}${PASTE_END}`, intoRest, commit);
+    this.pastedAt = systemClock.elapsed();
+    return refusal;
   }
 
   /** Presses Enter once, when the box shows the last paste and nothing else. Otherwise it gives the reason. */
@@ -70,10 +73,11 @@ export class Typist {
     do {
       const astray = await this.awaitEcho(deadline);
       if (astray) return astray;
-      const [isReading] = await Promise.all([isReadingKeys(session), sleep(delay)]);
-      // An agent that is busy may have a key of the user's that it has not drawn yet.
-      const isCaughtUp = (): boolean => !openProcessTable().isComputing?.(session.workerPid);
-      await until(isCaughtUp, { withinMs: COMPUTING_PATIENCE_MS, everyMs: ENTER_DELAY_MS });
+      const rest = Math.max(0, delay - this.shownForMs());
+      const [isReading] = await Promise.all([isReadingKeys(session), sleep(rest)]);
+      // An agent that is busy may have a key of the user's that it has not drawn yet, or still take Enter for pasted.
+      const isCaughtUp = async (): Promise<boolean> => !(await isComputing(session, this.catalog()));
+      await until(isCaughtUp, { withinMs: COMPUTING_PATIENCE_MS, everyMs: COMPUTING_LOOK_MS });
       const obstacle = isReading ? await this.write('\r', true, whyNot) : { kind: 'notReading' };
       if (!obstacle) return undefined;
       if (obstacle.kind !== 'settling' || session.monitor.status.state === 'waiting') break;
@@ -102,6 +106,12 @@ export class Typist {
     };
     const found = await until(look, { withinMs: deadline - systemClock.elapsed(), everyMs: LOOK_MS });
     return found === 'shown' ? undefined : (found ?? 'covered');
+  }
+
+  /** The editor passes a drawing on late, and that time counts where the tty has told when it was made. */
+  private shownForMs(): number {
+    const { drawnAt } = this.session.monitor.screen;
+    return drawnAt > this.pastedAt ? systemClock.elapsed() - drawnAt : 0;
   }
 
   private showsPaste(): boolean {

@@ -1,7 +1,7 @@
 import type { ScreenView } from '../../bridge/common/agents/screen';
 import { messageOf } from '../../bridge/common/base/errors';
 import type { Disposable } from '../../bridge/common/base/events';
-import { coalesced, Timer } from '../../bridge/common/base/time';
+import { coalesced, systemClock, Timer } from '../../bridge/common/base/time';
 import type { Emulator } from './emulator';
 import type { PaneImage } from './multiplexer';
 import { BLANK, COMING, type ScreenListener, type ScreenSource, type Unwatched } from './screen-source';
@@ -27,7 +27,6 @@ export class PaneScreen implements ScreenSource {
   private shown = BLANK;
   private capturedWrites = -1;
   private capturedAt = -Infinity;
-  private writtenAt = -Infinity;
   private disposed = false;
 
   constructor(
@@ -35,10 +34,9 @@ export class PaneScreen implements ScreenSource {
     private readonly writes: TtyWrites,
     private readonly listener: ScreenListener,
   ) {
-    this.subscription = writes.onWrite(() => {
-      this.writtenAt = performance.now();
-      this.lookIn(Math.max(GATHER_MS, this.capturedAt + INTERVAL_MS - this.writtenAt));
-    });
+    this.subscription = writes.onWrite(() =>
+      this.lookIn(Math.max(GATHER_MS, this.capturedAt + INTERVAL_MS - writes.lastAt)),
+    );
     this.lookIn(0);
   }
 
@@ -58,7 +56,7 @@ export class PaneScreen implements ScreenSource {
     const { writes } = this;
     await writes.catchUp();
     // A resize, and a write by way of /dev/tty, are not reported.
-    const isRecent = performance.now() - this.capturedAt < INTERVAL_MS;
+    const isRecent = systemClock.elapsed() - this.capturedAt < INTERVAL_MS;
     if (writes.areReported && this.isCurrent && isRecent) return;
     await this.refresh();
     await writes.catchUp();
@@ -81,8 +79,8 @@ export class PaneScreen implements ScreenSource {
     if (this.disposed) return;
     const { count, areReported } = this.writes;
     this.timer.stop();
-    this.capturedAt = performance.now();
-    if (this.capturedAt - this.writtenAt < READ_WITHIN_MS) this.lookIn(INTERVAL_MS);
+    this.capturedAt = systemClock.elapsed();
+    if (this.capturedAt - this.writes.lastAt < READ_WITHIN_MS) this.lookIn(INTERVAL_MS);
     const image = await this.capture().catch((error: unknown) => this.noteFailure(error));
     if (!image || !areReported) this.lookIn(POLL_MS);
     if (!image) return;

@@ -40,6 +40,11 @@ export class Screen {
     return this.whole?.isInPasteMode;
   }
 
+  /** When the agent last wrote to its terminal, by the system clock's `elapsed`, as far as that is reported. */
+  get drawnAt(): number {
+    return this.followed?.writes.lastAt ?? -Infinity;
+  }
+
   view(): ScreenView {
     return this.whole?.view() ?? BLANK;
   }

@@ -2,6 +2,7 @@ import { statSync, watch, type FSWatcher } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { unlessFailing } from '../../bridge/common/base/errors';
 import { Emitter } from '../../bridge/common/base/events';
+import { systemClock } from '../../bridge/common/base/time';
 import { platform } from '../../bridge/common/platform/system';
 
 /** Tells of the writes to a terminal's device as they happen, where the system reports them. */
@@ -10,6 +11,7 @@ export class TtyWrites {
   readonly onWrite = this.written.event;
   /** Writes that come close together may count as one. */
   count = 0;
+  lastAt = -Infinity;
   private watcher?: FSWatcher;
 
   constructor(readonly device: string | undefined) {
@@ -17,6 +19,7 @@ export class TtyWrites {
     this.watcher = unlessFailing(() =>
       watch(device, { persistent: false }, () => {
         this.count++;
+        this.lastAt = systemClock.elapsed();
         this.written.fire();
       }),
     );

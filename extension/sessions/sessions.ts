@@ -253,7 +253,9 @@ export class Sessions {
         // A child that was caught between fork and exec looks like a worker, and its PID soon names a stranger.
         const workers = await Promise.all(session.family.slice(1).map((worker) => findAlive(table, worker)));
         session.family = [agent, ...workers.filter((worker) => worker !== undefined)];
-        session.observeProcessFolder(await table.workingFolder(session.workerPid));
+        // A launcher is often found before it has started its worker, and only a bridge would tell of that.
+        if (session.family.length === 1 && !session.isConnected) await this.updateFamily(table, session);
+        else session.observeProcessFolder(await table.workingFolder(session.workerPid));
       }
     }
     return occupied;

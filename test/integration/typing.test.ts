@@ -1,6 +1,10 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
+import path from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { TURN_FOLLOWS_MS } from '../../extension/asks/handed-asks';
 import { assertIncludes, receivePaste } from '../support/assertions';
+import { shellQuote } from '../support/fake-agent/fake-agent';
 import { useHeadlessEditor } from '../support/integration/editor';
 import { WITHOUT_BRIDGE, type HeadlessWindow, type SeatedAgent } from '../support/integration/window';
 import { waitFor } from '../support/wait';
@@ -138,6 +142,33 @@ describe('typing an ask', () => {
     await assertLeft(window.ask('Why?'), 'joinedByKeys');
   });
 
+  it('watches the worker that a launcher starts after it has been found', async () => {
+    const worker = editor.prepareAgent({ ...WITHOUT_BRIDGE, lagMs: 800 });
+    const [node, ...args] = worker.argv;
+    editor.writeFiles({
+      'launcher/claude': `
+        process.once('SIGUSR2', () => require('node:child_process').spawn(
+          process.execPath, ${JSON.stringify(args)}, { cwd: __dirname, stdio: 'inherit' }
+        ).on('exit', process.exit));
+        setInterval(() => {}, 1000);
+        console.log('Launching');`,
+    });
+    const folder = path.join(window.folder, '../launcher');
+    const terminal = await window.createTerminal({ env: worker.env });
+    terminal.run(`${shellQuote(node)} ${shellQuote(path.join(folder, 'claude'))}`);
+    await terminal.waitForText(/Launching/);
+    process.kill((await window.waitForSession(terminal, { sight: 'other' })).pid, 'SIGUSR2');
+    await worker.started();
+    await window.waitForSession(terminal, { sight: 'empty' });
+
+    window.afterNextWrite(terminal, async () => {
+      await terminal.waitForText(/Why\?/);
+      terminal.type('n');
+    });
+    await assertLeft(window.ask('Why?'), 'joinedByKeys');
+    await window.waitForSession(terminal, { cwd: folder });
+  });
+
   it('submits when a starting agent hides its box for a while after the paste', async () => {
     await start();
     afterPaste(() => agent.cover('Resuming'));
@@ -203,6 +234,21 @@ describe('typing an ask', () => {
     assert.ok((await shows({ status: 'waiting' })).inBox[0].isBehindDialog);
     await agent.press('\r');
     assert.ok(!(await shows({ status: 'working' })).inBox[0].isBehindDialog);
+  });
+
+  it('waits for the prompt hook of an ask that the agent keeps until its turn has ended', async () => {
+    await start();
+    await agent.hook('claude', 'UserPromptSubmit', { prompt: 'Work.' });
+    await agent.press('Work.\r');
+    await shows({ sight: 'busy' });
+    await assertLeft(window.ask('Why?', { origin: 'socket' }), 'fromOutside');
+    await agent.terminal.waitForText(/Why\?/);
+    await agent.terminal.flush();
+    await agent.press('\r');
+    await shows({ inBox: [] });
+    await delay(TURN_FOLLOWS_MS + 1500);
+    await agent.hook('claude', 'UserPromptSubmit', { prompt: agent.submitted.at(-1)!.prompt });
+    await submitted();
   });
 
   it('gives an ask back whose agent exits with it in the box', async () => {
