@@ -51,18 +51,26 @@ export class Delivery {
   }
 
   /** How the ask would go, by what is known now. It reads no disk. */
-  plan(ask: Pick<AskOutline, 'origin' | 'question'>, urge: Urge): Plan {
+  plan(ask: Pick<AskOutline, 'origin' | 'question'>, urge: Urge, mayUseChannel = true): Plan {
     const { monitor, channel, inForeground } = this.session;
     return planFor(ask, urge, {
       verdict: monitor.status.verdict,
       sight: monitor.sight,
-      isChannelReady: channel.isReady && this.refusedAfter !== monitor.status.lastWork,
+      isChannelReady: mayUseChannel && channel.isReady && this.refusedAfter !== monitor.status.lastWork,
       isUserTyping: this.typist.isUserTyping,
       isBoxDue: monitor.isBoxDue,
       inForeground,
       knowsForeground: openProcessTable().knowsForeground,
       enterAllowed: this.options.enterAllowed(),
     });
+  }
+
+  /** The plan that will be left once a channel that is expected to refuse has done so. */
+  forecast(ask: Pick<AskOutline, 'origin' | 'question'>, urge: Urge): Plan {
+    const { definition, monitor } = this.session;
+    const when = definition?.channelRefuses;
+    const willRefuse = when && [monitor.sight.kind, monitor.status.verdict.cutShort].includes(when);
+    return this.plan(ask, urge, !willRefuse);
   }
 
   /** Throws if the agent has gone, or if the ask may have reached it in part. */

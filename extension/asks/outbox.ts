@@ -123,7 +123,7 @@ export class Outbox {
 
   /** What would become of a new ask now. It reads no disk. */
   forecast(ask: Pick<Ask, 'origin' | 'question'>, { whenDone }: Manner = {}): Plan {
-    const plan = this.delivery.plan(ask, whenDone ? 'queued' : 'new');
+    const plan = this.delivery.forecast(ask, whenDone ? 'queued' : 'new');
     const isStuck = plan.way === 'queue' && !isPassing(plan.obstacle);
     return !isStuck && this.queue.isAheadOf(ask) ? { way: 'queue', obstacle: { kind: 'behind' } } : plan;
   }

@@ -26,7 +26,10 @@ export function registerUnsentCommands(sessions: Sessions, flow: AskFlow): Dispo
       else if (outcome !== 'held') showOutcome(result, session);
       else
         void vscode.window
-          .showWarningMessage(`The ask is still queued. ${inert(reason, 600)}`, 'Show Terminal')
+          .showWarningMessage(
+            `The ask could not go just now, and was kept in the queue. ${inert(reason, 600)}`,
+            'Show Terminal',
+          )
           .then((chosen) => chosen && session.seat.focus());
     });
   const cancel = onAsk((session, askId) => session.outbox.cancel(askId));

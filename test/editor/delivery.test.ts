@@ -123,7 +123,7 @@ describe('an ask on its way', () => {
     await agent.press('!');
     assert.equal(await window.ask('In shell mode?'), 'held');
     await view.runAction('In shell mode?', 'Send Now');
-    await window.notifications.waitFor(/The ask is still queued\. Claude Code is in shell mode/);
+    await window.notifications.waitFor(/was kept in the queue\. Claude Code is in shell mode/);
     await view.runAction('In shell mode?', 'Cancel');
     await marksAreGone();
     await agent.press(ESCAPE);

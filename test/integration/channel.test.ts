@@ -67,6 +67,19 @@ describe('an agent with a channel', () => {
     assert.match(reason!, /choose Paste Anyway/);
   });
 
+  it('is not said to take an ask past a draft after an interrupt, when it drops prompts', async () => {
+    const agent = await start({ answers: false });
+    await agent.press('a draft');
+    await window.waitForSession(agent.terminal, { sight: 'draft' });
+    assert.deepEqual(await window.call('forecast', agent.id), { way: 'channel' });
+    await agent.press('\r');
+    await window.waitForSession(agent.terminal, { sight: 'busy' });
+    await agent.press('\x1b');
+    await agent.press('another draft');
+    await window.waitForSession(agent.terminal, { sight: 'draft', status: 'idle' });
+    assert.deepEqual(await window.call('forecast', agent.id), { way: 'queue', obstacle: { kind: 'draft' } });
+  });
+
   it('has nothing typed when it goes silent', async () => {
     const agent = await start();
     await agent.setChannel('silent');

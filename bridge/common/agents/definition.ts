@@ -1,6 +1,6 @@
 import type { ReportedState } from '../base/constants';
 import type { AgentConnection, UserPlace } from './connection';
-import type { ScreenReader } from './screen';
+import type { CutShort, ScreenReader } from './screen';
 import type { TranscriptReader } from './transcript';
 
 /** All that is particular to one agent. No other code branches on an agent's name. */
@@ -22,6 +22,8 @@ export interface AgentDefinition {
   readonly paste?: PasteBehaviour;
   /** Absent for an agent whose screen has not been measured: Enter is left to the user. */
   readonly screen?: ScreenReader;
+  /** When its channel is known to turn a prompt down. That decides only what the user is told to expect. */
+  readonly channelRefuses?: 'shell' | CutShort;
   readonly signals?: AgentSignals;
   /** The last arguments of a launch that opens with a prompt. PROMPT_PLACEHOLDER stands for its text. */
   readonly promptArgs?: readonly string[];

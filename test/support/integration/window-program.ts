@@ -248,6 +248,9 @@ const methods = {
   },
   /** The session that an ask from this folder would go to with no picker. */
   route: async (folder: string) => (await router.decide(folder)).session?.id,
+  /** What the question box would say of Enter. */
+  forecast: (sessionId: string) =>
+    sessionWith(sessionId).outbox.forecast({ origin: 'editor', question: '?' }),
   forgetChoices: () => router.forgetAll(),
   /** These two do nothing if the session or the ask has gone. */
   sendNow: async (sessionId: string, askId: string, urge: 'now' | 'anyway' = 'now') =>

@@ -114,6 +114,7 @@ export const claude: AgentDefinition = {
   },
   paste: { keepsTabs: false, expandsMentions: true },
   screen,
+  channelRefuses: 'interrupted',
   promptArgs: ['--', PROMPT_PLACEHOLDER],
 
   signals: {

@@ -110,6 +110,7 @@ export const opencode: AgentDefinition = {
   },
   paste: { keepsTabs: true, expandsMentions: false },
   screen,
+  channelRefuses: 'shell',
   promptArgs: [`--prompt=${PROMPT_PLACEHOLDER}`],
 
   signals: {
