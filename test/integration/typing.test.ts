@@ -157,7 +157,7 @@ describe('typing an ask', () => {
     const terminal = await window.createTerminal({ env: worker.env });
     terminal.run(`${shellQuote(node)} ${shellQuote(path.join(folder, 'claude'))}`);
     await terminal.waitForText(/Launching/);
-    process.kill((await window.waitForSession(terminal, { sight: 'other' })).pid, 'SIGUSR2');
+    process.kill((await window.waitForSession(terminal, { bridges: 0 })).pid, 'SIGUSR2');
     await worker.started();
     await window.waitForSession(terminal, { sight: 'empty' });
 
