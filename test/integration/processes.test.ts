@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
-import { execFile } from 'node:child_process';
-import { mkdirSync, rmSync } from 'node:fs';
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { openProcTable } from '../../bridge/common/platform/linux';
@@ -86,3 +87,27 @@ import { waitFor } from '../support/wait';
 });
 
 // These samples are written from the tools' documented formats. None was captured on macOS or Windows.
+
+(process.platform === 'linux' ? describe : describe.skip)('a process with a busy thread', () => {
+  it('is computing only while its main thread waits outside its event loop', async () => {
+    const program = `
+      new (require('node:worker_threads').Worker)('for (;;);', { eval: true }).on('online', () => console.log());
+      process.stdin.on('data', () => {
+        console.log();
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
+      });`;
+    const child = spawn(process.execPath, ['-e', program], { env: {} });
+    const pid = child.pid!;
+    const isComputing = () => openProcTable().isComputing!(pid);
+    try {
+      await once(child.stdout, 'data');
+      await waitFor('its event loop to rest', () => !isComputing());
+      child.stdin.write('\n');
+      await once(child.stdout, 'data');
+      await waitFor('it to sleep', () => readFileSync(`/proc/${pid}/stat`, 'utf8').includes(') S '));
+      await waitFor('it to count as computing', isComputing);
+    } finally {
+      child.kill('SIGKILL');
+    }
+  });
+});

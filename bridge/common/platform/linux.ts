@@ -45,6 +45,14 @@ const fileBehind = (link: string): string | undefined => followProc(link)?.repla
 const readProcess = (pid: number | string): ProcessInfo | undefined =>
   parseStat(readProc(`${pid}/stat`) ?? '');
 
+/** A main thread that sleeps outside its event loop may wait for the others, as Node's does in a garbage collection. */
+function isComputing(pid: number): boolean {
+  const awaitsEvents = /poll|select/.test(readProc(`${pid}/wchan`) ?? '');
+  // The main thread is read last, since another one can wake it and go to sleep.
+  const threads = [...(awaitsEvents ? [] : listProc(`${pid}/task`)), pid];
+  return threads.some((thread) => /\) [RD] [^)]*$/.test(readProc(`${pid}/task/${thread}/stat`) ?? ''));
+}
+
 let procReadable: boolean | undefined;
 const isProcReadable = (): boolean => (procReadable ??= readProcess(process.pid) !== undefined);
 
@@ -83,7 +91,7 @@ export function openProcTable(): ProcessTable {
     executable: (pid) => Promise.resolve(fileBehind(`${pid}/exe`)),
     workingFolder: (pid) => Promise.resolve(fileBehind(`${pid}/cwd`)),
     standardInput: (pid) => Promise.resolve(followProc(`${pid}/fd/0`)),
-    isComputing: (pid) => /\) R [^)]*$/.test(readProc(`${pid}/stat`) ?? ''),
+    isComputing,
     environment(pid) {
       const pairs = [...(readProc(`${pid}/environ`) ?? '').matchAll(/([^=\0]+)=([^\0]*)/g)];
       const variables = pairs.map(([, name = '', value]) => [name, value] as const);

@@ -32,7 +32,7 @@ export interface ProcessTable {
   executable(pid: number): Promise<string | undefined>;
   workingFolder(pid: number): Promise<string | undefined>;
   standardInput(pid: number): Promise<string | undefined>;
-  /** Whether it is running or waiting for a processor, as opposed to waiting for an event. Absent where unknown. */
+  /** Whether it has work in hand, as opposed to waiting for an event. Absent where unknown. */
   isComputing?(pid: number): boolean;
   /** The environment that the process started with, where the system shows it. */
   environment(pid: number): Promise<NodeJS.ProcessEnv | undefined>;
