@@ -39,6 +39,8 @@ interface Tracked extends Handed {
   readonly at: number;
   /** Of the status's last signal before it went. */
   readonly sequence: number;
+  /** What the screen showed as it went. */
+  readonly met: Sight['kind'];
   wasShown: boolean;
   leftBoxAt?: number;
 }
@@ -47,7 +49,7 @@ const showsEmptyBox = (sight: Sight): boolean =>
   sight.kind === 'empty' || (sight.kind === 'busy' && sight.text === '');
 const showsTurn = ({ kind }: Sight): boolean => ['busy', 'hidden', 'dialog'].includes(kind);
 /** Such a paste may have gone into a picker. */
-const wasPastedBlind = ({ why }: Tracked): boolean => why === 'covered' || why === 'onRequest';
+const wasPastedBlind = ({ why, met }: Tracked): boolean => why === 'covered' || met === 'other';
 
 /** Follows one session's handed asks until the agent takes them or they leave its box. Marks outlive a reload. */
 export class HandedAsks {
@@ -152,6 +154,7 @@ export class HandedAsks {
       isSubmitted: false,
       wasShown: false,
       at,
+      met: this.session.monitor.sight.kind,
       sequence: lastSequence(Object.values(this.session.monitor.status.evidence)),
     };
     this.tracked.add(tracked);

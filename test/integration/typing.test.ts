@@ -205,6 +205,18 @@ describe('typing an ask', () => {
     await submitted();
   });
 
+  it('does not call an ask lost that the user has sent into a turn before the screen showed it', async () => {
+    await start();
+    await agent.press('Work.\r');
+    await shows({ sight: 'busy' });
+    await window.ask('Why?');
+    const [{ id }] = (await shows({ whyHeld: 'working' })).held;
+    afterPaste(() => agent.press('\r'));
+    await window.call('sendNow', agent.id, id);
+    await shows({ inBox: [] });
+    assert.equal((await latestAsk()).outcome, 'typed');
+  });
+
   it('marks an ask that Enter has not sent, also after a reload, until the user sends it', async () => {
     await start({ entersNewLine: true });
     assert.equal((await window.ask('Why?')).outcome, 'typed');
