@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { parseStat } from '../../../bridge/common/platform/linux';
 import { attachmentsMentionedIn } from '../../../bridge/common/store/attachments';
+import { sessionIdOf } from '../../../bridge/common/store/folders';
 import type { AgentState, FakeAgent, FakeAgentOptions } from '../../support/fake-agent/fake-agent';
 import { PATIENCE_MS, signal, type HeadlessTerminal } from '../../support/integration/terminal';
 import type { HeadlessWindow } from '../../support/integration/window';
@@ -117,7 +118,7 @@ export class Desk {
     else if (state.isMenuOpen) await this.press(KEYS.escape);
     else if (state.inTurn) await this.shown(this.agent.endTurn());
     else if (state.inShellMode) await this.press(state.box.length > 0 ? KEYS.clear : KEYS.escape);
-    else if (state.box.length > 0) await this.press(KEYS.enter);
+    else if (state.box.length > 0) await this.submitBox();
     else return false;
     return true;
   }
@@ -125,6 +126,14 @@ export class Desk {
   /** Call it between episodes. */
   forgetRaces() {
     this.hasRaced = this.isPasteOpen = false;
+  }
+
+  /** No person sends a paste sooner than the window can take in the screen that shows it. */
+  private async submitBox() {
+    const sessionId = sessionIdOf(parseStat(readFileSync(`/proc/${this.agent.pid}/stat`, 'utf8'))!);
+    // A window that is reloading takes the paste for shown.
+    await this.window.call('screenOf', sessionId).catch(() => undefined);
+    await this.press(KEYS.enter);
   }
 
   private async resume() {

@@ -34,6 +34,7 @@ describe('the soak', function () {
       for (const [name, figure] of Object.entries(figures).sort()) console.log(`      ${name}: ${figure}`);
     });
     assert.equal(counts.asks, plan.asks);
+    assert.ok(counts['disturbances between paste and Enter'] > 0, 'No paste was disturbed.');
     // A product that never sent anything would break no other rule.
     for (const way of ['by typing', 'through a channel'])
       assert.ok(counts[`ended: submitted ${way}`] >= plan.asks / 10, `Too few asks were submitted ${way}.`);

@@ -39,6 +39,7 @@ export type Episode = keyof typeof EPISODES;
 export class User {
   private open: Entry[] = [];
   private episode?: Episode;
+  private isChannelDropping = false;
 
   constructor(
     private readonly window: AskingWindow,
@@ -51,6 +52,8 @@ export class User {
     this.episode = episode;
     await this.episodes[episode]();
     await this.seeOff();
+    if (this.isChannelDropping) await this.desk.agent.setChannel('takes');
+    this.isChannelDropping = false;
     this.desk.forgetRaces();
   }
 
@@ -91,12 +94,7 @@ export class User {
       await this.beginTurn();
       await this.window.onHeld(this.desk, await this.ask(), 'cancelHeld');
     },
-    channelDrops: async () => {
-      if (!this.desk.options.channel) return this.ask();
-      await this.desk.agent.setChannel('drops');
-      await this.ask();
-      return this.desk.agent.setChannel('takes');
-    },
+    channelDrops: () => this.ask({ mustBeTyped: true }),
     dialogAfterPaste: () => {
       const hasMenu = this.random.chance(50);
       return this.ask({ afterPaste: () => this.desk.openDialog(hasMenu) });
@@ -142,8 +140,13 @@ export class User {
     whenDone = false,
     beforeSending = undefined as (() => Promise<void>) | undefined,
     afterPaste = undefined as (() => Promise<void>) | undefined,
+    mustBeTyped = afterPaste !== undefined,
   } = {}) {
     const { desk, ledger } = this;
+    if (mustBeTyped && desk.options.channel) {
+      await desk.agent.setChannel('drops');
+      this.isChannelDropping = true;
+    }
     const { window } = this.window;
     const { shellPid } = desk.terminal;
     const code = Array.from(
@@ -186,7 +189,9 @@ export class User {
     };
     await waitFor('the asks to go', isOver, PATIENCE_MS).catch(async (cause) => {
       const asks = entries.map((entry) => ({ ...entry, code: undefined }));
-      const scene = { asks, agent: await desk.drain(), session: await this.window.sessionAt(desk) };
+      const session = await this.window.sessionAt(desk);
+      const screen = session && (await this.window.window.call('screenOf', session.id))?.text.slice(-600);
+      const scene = { asks, agent: await desk.drain(), session, screen };
       const log = this.window.window.log.filter((line) => line.includes(`shell ${desk.terminal.shellPid}`));
       throw new Error(`An ask does not go: ${JSON.stringify(scene)}\n${log.slice(-20).join('\n')}`, {
         cause,
