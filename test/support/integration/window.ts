@@ -313,6 +313,8 @@ export class HeadlessWindow extends EventEmitter {
 
   private announce(terminal: HeadlessTerminal) {
     terminal.forgetCommand();
+    // A late start would give the new window a command whose output never comes.
+    this.heldBack.get(terminal)?.splice(0);
     this.send('addTerminal', terminal.shellPid, terminal.name);
   }
 
