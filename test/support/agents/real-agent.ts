@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import psList, { type ProcessDescriptor } from 'ps-list';
 import { unlessFailing } from '../../../bridge/common/base/errors';
@@ -120,9 +121,11 @@ export class RealAgent {
     const marks = Object.entries({ HOME: home, ...own }).map((pair) => pair.join('='));
     const isOwn = ({ pid, ppid }: ProcessDescriptor) =>
       ppid === this.terminal.shellPid || hasVariables(pid, marks);
+    const killed = new Set<number>();
     await waitFor('the agent to end', async () => {
       const left = treeOf(await psList(), isOwn).filter(({ pid }) => isRunning(pid));
       for (const { pid } of left) {
+        killed.add(pid);
         try {
           process.kill(pid, 'SIGKILL');
         } catch (error) {
@@ -131,6 +134,16 @@ export class RealAgent {
       }
       return left.length === 0;
     });
+    this.removeLocks(home, killed);
+  }
+
+  /** An orphan counts as alive until init reaps it, so a resume would find its conversation in use. */
+  private removeLocks(home: string, killed: ReadonlySet<number>) {
+    const { locks } = this.recipe;
+    if (!locks) return;
+    const folder = path.join(home, locks.folder);
+    for (const file of unlessFailing(() => readdirSync(folder, { recursive: true, encoding: 'utf8' })) ?? [])
+      if (killed.has(Number(locks.name.exec(path.basename(file))?.[1]))) rmSync(path.join(folder, file));
   }
 }
 

@@ -25,6 +25,8 @@ export interface Recipe {
   signedIn: 'yes' | 'unknown';
   /** The dialog about new hooks, where the agent has one. */
   hookTrust?: { dialog: RegExp; accept: string[] };
+  /** The lock files that a kill leaves under the home. The name's group is the PID. */
+  locks?: { folder: string; name: RegExp };
   /** Each key is a write of its own, KEY_GAP_MS after the last. */
   keys: { approve: string[]; deny: string[]; interrupt: string[] };
 }
@@ -155,6 +157,7 @@ const copilot: Recipe = {
     COPILOT_MODEL: 'mock',
   }),
   ready: /\/ commands/,
+  locks: { folder: '.copilot/session-state', name: /^inuse\.(\d+)\./ },
   dialog: /Do you want to/,
   keys: { ...usualKeys, interrupt: [ESCAPE, ESCAPE] },
 };
