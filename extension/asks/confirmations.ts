@@ -2,7 +2,7 @@ const MAX_EXPECTED = 32;
 const MARK_LENGTH = 200;
 
 /** Agents change white space and Unicode form, and wrap a paste in words of their own. */
-const squeeze = (text: string): string => text.normalize('NFC').replace(/[\s\p{Cf}]/gu, '');
+export const squeeze = (text: string): string => text.normalize('NFC').replace(/[\s\p{Cf}]/gu, '');
 
 /** Matches the prompts that one session's hooks report to the messages that it was given. */
 export class Confirmations {

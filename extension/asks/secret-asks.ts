@@ -1,46 +1,15 @@
-import os from 'node:os';
 import path from 'node:path';
-import type picomatch from 'picomatch';
+import { realPathOf } from '../../bridge/common/base/files';
+import { secretNamesBy } from '../../bridge/common/base/secret-files';
 import { findSecrets, redactSecrets } from '../../bridge/common/base/secrets';
-import { realPathOf } from '../routing/folders';
 import type { Ask, Excerpt } from './ask';
 import { shortLocation } from './compose';
 
 export type SecretFiles = (source: string) => boolean;
 
-const withSlashes = (file: string): string => file.split(path.sep).join('/');
-
-/** A pattern that starts at neither the root nor the home matches at any depth. */
-function anchored(pattern: string): string {
-  if (pattern.startsWith('~/'))
-    return withSlashes(os.homedir()).replace(/[^\w/:]/g, '\\$&') + pattern.slice(1);
-  return path.isAbsolute(pattern) ? pattern : `**/${pattern.replace(/^\.\//, '')}`;
-}
-
-/** Compiling the patterns takes longer than all the rest of an ask. */
-const matchers = new Map<string, picomatch.Matcher>();
-
-function matcherOf(patterns: readonly string[]): (file: string) => boolean {
-  // What is in a folder that matches is secret too, if the pattern ends with a slash.
-  const globs = patterns.filter(Boolean).map((pattern) => anchored(pattern).replace(/\/$/, '/**'));
-  const key = JSON.stringify(globs);
-  // eslint-disable-next-line @typescript-eslint/no-require-imports -- Activation does not pay for it.
-  const compile = require('picomatch') as typeof picomatch;
-  const matches = matchers.get(key) ?? compile(globs, { dot: true, nocase: true });
-  matchers.set(key, matches);
-  return (file) => matches(withSlashes(file));
-}
-
-/**
- * Among the user's patterns, one with a leading "!" makes an exception. A workspace's can only add files.
- * A link is secret if its own name or its target's is.
- */
+/** A link is secret if its own name or its target's is. */
 export function secretFilesBy(user: readonly string[], workspace: readonly string[] = []): SecretFiles {
-  const isException = (pattern: string): boolean => pattern.startsWith('!');
-  const listed = matcherOf(user.filter((pattern) => !isException(pattern)));
-  const excepted = matcherOf(user.filter(isException).map((pattern) => pattern.slice(1)));
-  const added = matcherOf(workspace.filter((pattern) => !isException(pattern)));
-  const matches = (file: string): boolean => (listed(file) && !excepted(file)) || added(file);
+  const matches = secretNamesBy({ user, workspace });
   const known = new Map<string, boolean>();
   return (source) => {
     const secret =

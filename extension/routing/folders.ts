@@ -1,6 +1,7 @@
-import { readFileSync, realpathSync, statSync, type Stats } from 'node:fs';
+import { readFileSync, statSync, type Stats } from 'node:fs';
 import path from 'node:path';
 import { unlessFailing } from '../../bridge/common/base/errors';
+import { realPathOf } from '../../bridge/common/base/files';
 import { folderKey, type FolderKey, type Place } from './place';
 
 /** A folder on the way may be missing, unreadable or a loop of links; none of that stops an ask. */
@@ -8,13 +9,6 @@ const statusOf = (file: string): Stats | undefined =>
   unlessFailing(() => statSync(file, { throwIfNoEntry: false }));
 const contentOf = (file: string): string | undefined =>
   unlessFailing(() => readFileSync(file, 'utf8').trim());
-
-/** Resolves links as far as the path exists. */
-export function realPathOf(file: string): string {
-  const parent = path.dirname(file);
-  const resolved = unlessFailing(() => realpathSync.native(file));
-  return resolved ?? (parent === file ? file : path.join(realPathOf(parent), path.basename(file)));
-}
 
 function ignoresCase(folder: string): boolean {
   const swapped = folder.replace(/[a-z](?=[^a-z]*$)/i, (letter) =>

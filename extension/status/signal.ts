@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
 import type { AgentReport } from '../../bridge/common/agents/definition';
-import { OPENING_WORDS, REPORTED_STATES } from '../../bridge/common/base/constants';
+import { REPORTED_STATES } from '../../bridge/common/base/constants';
 import { redactSecrets } from '../../bridge/common/base/secrets';
-import { oneLine, withBothEnds } from '../../bridge/common/base/text';
+import { headlineOf, oneLine, withBothEnds } from '../../bridge/common/base/text';
 import { SCREEN_STATES } from './screen-motion';
 
 export const SOURCES = ['hook', 'file', 'title', 'progress', 'model', 'area', 'screen'] as const;
@@ -31,20 +31,6 @@ export type NewSignal = Omit<Signal, 'sequence'>;
 
 export const SUMMARY_LENGTH = 120;
 const PROMPT_LENGTH = 4000;
-
-function linesOf(text: string): string[] {
-  return text
-    .split(/[\r\n]/)
-    .filter((line) => /[\p{L}\p{N}]/u.test(line) && !/^<\/?\w[^>]*>$/.test(line.trim()));
-}
-
-/** One of our own messages ends with its question, after any code. Otherwise the first line says most. */
-function headlineOf(text = ''): string | undefined {
-  const [first] = linesOf(text);
-  const afterCode = text.slice(text.lastIndexOf('```') + 1);
-  const line = (first?.includes(OPENING_WORDS) ? linesOf(afterCode).at(-1) : undefined) ?? first;
-  return line?.replace(/^[#>*\s-]+|\*\*|`/g, '');
-}
 
 const shortened = (prompt: string): string =>
   prompt.length <= PROMPT_LENGTH ? prompt : withBothEnds(redactSecrets(prompt), PROMPT_LENGTH);

@@ -2,11 +2,14 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
-import { isInside } from '../../bridge/common/base/files';
+import { isInside, realPathOf } from '../../bridge/common/base/files';
 import { gitRevisionIn } from '../asks/ask';
+import { workspaceFolders } from './editor';
 
 /** Of a file as git stores it, in the diffs of a session's changes. */
 export const BLOB_SCHEME = 'socratic-shell-git';
+/** Of a file as it was at one end of a turn. */
+export const TURN_SCHEME = 'socratic-shell-turn';
 
 export const CELL_SCHEME = 'vscode-notebook-cell';
 export const uriSchema = z.custom<vscode.Uri>((value) => value instanceof vscode.Uri);
@@ -35,12 +38,28 @@ export function originOf(uri: vscode.Uri): Origin {
   if (cell) return { ...originOf(cell.notebook.uri), cell: cell.index + 1 };
   const git = uri.scheme === 'git' ? gitRevisionIn(uri.query) : undefined;
   if (git) return { source: git.file, revision: git.revision };
-  const revision = uri.scheme === BLOB_SCHEME ? new URLSearchParams(uri.query).get('revision') : undefined;
+  const isOurs = uri.scheme === BLOB_SCHEME || uri.scheme === TURN_SCHEME;
+  const revision = isOurs ? new URLSearchParams(uri.query).get('revision') : undefined;
   if (revision) return { source: uri.fsPath, revision };
   // Other extensions show versions of a file under its own path, each with a scheme of its own.
   if (path.isAbsolute(uri.fsPath) && existsSync(uri.fsPath))
     return { source: uri.fsPath, revision: `the version shown by "${uri.scheme}", not the file on disk` };
   return { source: path.posix.basename(uri.path) };
+}
+
+/** The session whose turn the document shows. */
+export function sessionOfDocument({ scheme, query }: vscode.Uri): string | undefined {
+  return scheme === TURN_SCHEME ? (new URLSearchParams(query).get('session') ?? undefined) : undefined;
+}
+
+/** The file as the window spells it. Under another spelling it would open twice, without its unsaved edits. */
+export function uriOfFile(file: string): vscode.Uri {
+  const open = vscode.workspace.textDocuments.find(
+    ({ uri }) => uri.scheme === 'file' && realPathOf(uri.fsPath) === file,
+  );
+  if (open) return open.uri;
+  const root = workspaceFolders().find((folder) => isInside(realPathOf(folder), file));
+  return vscode.Uri.file(root === undefined ? file : path.join(root, path.relative(realPathOf(root), file)));
 }
 
 /** Which side of the diff in front the document is, if it is one. */

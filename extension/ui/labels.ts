@@ -1,11 +1,10 @@
 import os from 'node:os';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { pathInside } from '../../bridge/common/base/files';
+import { pathInside, realPathOf } from '../../bridge/common/base/files';
 import { inert } from '../../bridge/common/base/text';
 import { shortLocation } from '../asks/compose';
 import type { AskOutline } from '../asks/ask';
-import { realPathOf } from '../routing/folders';
 import type { SessionSnapshot } from '../sessions/session';
 
 /** Resolved once each, so that a redraw reads no disk. */

@@ -10,10 +10,15 @@ const MAX_REASONS = 5;
 const REACH = 16 * 1024;
 
 /** The setting as it is now. It is read level by level, since a workspace's value would replace the user's. */
-export function secretFiles(): SecretFiles {
+export function secretPatterns(): { user: string[]; workspace: string[] } {
   const levels = vscode.workspace.getConfiguration('socraticShell').inspect('secretFiles');
   const user = textsIn(levels?.globalValue) ?? textsIn(levels?.defaultValue) ?? [];
-  return secretFilesBy(user, textsIn(levels?.workspaceValue));
+  return { user, workspace: textsIn(levels?.workspaceValue) ?? [] };
+}
+
+export function secretFiles(): SecretFiles {
+  const { user, workspace } = secretPatterns();
+  return secretFilesBy(user, workspace);
 }
 
 /** The keys and tokens in and near the ranges, by their offsets in the document. */

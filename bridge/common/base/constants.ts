@@ -37,3 +37,5 @@ export const MAX_HELD_ASKS = 32;
 export const MAX_SPOOLED_EVENTS = 512;
 /** A hook's payload is cut here. What status needs comes before a tool's output. */
 export const MAX_PAYLOAD_BYTES = 64 * 1024;
+/** The same for a payload that holds a prompt or a reply, which are shown whole. */
+export const MAX_SPEECH_BYTES = MEBIBYTE;

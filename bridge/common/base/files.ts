@@ -3,6 +3,7 @@ import {
   chownSync,
   mkdirSync,
   readdirSync,
+  realpathSync,
   renameSync,
   rmSync,
   statSync,
@@ -11,7 +12,7 @@ import {
   type FSWatcher,
 } from 'node:fs';
 import path from 'node:path';
-import { unlessMissing } from './errors';
+import { unlessFailing, unlessMissing } from './errors';
 
 export interface WriteOptions {
   /** Without it, only this user can read the file. */
@@ -83,6 +84,13 @@ export function pathInside(folder: string, file: string): string | undefined {
 }
 
 export const isInside = (folder: string, file: string): boolean => pathInside(folder, file) !== undefined;
+
+/** Resolves links as far as the path exists. */
+export function realPathOf(file: string): string {
+  const parent = path.dirname(file);
+  const resolved = unlessFailing(() => realpathSync.native(file));
+  return resolved ?? (parent === file ? file : path.join(realPathOf(parent), path.basename(file)));
+}
 
 const FALLBACK_INTERVAL_MS = 1000;
 

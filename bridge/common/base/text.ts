@@ -1,3 +1,5 @@
+import { OPENING_WORDS } from './constants';
+
 /** Text from an agent or a file name, made safe to print as one line of at most `length` characters. */
 export function oneLine(text: string, length = Infinity): string {
   const line = text
@@ -16,6 +18,22 @@ export function withBothEnds(text: string, length: number, gap = '\n[…]\n'): s
   const half = Math.floor((length - gap.length) / 2);
   return (text.slice(0, half) + gap + text.slice(text.length - half)).replace(/\p{Cs}/gu, '');
 }
+
+function linesOf(text: string): string[] {
+  return text
+    .split(/[\r\n]/)
+    .filter((line) => /[\p{L}\p{N}]/u.test(line) && !/^<\/?\w[^>]*>$/.test(line.trim()));
+}
+
+/** One of our own messages ends with its question, after any code. Otherwise the first line says most. */
+export function headlineOf(text = ''): string | undefined {
+  const [first] = linesOf(text);
+  const afterCode = text.slice(text.lastIndexOf('```') + 1);
+  const line = (first?.includes(OPENING_WORDS) ? linesOf(afterCode).at(-1) : undefined) ?? first;
+  return line?.replace(/^[#>*\s-]+|\*\*|`/g, '');
+}
+
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 const ZERO_WIDTH_SPACE = '\u200b';
 

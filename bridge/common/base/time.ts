@@ -119,3 +119,26 @@ export function coalesced(task: () => Promise<void>): () => Promise<void> {
     return waiting;
   };
 }
+
+const SLICE_MS = 10;
+
+/** Gives the items, and lets timers and other work have their turn whenever the loop has run for a while. */
+export async function* inSlices<T>(items: Iterable<T>): AsyncGenerator<T> {
+  let since = performance.now();
+  for (const item of items) {
+    yield item;
+    if (performance.now() - since < SLICE_MS) continue;
+    await new Promise((resolve) => setImmediate(resolve));
+    since = performance.now();
+  }
+}
+
+/** Gives a function that runs the tasks given to it one after another. */
+export function oneAtATime(): <T>(task: () => T | Promise<T>) => Promise<T> {
+  let last: Promise<unknown> = Promise.resolve();
+  return (task) => {
+    const result = last.then(task);
+    last = result.catch(() => undefined);
+    return result;
+  };
+}

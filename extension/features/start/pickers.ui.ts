@@ -1,11 +1,12 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { AgentDefinition } from '../../../bridge/common/agents/definition';
+import { realPathOf } from '../../../bridge/common/base/files';
 import { inert } from '../../../bridge/common/base/text';
 import { howToInstall } from '../../../bridge/common/setup/doctor';
 import { locate } from '../../../bridge/common/setup/locate';
 import type { AgentStatus } from '../../../bridge/common/setup/probe';
-import { placeOf, realPathOf } from '../../routing/folders';
+import { placeOf } from '../../routing/folders';
 import { defaultAgentId } from '../../ui/catalog-setting';
 import { workspaceFolders } from '../../ui/editor';
 import { folderLabel } from '../../ui/labels';

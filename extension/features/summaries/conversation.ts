@@ -1,41 +1,11 @@
-import { constants } from 'node:fs';
-import { open } from 'node:fs/promises';
-import path from 'node:path';
 import type { AgentSignals } from '../../../bridge/common/agents/definition';
 import type { ScreenView } from '../../../bridge/common/agents/screen';
-import type { TranscriptMessage, TranscriptReader } from '../../../bridge/common/agents/transcript';
 import { isBusy } from '../../../bridge/common/base/constants';
 import { isAfter } from '../../status/evidence';
 import type { SessionStatus } from '../../status/session-status';
+import { readTranscriptTail } from '../../status/transcript-tail';
 import type { Conversation } from './loop';
 import { MESSAGE_LIMIT, redactFragments, type Message } from './prompt';
-
-/** One tool result, such as an image, can fill the smaller tail by itself. */
-const TAIL_BYTES = [256 << 10, 4 << 20];
-
-/** The last messages of a transcript file. Gives none if it is not there yet, or is no file that can be read. */
-export async function readTranscriptTail(file: string, read: TranscriptReader): Promise<TranscriptMessage[]> {
-  if (!path.isAbsolute(file)) return [];
-  // A hook names the path, and a plain open of a named pipe would never return.
-  const handle = await open(file, constants.O_RDONLY | constants.O_NONBLOCK).catch(() => undefined);
-  if (!handle) return [];
-  try {
-    const status = await handle.stat();
-    let messages: TranscriptMessage[] = [];
-    for (const limit of status.isFile() ? TAIL_BYTES : []) {
-      const position = Math.max(0, status.size - limit);
-      const { buffer, bytesRead } = await handle.read({
-        buffer: Buffer.alloc(status.size - position),
-        position,
-      });
-      messages = read(buffer.toString('utf8', 0, bytesRead));
-      if (position === 0 || messages.length >= MESSAGE_LIMIT) break;
-    }
-    return messages;
-  } finally {
-    await handle.close();
-  }
-}
 
 /** How much of a prompt's start is looked for in the transcript, where agents wrap and reformat it. */
 const PROMPT_LETTERS_COMPARED = 80;
@@ -88,7 +58,8 @@ export class ConversationReader {
 
     const { transcript } = status;
     const reader = signals?.readTranscript;
-    const written = reader && transcript !== undefined ? await readTranscriptTail(transcript, reader) : [];
+    const written =
+      reader && transcript !== undefined ? await readTranscriptTail(transcript, reader, MESSAGE_LIMIT) : [];
     if (written.length > 0)
       return {
         messages: isBusy(status.state)

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { isInside } from '../../../bridge/common/base/files';
+import { isInside, realPathOf } from '../../../bridge/common/base/files';
 import { redactSecrets } from '../../../bridge/common/base/secrets';
 import {
   DEFAULT_DIAGNOSTICS,
@@ -11,7 +11,6 @@ import {
 import type { ParamsOf, ResultOf } from '../../../bridge/common/protocol/messages';
 import { namerFor, resolveAgentPath } from '../../asks/compose';
 import type { SecretFiles } from '../../asks/secret-asks';
-import { realPathOf } from '../../routing/folders';
 import { linesOf } from '../../ui/document-excerpts';
 import { originOf, type Origin } from '../../ui/document-origin';
 import { secretFiles, secretsAround } from '../../ui/secret-guard';

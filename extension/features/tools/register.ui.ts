@@ -3,28 +3,16 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { unlessMissing } from '../../../bridge/common/base/errors';
 import { Disposables, type Disposable } from '../../../bridge/common/base/events';
-import { isInside } from '../../../bridge/common/base/files';
 import { inert } from '../../../bridge/common/base/text';
 import { getDiagnostics, getSelection, showCode } from '../../../bridge/common/protocol/editor-messages';
 import type { ParamsOf, ResultOf } from '../../../bridge/common/protocol/messages';
 import { nameForAgent, rangeSuffix, resolveAgentPath } from '../../asks/compose';
-import { realPathOf } from '../../routing/folders';
 import type { Session } from '../../sessions/session';
 import type { Sessions } from '../../sessions/sessions';
-import { workspaceFolders } from '../../ui/editor';
+import { uriOfFile } from '../../ui/document-origin';
 import type { Connections } from '../../window/connections';
 import { diagnosticsFor } from './diagnostics.ui';
 import { LastSelection } from './last-selection.ui';
-
-/** The file as the window spells it. Under another spelling it would open twice, without its unsaved edits. */
-function uriOf(file: string): vscode.Uri {
-  const open = vscode.workspace.textDocuments.find(
-    ({ uri }) => uri.scheme === 'file' && realPathOf(uri.fsPath) === file,
-  );
-  if (open) return open.uri;
-  const root = workspaceFolders().find((folder) => isInside(realPathOf(folder), file));
-  return vscode.Uri.file(root === undefined ? file : path.join(root, path.relative(realPathOf(root), file)));
-}
 
 /**
  * Never over the active editor: if the user is typing there, their next keys would land in the shown file.
@@ -47,7 +35,7 @@ export class Highlighter {
     const file = resolveAgentPath(session.folder, place.path);
     const status = unlessMissing(() => statSync(file));
     if (!status?.isFile()) throw new Error(`${file} ${status ? 'is not a file' : 'does not exist'}.`);
-    const document = await vscode.workspace.openTextDocument(uriOf(file));
+    const document = await vscode.workspace.openTextDocument(uriOfFile(file));
     if (startLine > document.lineCount) throw new Error(`${file} ends at line ${document.lineCount}.`);
 
     const endLine = Math.min(wantedEnd, document.lineCount);

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { appendFileSync, readFileSync, truncateSync } from 'node:fs';
 import fc from 'fast-check';
 import { builtInAgents } from '../../../bridge/common/agents/catalog';
-import { readTranscriptTail } from '../../../extension/features/summaries/conversation';
+import { readTranscriptTail } from '../../../extension/status/transcript-tail';
 import { CONVERSATION, fixtureOf } from '../../support/agents/recorded-transcripts';
 import { agentWithId, useTemporaryHome } from '../../support/agents/temporary-home';
 
@@ -116,12 +116,12 @@ describe('a transcript’s tail', () => {
       file,
       `\n${readFileSync(fixtureOf('claude'), 'utf8')}${linesOf({ image: 'x'.repeat(1 << 20) })}`,
     );
-    assert.deepEqual(await readTranscriptTail(file, read), CONVERSATION);
+    assert.deepEqual(await readTranscriptTail(file, read, CONVERSATION.length), CONVERSATION);
   });
 
   it('is empty for a missing or empty file, a folder or a pipe', async () => {
     execFileSync('mkfifo', [home.path('pipe')]);
     for (const file of [home.path('missing'), home.write('empty', ''), home.path(), home.path('pipe')])
-      assert.deepEqual(await readTranscriptTail(file, read), []);
+      assert.deepEqual(await readTranscriptTail(file, read, CONVERSATION.length), []);
   });
 });

@@ -1,0 +1,67 @@
+import os from 'node:os';
+import path from 'node:path';
+import { outputOf, runProgram, type Ended, type RunOptions } from './run';
+import { oneLine } from './text';
+
+const TIME_LIMIT_MS = 20_000;
+
+/** An empty fsmonitor is off in every version of git. Older ones take "false" for a program's name. */
+const SETTINGS = ['core.fsmonitor=', `core.hooksPath=${os.devNull}`];
+const FILTER_KEYS = ['clean', 'smudge', 'process', 'required'];
+
+/** The editor's own GIT_DIR or GIT_INDEX_FILE would point git at another repository. */
+const isInherited = (name: string): boolean =>
+  !name.startsWith('GIT_') || /^GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|EXEC_PATH)$/.test(name);
+
+export interface GitOptions {
+  /** Each is `key=value`. */
+  readonly settings?: readonly string[];
+  readonly input?: string;
+}
+
+function callOf(
+  folder: string,
+  args: readonly string[],
+  { settings = [], input }: GitOptions,
+): [string, string[], RunOptions] {
+  const environment = {
+    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => isInherited(name))),
+    GIT_OPTIONAL_LOCKS: '0',
+    GIT_NO_LAZY_FETCH: '1',
+    GIT_ALLOW_PROTOCOL: 'none',
+    GIT_TERMINAL_PROMPT: '0',
+    GIT_LITERAL_PATHSPECS: '1',
+    LC_ALL: 'C',
+  };
+  const allArgs = ['-C', folder, ...[...SETTINGS, ...settings].flatMap((pair) => ['-c', pair]), ...args];
+  // Windows looks for a program in the working folder first, so that must not be the repository.
+  const elsewhere = path.parse(process.execPath).root;
+  return ['git', allArgs, { environment, input, folder: elsewhere, timeoutMs: TIME_LIMIT_MS }];
+}
+
+/**
+ * Runs one of git's reading commands. It takes no lock that the agent's own git could run into, and reaches
+ * no remote, not even for an object that a partial clone lacks.
+ */
+export function readGit(folder: string, args: readonly string[], options: GitOptions = {}): Promise<Buffer> {
+  return outputOf(...callOf(folder, args, options));
+}
+
+/** The same for a command whose exit code is part of its answer. */
+export function askGit(folder: string, args: readonly string[], options: GitOptions = {}): Promise<Ended> {
+  return runProgram(...callOf(folder, args, options));
+}
+
+/** The fields of output that was asked for with `-z`. */
+export const fieldsOf = (output: Buffer): string[] => output.toString().split('\0').slice(0, -1);
+
+/** Settings that turn off every content filter. `git status` would run them on each file that was touched. */
+export async function withoutFilters(folder: string): Promise<string[]> {
+  const keys = fieldsOf(await readGit(folder, ['config', '--list', '--name-only', '-z']));
+  const names = new Set(keys.flatMap((key) => /^filter\.(.*)\.[^.]+$/s.exec(key)?.[1] ?? []));
+  // `-c` ends a key at the first "=", and bytes that are no UTF-8 cannot be passed back.
+  const unreachable = [...names].find((name) => /[=\ufffd]/.test(name));
+  if (unreachable !== undefined)
+    throw new Error(`git’s filter "${oneLine(unreachable, 60)}" cannot be turned off, so git was not run.`);
+  return [...names].flatMap((name) => FILTER_KEYS.map((key) => `filter.${name}.${key}=`));
+}
