@@ -113,13 +113,34 @@ describe('what changed in a worktree', () => {
       ['first', 'second'],
     );
     assert.deepEqual([moved.path, moved.renamedFrom], ['new', 'old']);
-    const ofSide = async (side) => (await readSideFiles(clone.root, side)).map(({ path }) => path);
+    const ofSide = async (side) => (await readSideFiles(changes, side)).map(({ path }) => path);
     assert.deepEqual([await ofSide('ahead'), await ofSide('behind')], [['file', 'new', 'other'], ['theirs']]);
     clone.git('merge', '--no-edit', 'origin/main');
     const paths = async (name: string) =>
       (await readCommitFiles(clone.root, clone.git('rev-parse', name))).map(({ path }) => path);
     assert.deepEqual(await paths('HEAD'), ['theirs']);
     assert.deepEqual(await paths('HEAD~3'), ['file', 'old']);
+  });
+
+  it('compares a branch that has no upstream with its base, and the main branch with nothing', async () => {
+    const repository = create({ file: 'first' });
+    repository.git('checkout', '-b', 'feature');
+    repository.commit('On the branch', { added: '' });
+    repository.git('checkout', 'main');
+    repository.commit('On main', { file: 'second' });
+    assert.equal((await readChanges(repository.root))!.upstream, undefined);
+
+    repository.git('checkout', 'feature');
+    const changes = (await readChanges(repository.root))!;
+    assert.deepEqual([changes.upstream, changes.ahead, changes.behind], ['main', 1, 1]);
+    assert.deepEqual(
+      (await readCommits(changes, 9)).map(({ subject }) => subject),
+      ['On the branch', 'On main'],
+    );
+    assert.deepEqual(
+      (await readSideFiles(changes, 'ahead')).map(({ path }) => path),
+      ['added'],
+    );
   });
 
   it('writes nothing under .git, and works while another git holds the lock', async () => {

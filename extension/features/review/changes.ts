@@ -1,48 +1,6 @@
-import os from 'node:os';
-import path from 'node:path';
-import { outputOf } from '../../../bridge/common/base/run';
-import { oneLine } from '../../../bridge/common/base/text';
-import { placeOf, realPathOf } from '../../routing/folders';
-
-const TIME_LIMIT_MS = 20_000;
-
-/** An empty fsmonitor is off in every version of git. Older ones take "false" for a program's name. */
-const SETTINGS = ['core.fsmonitor=', `core.hooksPath=${os.devNull}`];
-const FILTER_KEYS = ['clean', 'smudge', 'process', 'required'];
-
-/** The editor's own GIT_DIR or GIT_INDEX_FILE would point git at another repository. */
-const isInherited = (name: string): boolean =>
-  !name.startsWith('GIT_') || /^GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|EXEC_PATH)$/.test(name);
-
-/**
- * Runs one of git's reading commands. It takes no lock that the agent's own git could run into, and reaches
- * no remote, not even for an object that a partial clone lacks.
- */
-export function readGit(folder: string, args: readonly string[], settings: string[] = []): Promise<Buffer> {
-  const environment = {
-    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => isInherited(name))),
-    GIT_OPTIONAL_LOCKS: '0',
-    GIT_NO_LAZY_FETCH: '1',
-    GIT_ALLOW_PROTOCOL: 'none',
-    GIT_TERMINAL_PROMPT: '0',
-    LC_ALL: 'C',
-  };
-  const allArgs = ['-C', folder, ...[...SETTINGS, ...settings].flatMap((pair) => ['-c', pair]), ...args];
-  // Windows looks for a program in the working folder first, so that must not be the repository.
-  const elsewhere = path.parse(process.execPath).root;
-  return outputOf('git', allArgs, { environment, folder: elsewhere, timeoutMs: TIME_LIMIT_MS });
-}
-
-/** Settings that turn off every content filter. `git status` would run them on each file that was touched. */
-export async function withoutFilters(folder: string): Promise<string[]> {
-  const keys = (await readGit(folder, ['config', '--list', '--name-only', '-z'])).toString().split('\0');
-  const names = new Set(keys.flatMap((key) => /^filter\.(.*)\.[^.]+$/s.exec(key)?.[1] ?? []));
-  // `-c` ends a key at the first "=", and bytes that are no UTF-8 cannot be passed back.
-  const unreachable = [...names].find((name) => /[=\ufffd]/.test(name));
-  if (unreachable !== undefined)
-    throw new Error(`git’s filter "${oneLine(unreachable, 60)}" cannot be turned off, so git was not run.`);
-  return [...names].flatMap((name) => FILTER_KEYS.map((key) => `filter.${name}.${key}=`));
-}
+import { realPathOf } from '../../../bridge/common/base/files';
+import { askGit, readGit, withoutFilters } from '../../../bridge/common/base/git';
+import { placeOf } from '../../routing/folders';
 
 export type FileStatus = 'modified' | 'added' | 'deleted' | 'renamed' | 'untracked' | 'conflicted';
 
@@ -63,8 +21,11 @@ export interface Changes {
   readonly root: string;
   /** What differs from the last commit, staged or not, in the order of the paths. */
   readonly files: readonly ChangedFile[];
+  /** What the branch is compared with: its upstream, or without one the branch that it is based on. */
   readonly upstream?: string;
-  /** Counts of commits, as of the last fetch. They are missing where there is no upstream, or it is gone. */
+  /** That branch's full name, where it is no upstream. */
+  readonly base?: string;
+  /** Counts of commits, as of the last fetch. They are missing where there is nothing to compare with. */
   readonly ahead?: number;
   readonly behind?: number;
 }
@@ -75,6 +36,7 @@ export interface Commit {
   readonly side: 'ahead' | 'behind';
 }
 
+const UPSTREAM = '@{upstream}';
 const SUBMODULE_MODE = '160000';
 const OBJECT_ID = /^(?!0+$)[0-9a-f]{40,64}$/;
 /** How many words come before the path in each kind of entry of `git status --porcelain=v2`. */
@@ -86,8 +48,41 @@ export async function readChanges(folder: string): Promise<Changes | undefined> 
   const root = realPathOf((await readGit(folder, ['rev-parse', '--show-toplevel'])).toString().slice(0, -1));
   // To look inside a submodule, git would run with that submodule's own filters.
   const options = ['--porcelain=v2', '-z', '--branch', '--untracked-files=all', '--ignore-submodules=dirty'];
-  const output = await readGit(root, ['status', ...options], await withoutFilters(root));
-  return { root, ...parseStatus(output.toString()) };
+  const output = await readGit(root, ['status', ...options], { settings: await withoutFilters(root) });
+  const changes = { root, ...parseStatus(output.toString()) };
+  return changes.ahead === undefined ? { ...changes, ...(await compareWithBase(root)) } : changes;
+}
+
+const BASES = ['main', 'master', 'trunk', 'develop'].flatMap((name) => [
+  `refs/heads/${name}`,
+  `refs/remotes/origin/${name}`,
+]);
+
+/** Git keeps no record of where a branch began. Of the usual main branches, the nearest is taken. */
+async function compareWithBase(root: string): Promise<Partial<Changes>> {
+  const format = '--format=%(HEAD)\t%(refname)\t%(symref)';
+  const refs = await readGit(root, ['for-each-ref', format, 'refs/remotes/origin/HEAD', ...BASES]);
+  const rows = refs
+    .toString()
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => line.split('\t'));
+  // A main branch is based on no other of this repository.
+  const isOnMain = rows.some(([mark]) => mark === '*');
+  const bases = new Set(rows.map(([, name = '', target]) => (target === '' ? name : (target ?? name))));
+  const found = [];
+  for (const base of [...bases].filter((name) => !isOnMain || name.startsWith('refs/remotes/'))) {
+    const { exitCode, stdout } = await askGit(root, [
+      'rev-list',
+      '--left-right',
+      '--count',
+      `HEAD...${base}`,
+      '--',
+    ]);
+    const [ahead = 0, behind = 0] = stdout.toString().split('\t').map(Number);
+    if (exitCode === 0) found.push({ base, upstream: base.replace(/^refs\/\w+\//, ''), ahead, behind });
+  }
+  return found.sort((one, other) => one.ahead - other.ahead)[0] ?? {};
 }
 
 function parseStatus(output: string): Omit<Changes, 'root'> {
@@ -132,7 +127,10 @@ function statusOf(letters: string): FileStatus {
 const blobOf = (id = ''): string | undefined => (OBJECT_ID.test(id) ? id : undefined);
 
 /** The newest commits that only the branch has, then the newest that only its upstream has. */
-export async function readCommits({ root, ahead, behind }: Changes, perSide: number): Promise<Commit[]> {
+export async function readCommits(
+  { root, ahead, behind, base = UPSTREAM }: Changes,
+  perSide: number,
+): Promise<Commit[]> {
   const list = async (side: Commit['side'], range: string): Promise<Commit[]> => {
     // Unlike `git log`, this reads no setting that would run a program to check signatures.
     const options = [`--max-count=${perSide}`, '--format=oneline'];
@@ -142,8 +140,8 @@ export async function readCommits({ root, ahead, behind }: Changes, perSide: num
     );
   };
   return [
-    ...(ahead ? await list('ahead', '@{upstream}..HEAD') : []),
-    ...(behind ? await list('behind', 'HEAD..@{upstream}') : []),
+    ...(ahead ? await list('ahead', `${base}..HEAD`) : []),
+    ...(behind ? await list('behind', `HEAD..${base}`) : []),
   ];
 }
 
@@ -154,9 +152,12 @@ export async function readCommitFiles(root: string, commit: string): Promise<Cha
 }
 
 /** What all the commits of one side changed, since the branch and its upstream parted. */
-export async function readSideFiles(root: string, side: Commit['side']): Promise<ChangedFile[]> {
-  const base = await readGit(root, ['merge-base', 'HEAD', '@{upstream}']);
-  return filesBetween(root, [base.toString().trim(), side === 'ahead' ? 'HEAD' : '@{upstream}']);
+export async function readSideFiles(
+  { root, base = UPSTREAM }: Changes,
+  side: Commit['side'],
+): Promise<ChangedFile[]> {
+  const parting = await readGit(root, ['merge-base', 'HEAD', base]);
+  return filesBetween(root, [parting.toString().trim(), side === 'ahead' ? 'HEAD' : base]);
 }
 
 async function filesBetween(root: string, trees: readonly string[]): Promise<ChangedFile[]> {

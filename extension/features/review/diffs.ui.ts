@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import * as z from 'zod/mini';
 import type { Disposable } from '../../../bridge/common/base/events';
 import { inert } from '../../../bridge/common/base/text';
+import { registerReadOnlyFiles, showDiffs, type Sides } from '../../ui/diffs';
 import { BLOB_SCHEME } from '../../ui/document-origin';
 import { readBlob, readChanges, readCommitFiles, readSideFiles, type ChangedFile } from './changes';
 
@@ -12,35 +13,12 @@ export function blobUri(root: string, file: string, blob = '', revision = ''): v
   return vscode.Uri.file(path.join(root, file)).with({ scheme: BLOB_SCHEME, query });
 }
 
-function refuse(uri: vscode.Uri): never {
-  throw vscode.FileSystemError.NoPermissions(uri);
-}
-
-/** A file system, not a text provider, so that the editor decodes the bytes as it does the file on disk. */
 export function registerBlobs(): Disposable {
-  const nothing = new vscode.Disposable(() => undefined);
-  const provider: vscode.FileSystemProvider = {
-    readFile({ query }) {
-      const { root = '', blob = '' } = Object.fromEntries(new URLSearchParams(query));
-      return blob === '' ? new Uint8Array() : readBlob(root, blob);
-    },
-    stat: () => ({ type: vscode.FileType.File, ctime: 0, mtime: 0, size: 0 }),
-    // A blob never changes.
-    onDidChangeFile: () => nothing,
-    watch: () => nothing,
-    readDirectory: () => [],
-    createDirectory: refuse,
-    writeFile: refuse,
-    delete: refuse,
-    rename: refuse,
-  };
-  return vscode.workspace.registerFileSystemProvider(BLOB_SCHEME, provider, {
-    isReadonly: true,
-    isCaseSensitive: true,
+  return registerReadOnlyFiles(BLOB_SCHEME, ({ query }) => {
+    const { root = '', blob = '' } = Object.fromEntries(new URLSearchParams(query));
+    return blob === '' ? new Uint8Array() : readBlob(root, blob);
   });
 }
-
-const FILES_IN_ONE_EDITOR = 300;
 
 /** Which diffs to open. With no more than a folder, it is all that is uncommitted. */
 export const diffTarget = z.object({
@@ -56,17 +34,13 @@ export type DiffTarget = z.infer<typeof diffTarget>;
 type Revisions = readonly [before: string, after?: string];
 
 const UNCOMMITTED: Revisions = ['at git revision HEAD'];
-const MERGE_BASE = 'at the git merge base of HEAD and its upstream';
+const MERGE_BASE = 'at the git merge base of HEAD and its upstream or base branch';
 const SIDES: Record<'ahead' | 'behind', Revisions> = {
   ahead: [MERGE_BASE, 'at git revision HEAD'],
-  behind: [MERGE_BASE, 'at the head of the upstream branch'],
+  behind: [MERGE_BASE, 'at the head of the upstream or base branch'],
 };
 
-function sidesOf(
-  root: string,
-  file: ChangedFile,
-  revisions: Revisions,
-): [vscode.Uri | undefined, vscode.Uri | undefined] {
+function sidesOf(root: string, file: ChangedFile, revisions: Revisions): Sides {
   const before =
     file.before === undefined
       ? undefined
@@ -91,7 +65,7 @@ export async function openDiffs(target: DiffTarget): Promise<void> {
   // The work of an agent that commits is in its commits.
   const side = target.side ?? (files.length === 0 && ahead ? 'ahead' : undefined);
   return side
-    ? show(root, await readSideFiles(root, side), title, SIDES[side])
+    ? show(root, await readSideFiles(changes, side), title, SIDES[side])
     : show(root, files, title, UNCOMMITTED);
 }
 
@@ -102,19 +76,14 @@ async function show(
   revisions: Revisions,
 ): Promise<void> {
   const comparable = files.filter(({ isRepository }) => !isRepository);
-  const resources = comparable.slice(0, FILES_IN_ONE_EDITOR).map((file) => {
-    const [before, after] = sidesOf(root, file, revisions);
-    return [after ?? before, before, after];
-  });
-  if (resources.length === 0) {
-    const reason =
-      files.length === 0 ? 'No file has changed.' : 'Only submodules or nested repositories have changed.';
-    void vscode.window.showInformationMessage(reason);
-    return;
-  }
-  const part =
-    resources.length < comparable.length ? `, the first ${resources.length} of ${comparable.length}` : '';
-  await vscode.commands.executeCommand('vscode.changes', inert(title, 80) + part, resources);
+  if (comparable.length > 0)
+    return showDiffs(
+      title,
+      comparable.map((file) => sidesOf(root, file, revisions)),
+    );
+  const reason =
+    files.length === 0 ? 'No file has changed.' : 'Only submodules or nested repositories have changed.';
+  void vscode.window.showInformationMessage(reason);
 }
 
 async function showOne(root: string, file: ChangedFile | undefined): Promise<void> {

@@ -2,42 +2,30 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { messageOf } from '../../../bridge/common/base/errors';
 import { Disposables, type Disposable } from '../../../bridge/common/base/events';
-import { inert } from '../../../bridge/common/base/text';
+import { counted, inert } from '../../../bridge/common/base/text';
 import { systemClock } from '../../../bridge/common/base/time';
 import type { Session, SessionSnapshot } from '../../sessions/session';
 import type { Sessions } from '../../sessions/sessions';
+import { FILE_ICONS, FILES_LISTED, restRow } from '../../ui/diffs';
 import { registerCommands } from '../../ui/editor';
 import type { Row } from '../../ui/row';
 import type { SessionPicker } from '../../ui/session-picker';
 import type { SessionsView } from '../../ui/sessions-view';
-import type { ChangedFile, Changes, Commit, FileStatus } from './changes';
+import type { ChangedFile, Changes, Commit } from './changes';
 import { diffTarget, openDiffs, registerBlobs, type DiffTarget } from './diffs.ui';
 import { ChangeTracker, type Reading } from './tracker';
 
-const FILES_LISTED = 100;
 const { Collapsed } = vscode.TreeItemCollapsibleState;
 
-const FILE_ICONS: Record<FileStatus, string> = {
-  modified: 'diff-modified',
-  added: 'diff-added',
-  untracked: 'diff-added',
-  deleted: 'diff-removed',
-  renamed: 'diff-renamed',
-  conflicted: 'warning',
-};
 const SIDES = {
   ahead: { words: 'ahead of', icon: 'arrow-up' },
   behind: { words: 'behind', icon: 'arrow-down' },
 } as const;
 
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+const titleOf = (folder: string): string => `Worktree ${path.basename(folder)}`;
 
 function opening(target: DiffTarget): vscode.Command {
   return { command: 'socraticShell.openDiffs', title: 'Open Diffs', arguments: [target] };
-}
-
-function restRow(id: string, count: number): Row[] {
-  return count > 0 ? [{ id: `${id}/rest`, label: `and ${count} more` }] : [];
 }
 
 function changeRows(session: SessionSnapshot, reading: Reading): Row[] {
@@ -49,17 +37,17 @@ function changeRows(session: SessionSnapshot, reading: Reading): Row[] {
   }
   const { changes, commits } = reading;
   return [
-    filesRow(id, `Changes of ${session.name}`, changes),
+    filesRow(id, titleOf(changes.root), changes),
     ...(['ahead', 'behind'] as const).flatMap((side) => sideRow(`${id}/${side}`, changes, side, commits)),
   ];
 }
 
 function filesRow(id: string, title: string, { root, files }: Changes): Row {
   const iconPath = new vscode.ThemeIcon('diff-multiple');
-  if (files.length === 0) return { id: `${id}/none`, label: 'No uncommitted changes', iconPath };
+  if (files.length === 0) return { id: `${id}/none`, label: 'Worktree: nothing uncommitted', iconPath };
   return {
     id,
-    label: counted(files.length, 'changed file'),
+    label: `Worktree: ${counted(files.length, 'changed file')}`,
     tooltip: 'All that is uncommitted in this worktree, whoever changed it. Click to open the diffs.',
     iconPath,
     collapsibleState: Collapsed,
@@ -154,8 +142,8 @@ export function registerReview({ sessions, picker, view }: ReviewParts): Disposa
   }
 
   async function showChanges(argument: unknown): Promise<void> {
-    const session = await picker.sessionFor(argument, 'Show Changes');
-    if (session) await open({ folder: session.folder, title: `Changes of ${session.name}` });
+    const session = await picker.sessionFor(argument, 'Show the Worktree’s Changes');
+    if (session) await open({ folder: session.folder, title: titleOf(session.folder) });
   }
 
   return new Disposables(
