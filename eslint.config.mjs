@@ -8,12 +8,15 @@ const under = (parent, names) => names.split(' ').map((name) => `${parent}/${nam
 
 /** A folder imports only from those before it, so there is no cycle among them. */
 const BRIDGE_LAYERS = [
-  ...under('bridge/common', 'base platform store protocol agents setup'),
+  ...under('bridge/common', 'base platform store protocol agents turns setup'),
   ...under('bridge', 'link mcp cli'),
 ];
 const EXTENSION_LAYERS = [
   ...under('extension', 'routing seats status channels asks sessions window ui'),
-  ...under('extension/features', 'review start replace sources tools messages summaries'),
+  ...under(
+    'extension/features',
+    'review turns answers start replace sources comments tools messages summaries',
+  ),
 ];
 
 const PARENTS = ['bridge', 'bridge/common', 'extension', 'extension/features'];

@@ -12,6 +12,10 @@ const subcommands: Readonly<Record<string, Entry>> = {
     'List the agent sessions in all your editor windows',
     async () => (await import('./reports')).sessions,
   ],
+  turns: [
+    'List the agents’ turns, and the files that each changed',
+    async () => (await import('./turns')).turns,
+  ],
   agents: [
     'Show which agents are installed, signed in and connected',
     async () => (await import('./reports')).agents,

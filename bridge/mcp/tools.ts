@@ -10,10 +10,12 @@ import { REPORTED_STATES } from '../common/base/constants';
 import { inboxRead, listAgents, sendMessage } from '../common/protocol/agent-messages';
 import {
   codeToShow,
+  commentReply,
   diagnosticsAnswer,
   diagnosticsQuery,
   getDiagnostics,
   getSelection,
+  replyToComment,
   selectionAnswer,
   showCode,
   shownCode,
@@ -93,6 +95,21 @@ function registerEditorTools(server: McpServer, links: WindowLinks): void {
       annotations: { ...HARMLESS, idempotentHint: true },
     },
     async (place) => structuredResult(await links.request(showCode, place)),
+  );
+  server.registerTool(
+    'reply_to_comment',
+    {
+      title: 'Reply to a comment',
+      description:
+        'Shows your answer to one numbered comment of the user’s beside the lines that it is about, in VS Code. ' +
+        'Call it once for each comment in a prompt, after you have dealt with that comment.',
+      inputSchema: toolSchema(commentReply),
+      annotations: { ...HARMLESS, idempotentHint: false },
+    },
+    async (reply) => {
+      await links.request(replyToComment, reply);
+      return textResult('The user can see it.');
+    },
   );
 }
 

@@ -10,6 +10,7 @@ import { useHeadlessEditor } from '../support/integration/editor';
 const SUBCOMMANDS = [
   'ask',
   'sessions',
+  'turns',
   'agents',
   'connect',
   'disconnect',

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { MAX_PAYLOAD_BYTES, MAX_SPOOLED_EVENTS } from '../../bridge/common/base/constants';
+import { MAX_SPEECH_BYTES, MAX_PAYLOAD_BYTES, MAX_SPOOLED_EVENTS } from '../../bridge/common/base/constants';
 import { posix } from '../../bridge/common/platform/posix';
 import { HOOK_SCRIPT } from '../../bridge/common/setup/hook-script';
 import { launcherPath } from '../../bridge/common/store/folders';
@@ -55,11 +55,15 @@ describe("the launcher's hook, with no editor and no Node", () => {
     assert.equal(statSync(path.join(spool.folder, events()[0].name)).mode & 0o777, 0o600);
   });
 
-  for (const event of ['PostToolUse', 'UserPromptSubmit']) {
+  for (const [event, limit] of [
+    ['PostToolUse', MAX_PAYLOAD_BYTES],
+    ['UserPromptSubmit', MAX_SPEECH_BYTES],
+    ['Stop', MAX_SPEECH_BYTES],
+  ] as const) {
     it(`reads a huge ${event} to its end, and keeps its first fields`, () => {
       hook(event, JSON.stringify({ tool_name: 'Read', tool_response: 'x'.repeat(3_000_000) }));
       const [{ payload }] = events();
-      assert.ok(payload.length <= MAX_PAYLOAD_BYTES + 8192);
+      assert.ok(payload.length >= limit && payload.length <= limit + 8192);
       assert.equal((parsePayload(payload) as { tool_name: string }).tool_name, 'Read');
     });
   }

@@ -226,7 +226,7 @@ describe('the outbox', () => {
 
     it('does not say idle on the word of a payload that was cut', async () => {
       await agent.hook('claude', 'Stop', {
-        last_assistant_message: 'x'.repeat(70_000),
+        last_assistant_message: 'x'.repeat(1_100_000),
         agent_id: 'a helper',
       });
       await shows({ status: 'unknown' });

@@ -15,6 +15,7 @@ export const PRE_ALLOWED_TOOLS = [
   'show_code',
   'report_status',
   'read_inbox',
+  'reply_to_comment',
 ] as const;
 
 export interface UserPlace {

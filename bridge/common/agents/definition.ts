@@ -69,6 +69,22 @@ export interface PasteBehaviour {
   readonly expandsMentions: boolean;
 }
 
+/** A tool call that can change files. A relative path is from the agent's folder. */
+export type ToolCall =
+  | { readonly kind: 'edit'; readonly files: readonly string[] }
+  | { readonly kind: 'shell'; readonly command: string; readonly inBackground: boolean }
+  /** What it changes cannot be followed: it is another server's tool, or the agent does not wait for the hook. */
+  | { readonly kind: 'opaque' };
+
+/** The hooks for which an agent waits, around each of its tool calls. */
+export interface ToolHooks {
+  readonly before: string;
+  readonly after: readonly string[];
+  /** Of its edit tools and its shell. The launcher starts the bridge only for a payload that holds one. */
+  readonly names: readonly string[];
+  read(payload: unknown): ToolCall | undefined;
+}
+
 /** What one hook event, title or status file says. Text is as the agent gave it, and untrusted. */
 export interface AgentReport {
   /** Absent when the event says nothing of the state. */
@@ -83,6 +99,8 @@ export interface AgentReport {
   readonly activity?: string;
   /** The turn's last reply. */
   readonly reply?: string;
+  /** The agent's own id of the turn. A prompt that joins a turn shares it. */
+  readonly turnKey?: string;
   readonly folder?: string;
   readonly transcript?: string;
 }
@@ -91,6 +109,9 @@ export interface AgentReport {
 export interface AgentSignals {
   /** The hook event that fires when a prompt is submitted, and whose output joins the turn. */
   readonly promptEvent: string;
+  /** The hook event at the end of a turn. */
+  readonly replyEvent: string;
+  readonly tools: ToolHooks;
   /** What the prompt hook prints to add `text` to the turn. */
   addToTurn(text: string): string;
   /** Undefined for an event that means nothing here. `payload` may be cut short, or not an object. */

@@ -2,7 +2,7 @@ import { isAbsolute } from 'node:path';
 import { pathInside } from '../base/files';
 import { oneLine } from '../base/text';
 import { textAt, valueAt } from '../base/values';
-import type { AgentReport } from './definition';
+import type { AgentReport, ToolCall } from './definition';
 
 /** For each of an agent's tools, a verb and the field of its input that the verb acts on. */
 export type ToolPhrases = Readonly<Record<string, readonly [verb: string, field: string]>>;
@@ -42,9 +42,47 @@ export function callActivity(phrases: ToolPhrases, payload: unknown): string | u
   return toolActivity(phrases, tool, input, textAt(payload, 'cwd'));
 }
 
-/** The first file that a patch in the `apply_patch` format changes. */
-export function patchedFile(patch: string | undefined): string | undefined {
-  return /^\*\*\* (?:Add|Update|Delete) File: (.+)$/m.exec(patch ?? '')?.[1];
+/** The files that a patch in the `apply_patch` format changes. */
+export function patchedFiles(patch = ''): string[] {
+  const headings = patch.matchAll(/^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm);
+  return [...headings].map(([, file = '']) => file.trim());
+}
+
+export const patchedFile = (patch: string | undefined): string | undefined => patchedFiles(patch)[0];
+
+const writes = ([verb]: ToolPhrases[string]): boolean => verb === 'Editing' || verb === 'Running';
+
+export const writingTools = (phrases: ToolPhrases): string[] =>
+  Object.entries(phrases).flatMap(([name, phrase]) => (writes(phrase) ? name : []));
+
+export interface CallParts {
+  readonly tool: string | undefined;
+  readonly input: unknown;
+  /** The text in which its `apply_patch` tool has the patch. */
+  readonly patch?: string;
+  readonly inBackground?: boolean;
+  /** Matches the names that the agent gives to the tools of MCP servers. */
+  readonly serverTools: RegExp;
+}
+
+export function toolCall(phrases: ToolPhrases, parts: CallParts): ToolCall | undefined {
+  const { tool = '', input, patch, inBackground = false, serverTools } = parts;
+  const phrase = Object.hasOwn(phrases, tool) ? phrases[tool] : undefined;
+  if (!phrase) return serverTools.test(tool) && !/socratic.shell/.test(tool) ? { kind: 'opaque' } : undefined;
+  if (!writes(phrase)) return undefined;
+  const subject = textAt(input, phrase[1]);
+  const files = tool === 'apply_patch' ? patchedFiles(patch) : [subject ?? []].flat();
+  if (phrase[0] === 'Editing' && files.length > 0) return { kind: 'edit', files };
+  return subject === undefined ? { kind: 'opaque' } : { kind: 'shell', command: subject, inBackground };
+}
+
+/** The parts of a payload in the shape that Claude Code, Codex and Gemini CLI share. */
+export function callParts(payload: unknown): CallParts {
+  return {
+    tool: textAt(payload, 'tool_name'),
+    input: valueAt(payload, ['tool_input']),
+    serverTools: /^mcp_/,
+  };
 }
 
 export type HookReaders = Readonly<Record<string, (payload: unknown) => AgentReport | undefined>>;
@@ -66,7 +104,13 @@ export function hookReader(readers: HookReaders, isSubagent: (payload: unknown) 
         : undefined;
     }
     const transcript = textAt(payload, 'transcript_path') ?? textAt(payload, 'transcriptPath');
-    return { ...report, folder: textAt(payload, 'cwd'), transcript };
+    const turnKey = textAt(payload, 'prompt_id') ?? textAt(payload, 'turn_id');
+    return {
+      ...report,
+      folder: textAt(payload, 'cwd'),
+      transcript,
+      ...(turnKey !== undefined && { turnKey }),
+    };
   };
 }
 

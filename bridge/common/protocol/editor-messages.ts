@@ -1,4 +1,4 @@
-// Bridge to window: what the tools get_selection, get_diagnostics and show_code ask of the editor.
+// Bridge to window: what the tools get_selection, get_diagnostics, show_code and reply_to_comment ask of the editor.
 // The descriptions reach the model as part of the tools' schemas.
 import * as z from 'zod/mini';
 import { filePath, nothing, request } from './messages';
@@ -9,6 +9,7 @@ export type Severity = (typeof SEVERITIES)[number];
 
 export const DEFAULT_DIAGNOSTICS = 50;
 export const MAX_DIAGNOSTICS = 200;
+const MAX_COMMENT_REPLY_CHARACTERS = 32_000;
 
 const described = <T extends z.ZodMiniType>(schema: T, text: string): T => schema.check(z.describe(text));
 const optionalText = (text: string) => described(z.optional(z.string()), text);
@@ -78,3 +79,12 @@ export const codeToShow = z.object({
 });
 export const shownCode = z.object({ path: shownPath, startLine: fromOne, endLine: fromOne });
 export const showCode = request('showCode', codeToShow, shownCode);
+
+export const commentReply = z.object({
+  comment: described(fromOne, 'The number that the prompt gives the comment.'),
+  text: described(
+    z.string().check(z.minLength(1), z.maxLength(MAX_COMMENT_REPLY_CHARACTERS)),
+    'Your answer to that comment alone, in Markdown.',
+  ),
+});
+export const replyToComment = request('replyToComment', commentReply, nothing);

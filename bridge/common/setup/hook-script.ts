@@ -1,14 +1,29 @@
 import { builtInAgents } from '../agents/catalog';
-import { DATA_FOLDER_VARIABLE, MAX_PAYLOAD_BYTES, MAX_SPOOLED_EVENTS } from '../base/constants';
+import type { AgentSignals } from '../agents/definition';
+import {
+  DATA_FOLDER_VARIABLE,
+  MAX_PAYLOAD_BYTES,
+  MAX_SPEECH_BYTES,
+  MAX_SPOOLED_EVENTS,
+} from '../base/constants';
 import { SHELL_NAMES } from '../platform/processes';
 import { MENTION_WORDS } from '../store/attachments';
 import { sessionsFolder } from '../store/folders';
 import { INBOX_FOLDER_NAME } from '../store/inbox';
+import { NOTES_FOLDER_NAME } from '../store/notes';
 import { END_OF_EVENT, SPOOL_FOLDER_NAME, SPOOLED_VARIABLE } from '../store/spool';
+import { RECORDING_FILE_NAME } from '../turns/recording';
+import { OPEN_STEPS_FOLDER_NAME } from '../turns/steps';
+import { TURNS_FOLDER_NAME } from '../turns/store';
 
-const promptEvents = builtInAgents.flatMap(({ id, signals }) =>
-  signals ? `'${id} ${signals.promptEvent}'` : [],
-);
+/** A pattern of `case` for these events of each agent. */
+const eventsOf = (pick: (signals: AgentSignals) => readonly string[]): string =>
+  builtInAgents
+    .flatMap(({ id, signals }) => (signals ? pick(signals).map((event) => `'${id} ${event}'`) : []))
+    .join('|');
+
+const writingTools = new Set(builtInAgents.flatMap(({ signals }) => signals?.tools.names ?? []));
+const SESSIONS = `${sessionsFolder('')}/`;
 
 /**
  * The launcher's own `hook`, since agents wait for it at every tool call and Node is slow to start. It never
@@ -44,22 +59,43 @@ enter_spool() {
   [ $# -lt ${MAX_SPOOLED_EVENTS} ] || ls -t | tail -n +${MAX_SPOOLED_EVENTS / 2 + 1} | xargs rm -f -- || :
 }
 
-# Whether a session whose id matches the pattern $1 has unread messages.
-inbox_holds() {
-  set -- "$${DATA_FOLDER_VARIABLE}/${sessionsFolder('')}"/$1/${INBOX_FOLDER_NAME}/*
+# Whether the data folder has a path of $2, a session's id that matches $1, and the pattern $3.
+exists_for() {
+  set -- "$${DATA_FOLDER_VARIABLE}/$2"$1$3
   [ -e "$1" ]
 }
 
-# A session is named after its agent's outermost process, which can be above the emitter.
-has_mail() {
-  inbox_holds '*' || return
+# The same for this session. It is named after its agent's outermost process, which can be above the emitter.
+session_has() {
+  exists_for '*' "$1" "$2" || return
   owner=$emitter
   for _ in 1 2 3 4; do
-    inbox_holds "$owner-*" && return
+    exists_for "$owner-*" "$1" "$2" && return
     inspect "$owner" || return
     owner=$parent
   done
   return 1
+}
+
+# Both spool the event, with its payload cut at $3 bytes. The second also keeps the whole in the variable.
+spool() {
+  { echo "$1 $2 $started"; head -c "$3"; printf '\\n${END_OF_EVENT}\\n'; } > "$emitter.$$"
+}
+spool_and_keep() {
+  payload=$(cat)
+  printf "%s %s %s\\n%.$3s\\n${END_OF_EVENT}\\n" "$1" "$2" "$started" "$payload" > "$emitter.$$"
+}
+
+pass_to_bridge() {
+  export ${SPOOLED_VARIABLE}=1
+  printf '%s' "$payload" | run_bridge hook "$1" "$2"
+}
+
+# The bridge looks at the files around a call that can change them, if the session has the file of $3 and $4.
+around_tool() {
+  session_has "$3" "$4" || { spool "$1" "$2" ${MAX_PAYLOAD_BYTES}; return; }
+  spool_and_keep "$1" "$2" ${MAX_PAYLOAD_BYTES}
+  case $payload in ${[...writingTools].map((name) => `*'"${name}"'*`).join('|')}) pass_to_bridge "$1" "$2" ;; esac
 }
 
 hook() {
@@ -69,16 +105,22 @@ hook() {
   case $1$2 in *[!A-Za-z0-9._-]*) return ;; esac
   find_emitter && enter_spool || return
   case "$1 $2" in
-    ${promptEvents.join('|')})
-      payload=$(cat)
-      printf '%s %s %s\\n%.${MAX_PAYLOAD_BYTES}s\\n${END_OF_EVENT}\\n' "$1" "$2" "$started" "$payload" > "$emitter.$$"
-      case $payload in *'${MENTION_WORDS}'*) ;; *) has_mail || return ;; esac
-      export ${SPOOLED_VARIABLE}=1
-      printf '%s' "$payload" | run_bridge hook "$1" "$2"
+    ${eventsOf(({ promptEvent }) => [promptEvent])})
+      spool_and_keep "$1" "$2" ${MAX_SPEECH_BYTES}
+      case $payload in
+        *'${MENTION_WORDS}'*) ;;
+        *) session_has ${SESSIONS} '/${INBOX_FOLDER_NAME}/*' || session_has ${SESSIONS} '/${NOTES_FOLDER_NAME}/*' || return ;;
+      esac
+      pass_to_bridge "$1" "$2"
       ;;
+    ${eventsOf(({ replyEvent }) => [replyEvent])})
+      spool "$1" "$2" ${MAX_SPEECH_BYTES} ;;
+    ${eventsOf(({ tools }) => [tools.before])})
+      around_tool "$1" "$2" ${SESSIONS} /${RECORDING_FILE_NAME} ;;
+    ${eventsOf(({ tools }) => tools.after)})
+      around_tool "$1" "$2" ${TURNS_FOLDER_NAME}/${OPEN_STEPS_FOLDER_NAME}/ '.tool.*' ;;
     *)
-      { echo "$1 $2 $started"; head -c ${MAX_PAYLOAD_BYTES}; printf '\\n${END_OF_EVENT}\\n'; } > "$emitter.$$"
-      ;;
+      spool "$1" "$2" ${MAX_PAYLOAD_BYTES} ;;
   esac
 }
 

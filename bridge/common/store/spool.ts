@@ -1,6 +1,6 @@
 import { readFileSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { MAX_PAYLOAD_BYTES, MAX_SPOOLED_EVENTS } from '../base/constants';
+import { MAX_PAYLOAD_BYTES, MAX_SPEECH_BYTES, MAX_SPOOLED_EVENTS } from '../base/constants';
 import { unlessMissing } from '../base/errors';
 import { listFolder, writeAtomically } from '../base/files';
 import type { ProcessIdentity } from '../platform/processes';
@@ -18,7 +18,7 @@ export const END_OF_EVENT = 'end-of-event';
 /** The launcher sets this when it has spooled the event itself. */
 export const SPOOLED_VARIABLE = 'SOCRATIC_SHELL_SPOOLED';
 /** Some shells cut a payload by characters, of up to four bytes each. */
-const MAX_EVENT_BYTES = 5 * MAX_PAYLOAD_BYTES;
+const MAX_EVENT_BYTES = 5 * MAX_SPEECH_BYTES;
 const CLOCK_SLACK_MS = 1000;
 
 export interface HookEvent {
@@ -79,7 +79,13 @@ export class Spool {
     for (const name of names) rmSync(path.join(this.folder, name), { recursive: true, force: true });
   }
 
-  write(emitter: ProcessIdentity, agent: string, event: string, payload: Buffer): void {
+  write(
+    emitter: ProcessIdentity,
+    agent: string,
+    event: string,
+    payload: Buffer,
+    limit = MAX_PAYLOAD_BYTES,
+  ): void {
     const names = listFolder(this.folder);
     if (names.length >= MAX_SPOOLED_EVENTS) {
       const newestFirst = names.sort(
@@ -87,7 +93,7 @@ export class Spool {
       );
       this.remove(newestFirst.slice(MAX_SPOOLED_EVENTS / 2));
     }
-    const body = payload.toString('utf8', 0, MAX_PAYLOAD_BYTES);
+    const body = payload.toString('utf8', 0, limit);
     const text = `${agent} ${event} ${emitter.startTime}\n${body}\n${END_OF_EVENT}\n`;
     writeAtomically(path.join(this.folder, `${emitter.pid}.${process.pid}`), text);
   }

@@ -137,7 +137,7 @@ describe('fuzzing hook payloads', () => {
       spool.write(emitter, 'claude', 'Stop', Buffer.from('{}'));
       mkdirSync(path.join(spool.folder, '41.1'));
       assert.equal(spawnSync('mkfifo', [path.join(spool.folder, '41.2')]).status, 0);
-      writeFileSync(path.join(spool.folder, '41.3'), `claude Huge 0\n${'x'.repeat(1e6)}\nend-of-event\n`);
+      writeFileSync(path.join(spool.folder, '41.3'), `claude Huge 0\n${'x'.repeat(6e6)}\nend-of-event\n`);
       const names = spool.byEmitter().get(41)!;
       assert.deepEqual(
         spool.read(names).map(({ event }) => event),

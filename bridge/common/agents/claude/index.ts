@@ -14,8 +14,11 @@ import {
   activityLine,
   additionalContext,
   callActivity,
+  callParts,
   hookReader,
   sharedReaders,
+  toolCall,
+  writingTools,
   type HookReaders,
   type ToolPhrases,
 } from '../readers';
@@ -119,6 +122,16 @@ export const claude: AgentDefinition = {
 
   signals: {
     promptEvent: 'UserPromptSubmit',
+    replyEvent: 'Stop',
+    tools: {
+      before: 'PreToolUse',
+      after: ['PostToolUse', 'PostToolUseFailure'],
+      names: writingTools(TOOLS),
+      read(payload) {
+        const inBackground = valueAt(payload, ['tool_input', 'run_in_background']) === true;
+        return toolCall(TOOLS, { ...callParts(payload), inBackground });
+      },
+    },
     addToTurn: (text) => additionalContext('UserPromptSubmit', text),
     readHook: hookReader(HOOKS, (payload) => textAt(payload, 'agent_id') !== undefined),
     readTranscript,

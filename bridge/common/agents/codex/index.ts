@@ -14,10 +14,13 @@ import {
 import { PROMPT_PLACEHOLDER, type AgentDefinition } from '../definition';
 import {
   additionalContext,
+  callParts,
   hookReader,
   patchedFile,
   sharedReaders,
   toolActivity,
+  toolCall,
+  writingTools,
   type HookReaders,
   type ToolPhrases,
 } from '../readers';
@@ -93,6 +96,14 @@ export const codex: AgentDefinition = {
 
   signals: {
     promptEvent: 'UserPromptSubmit',
+    replyEvent: 'Stop',
+    tools: {
+      before: 'PreToolUse',
+      after: ['PostToolUse'],
+      names: writingTools(TOOLS),
+      read: (payload) =>
+        toolCall(TOOLS, { ...callParts(payload), patch: textAt(payload, 'tool_input', 'command') }),
+    },
     addToTurn: (text) => additionalContext('UserPromptSubmit', text),
     readHook: hookReader(HOOKS, (payload) => textAt(payload, 'agent_id') !== undefined),
     readTranscript,

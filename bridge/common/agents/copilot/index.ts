@@ -16,6 +16,8 @@ import {
   hookReader,
   patchedFile,
   toolActivity,
+  toolCall,
+  writingTools,
   type HookReaders,
   type ToolPhrases,
 } from '../readers';
@@ -35,19 +37,22 @@ const TOOLS: ToolPhrases = {
   task: ['Delegating:', 'description'],
 };
 
+/** The arguments are an object, that object as JSON, or a patch. */
+function inputOf(payload: unknown): unknown {
+  const text = textAt(payload, 'toolArgs');
+  return text === undefined
+    ? valueAt(payload, ['toolArgs'])
+    : (parseJson(text) ?? { path: patchedFile(text) });
+}
+
 const HOOKS: HookReaders = {
   // It fires at the first prompt, and at times after that prompt's own hook.
   sessionStart: (payload) => (textAt(payload, 'initialPrompt') === undefined ? { state: 'idle' } : {}),
   userPromptSubmitted: (payload) => ({ state: 'working', prompt: textAt(payload, 'prompt') }),
-  preToolUse(payload) {
-    const text = textAt(payload, 'toolArgs');
-    const input =
-      text === undefined ? valueAt(payload, ['toolArgs']) : (parseJson(text) ?? { path: patchedFile(text) });
-    return {
-      state: 'working',
-      activity: toolActivity(TOOLS, textAt(payload, 'toolName'), input, textAt(payload, 'cwd')),
-    };
-  },
+  preToolUse: (payload) => ({
+    state: 'working',
+    activity: toolActivity(TOOLS, textAt(payload, 'toolName'), inputOf(payload), textAt(payload, 'cwd')),
+  }),
   // `permissionRequest` is of no use here: it also fires when no dialog opens.
   notification: (payload) =>
     ['permission_prompt', 'elicitation_dialog'].includes(textAt(payload, 'notification_type') ?? '')
@@ -125,6 +130,21 @@ export const copilot: AgentDefinition = {
 
   signals: {
     promptEvent: 'userPromptSubmitted',
+    replyEvent: 'agentStop',
+    tools: {
+      before: 'preToolUse',
+      after: ['postToolUse', 'postToolUseFailure'],
+      names: writingTools(TOOLS),
+      read(payload) {
+        const [tool, patch, input] = [
+          textAt(payload, 'toolName'),
+          textAt(payload, 'toolArgs'),
+          inputOf(payload),
+        ];
+        const inBackground = textAt(input, 'mode') === 'async';
+        return toolCall(TOOLS, { tool, input, patch, inBackground, serverTools: /-/ });
+      },
+    },
     addToTurn: (text) => JSON.stringify({ additionalContext: text }),
     readHook: hookReader(HOOKS, (payload) => textAt(payload, 'parentAgentId') !== undefined),
     readTranscript,

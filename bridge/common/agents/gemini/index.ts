@@ -14,8 +14,11 @@ import { PROMPT_PLACEHOLDER, type AgentDefinition } from '../definition';
 import {
   additionalContext,
   callActivity,
+  callParts,
   hookReader,
   toolActivity,
+  toolCall,
+  writingTools,
   type HookReaders,
   type ToolPhrases,
 } from '../readers';
@@ -121,6 +124,16 @@ export const gemini: AgentDefinition = {
 
   signals: {
     promptEvent: 'BeforeAgent',
+    replyEvent: 'AfterAgent',
+    tools: {
+      before: 'BeforeTool',
+      after: ['AfterTool'],
+      names: writingTools(TOOLS),
+      read(payload) {
+        const inBackground = valueAt(payload, ['tool_input', 'is_background']) === true;
+        return toolCall(TOOLS, { ...callParts(payload), inBackground });
+      },
+    },
     addToTurn: (text) => additionalContext('BeforeAgent', text),
     readHook: hookReader(HOOKS),
     readTranscript,

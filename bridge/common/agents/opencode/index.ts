@@ -9,6 +9,8 @@ import {
   hookReader,
   patchedFile,
   toolActivity,
+  toolCall,
+  writingTools,
   type HookReaders,
   type ToolPhrases,
 } from '../readers';
@@ -115,6 +117,18 @@ export const opencode: AgentDefinition = {
 
   signals: {
     promptEvent: 'chat.message',
+    replyEvent: 'session.idle',
+    tools: {
+      before: 'tool.execute.before',
+      after: ['tool.execute.after'],
+      names: writingTools(TOOLS),
+      read(payload) {
+        const [tool, input] = [textAt(payload, 'tool'), valueAt(payload, ['args'])];
+        const call = toolCall(TOOLS, { tool, input, patch: textAt(input, 'patchText'), serverTools: /_/ });
+        // The plugin of an earlier release lets the tool run while its hook does.
+        return call && valueAt(payload, ['waits']) !== true ? { kind: 'opaque' } : call;
+      },
+    },
     addToTurn: (text) => text,
     // The answer to a dialog counts even when a sub-agent opened it, since no other signal would clear it.
     readHook: (event, payload) =>

@@ -58,7 +58,10 @@ export const SocraticShell = async ({ directory }) => {
     },
     async 'tool.execute.before'({ tool, sessionID }, { args }) {
       turns.delete(sessionID);
-      send('tool.execute.before', sessionID, { tool, args });
+      await send('tool.execute.before', sessionID, { tool, waits: true, args });
+    },
+    async 'tool.execute.after'({ tool, sessionID, args }) {
+      await send('tool.execute.after', sessionID, { tool, waits: true, args });
     },
     async 'experimental.text.complete'({ sessionID }, { text }) {
       turns.set(sessionID, { reply: text });
