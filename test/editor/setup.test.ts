@@ -160,7 +160,7 @@ describe('setting agents up in the editor', () => {
       for (const id of ['claude', 'copilot']) await connectAsFirstRelease(agentWithId(id), context);
       await window.reload();
       await window.notifications.click(
-        'Claude Code and Copilot CLI can take asks with no keystrokes',
+        'Claude Code and Copilot CLI brings asks with no keystrokes',
         'Update…',
       );
       assert.match(await dialogText(window), /Update Claude Code\?.*register\.js/s);

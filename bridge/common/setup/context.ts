@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import type { ConnectionContext, Purpose } from '../agents/connection';
+import { OWN_FILE_MARK, type ConnectionContext, type Purpose } from '../agents/connection';
 import type { AgentDefinition } from '../agents/definition';
 import { platform } from '../platform/system';
 import { dataFolder, launcherPath } from '../store/folders';
@@ -42,18 +42,57 @@ export function wantedFiles(
 
 export type Presence = 'all' | 'some' | 'none';
 
-/** How much of the given parts the user's configuration has. Throws a SetupError if it cannot be read. */
+/** Whether the text is this file of ours as another release wrote it, for the same launcher. */
+function isOfAnotherRelease(file: ConfigFile, text: string | undefined, launcher: string): boolean {
+  if (!('text' in file) || text === file.text || !text?.includes(OWN_FILE_MARK)) return false;
+  return text.includes(launcher) === file.text.includes(launcher);
+}
+
+async function partsOf(agent: AgentDefinition, context: ConnectionContext, purposes: ReadonlySet<Purpose>) {
+  const { survey } = await import('./connect/config-file');
+  const parts = wantedFiles(agent, context, purposes).map(async (file) => {
+    const text = await readText(file.path);
+    const isOld = isOfAnotherRelease(file, text, context.launcher);
+    return survey(file, text).map((part) => ({ ...part, isOld }));
+  });
+  return (await Promise.all(parts)).flat();
+}
+
+/**
+ * How much of the given parts the user's configuration has. Those of another release count, since they still
+ * work, except a channel. Throws a SetupError if it cannot be read.
+ */
 export async function presence(
   agent: AgentDefinition,
   context: ConnectionContext,
   purposes: ReadonlySet<Purpose>,
 ): Promise<Presence> {
-  const files = wantedFiles(agent, context, purposes);
-  const { survey } = await import('./connect/config-file');
-  const parts = await Promise.all(files.map(async (file) => survey(file, await readText(file.path))));
-  const held = parts.flat().map((part) => part.held);
+  const parts = await partsOf(agent, context, purposes);
+  const held = parts.map((part) => part.held || (part.isOld && part.purpose !== 'channel'));
   if (!held.includes(true)) return 'none';
   return held.includes(false) ? 'some' : 'all';
+}
+
+/** What an agent gains by an update of each part that can be out of date. */
+export const GAINS = {
+  channel: 'asks with no keystrokes',
+  hooks: 'exact lists of what a turn changed',
+  tools: 'replies to comments with no dialog',
+} as const;
+export type Updatable = keyof typeof GAINS;
+
+/** The parts, other than the channel, that an earlier release has put in. Throws as `presence` does. */
+export async function outdatedParts(
+  agent: AgentDefinition,
+  context: ConnectionContext,
+): Promise<Updatable[]> {
+  const parts = await partsOf(agent, context, wantedPurposes(true));
+  const tools = parts.filter(({ purpose }) => purpose === 'tools');
+  const lacksATool = tools.some(({ held }) => held) && !tools.every(({ held }) => held);
+  return (['hooks', 'tools'] as const).filter(
+    (purpose) =>
+      (purpose === 'tools' && lacksATool) || parts.some((part) => part.purpose === purpose && part.isOld),
+  );
 }
 
 /** Whether the agent has a channel that runs only in its experimental mode, and that mode is off. */

@@ -12,6 +12,7 @@ import { diagnose, type ResultOf } from '../protocol/messages';
 import { faultOfFolder, systemLocations, type SocketLocations } from '../protocol/socket-folders';
 import { queryWindows, type WindowAnswers } from '../protocol/window-queries';
 import { launcherPath } from '../store/folders';
+import { GAINS } from './context';
 import { runProbe, type AgentProber, type AgentStatus } from './probe';
 
 /** A note needs no action. A fault always comes with what to do about it. */
@@ -72,7 +73,7 @@ export function howToInstall({ npmPackage, command }: AgentDefinition): string {
 }
 
 export function checkAgent(status: AgentStatus): Finding[] {
-  const { agent, installation, version, signedIn, connected, channelGap, problem } = status;
+  const { agent, installation, version, signedIn, connected, channelGap, outdated = [], problem } = status;
   const { id, name } = agent;
   const connect = `Run "Socratic Shell: Connect an Agent", or: socratic-shell connect ${id}`;
   const findings: Finding[] = [];
@@ -87,6 +88,7 @@ export function checkAgent(status: AgentStatus): Finding[] {
   else if (connected === 'partly') findings.push(fault(`${name} is only partly connected.`, connect));
   else if (connected === 'yes') findings.push(ok(`${name} is connected.`));
   else if (connected === 'no' && installation) findings.push(note(`${name} is not connected.`, connect));
+  for (const part of outdated) findings.push(note(`An update gives ${name} ${GAINS[part]}.`, connect));
   if (channelGap === 'update')
     findings.push(
       note(`An update lets ${name} take asks with no keystrokes. Asks reach it as it is.`, connect),

@@ -4,7 +4,14 @@ import type { AgentDefinition, Answer, ProbeOutput, ProbeTools } from '../agents
 import type { RunOptions } from '../base/run';
 import { platform } from '../platform/system';
 import { SetupError } from './connect/files';
-import { channelGap, presence, wantedPurposes, type ChannelGap } from './context';
+import {
+  channelGap,
+  outdatedParts,
+  presence,
+  wantedPurposes,
+  type ChannelGap,
+  type Updatable,
+} from './context';
 import { locate, pathOverride, type Installation, type SearchPlace } from './locate';
 
 /** A shell's codes for "cannot execute" and "not found": the agent itself never ran. */
@@ -31,6 +38,8 @@ export interface AgentStatus {
   readonly connected: Answer | 'partly' | 'unsupported';
   /** Why asks to this connected agent are typed, though it could have a channel. */
   readonly channelGap?: ChannelGap;
+  /** The other parts that an update would improve. */
+  readonly outdated?: readonly Updatable[];
   /** Why `connected`, or the state of the channel, is unknown. */
   readonly problem?: string;
 }
@@ -72,14 +81,14 @@ export class AgentProber {
 
   private async connection(
     agent: AgentDefinition,
-  ): Promise<Pick<AgentStatus, 'connected' | 'channelGap' | 'problem'>> {
+  ): Promise<Pick<AgentStatus, 'connected' | 'channelGap' | 'outdated' | 'problem'>> {
     if (!agent.connection) return { connected: 'unsupported' };
     let connected: AgentStatus['connected'] = 'unknown';
     try {
       connected = CONNECTED[await presence(agent, this.context, wantedPurposes(false))];
-      return connected === 'yes'
-        ? { connected, channelGap: await channelGap(agent, this.context) }
-        : { connected };
+      if (connected !== 'yes') return { connected };
+      const outdated = await outdatedParts(agent, this.context);
+      return { connected, outdated, channelGap: await channelGap(agent, this.context) };
     } catch (error) {
       if (error instanceof SetupError) return { connected, problem: error.message };
       throw error;

@@ -3,9 +3,10 @@ import { PRE_ALLOWED_TOOLS } from '../../../bridge/common/agents/connection';
 import type { AgentDefinition } from '../../../bridge/common/agents/definition';
 import type { Disposable } from '../../../bridge/common/base/events';
 import type { SetupPlan } from '../../../bridge/common/setup/connect/plan';
-import { lacksExperimentalMode, wantedFiles } from '../../../bridge/common/setup/context';
+import { GAINS, lacksExperimentalMode, wantedFiles } from '../../../bridge/common/setup/context';
 import { agentNamed, type AgentTools } from './agent-tools';
 import { pickAgent } from './pickers.ui';
+import type { Update } from './update-offer';
 
 const planning = () => import('../../../bridge/common/setup/connect/plan');
 
@@ -148,13 +149,14 @@ export async function connect(tools: AgentTools, id?: string): Promise<Ending> {
 }
 
 /** One notification, for all the agents that an earlier release connected. */
-export async function offerUpdate(tools: AgentTools, agents: readonly AgentDefinition[]): Promise<void> {
-  const names = new Intl.ListFormat('en').format(agents.map(({ name }) => name));
-  const offer = `With an update to ${agents.length > 1 ? 'their' : 'its'} settings, ${names} can take asks with no keystrokes.`;
+export async function offerUpdate(tools: AgentTools, updates: readonly Update[]): Promise<void> {
+  const listOf = (items: Iterable<string>): string => new Intl.ListFormat('en').format(items);
+  const gains = new Set(updates.flatMap(({ parts }) => parts.map((part) => GAINS[part])));
+  const offer = `An update to the settings of ${listOf(updates.map(({ agent }) => agent.name))} brings ${listOf(gains)}.`;
   if (!(await vscode.window.showInformationMessage(offer, 'Update…'))) return;
   const { planUpdate } = await planning();
-  for (const agent of agents) {
-    const experimental = await askForExperimentalMode(tools, 'Update', agent);
+  for (const { agent, parts } of updates) {
+    const experimental = parts.includes('channel') && (await askForExperimentalMode(tools, 'Update', agent));
     if (experimental === undefined) continue;
     const plan = await planUpdate(agent, tools.context, { experimental });
     if (plan.changes.length > 0) await carryOut(tools, 'Update', agent, plan);

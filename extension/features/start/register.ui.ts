@@ -59,7 +59,7 @@ async function showAgents(tools: AgentTools): Promise<void> {
 
 function offerAnyUpdate(tools: AgentTools): void {
   takeAgentsToUpdate(tools.catalog.current, tools.context).then(
-    (agents) => agents.length > 0 && reporting(() => offerUpdate(tools, agents))(undefined, undefined),
+    (updates) => updates.length > 0 && reporting(() => offerUpdate(tools, updates))(undefined, undefined),
     (error: unknown) =>
       tools.log.warn(`Connected agents were not checked for an update. ${messageOf(error)}`),
   );

@@ -7,42 +7,48 @@ import { SetupError } from '../../../bridge/common/setup/connect/files';
 import { predatesChannels, readReceipt, receiptPath } from '../../../bridge/common/setup/connect/receipt';
 import {
   channelGap,
+  outdatedParts,
   presence,
   wantedFiles,
   wantedPurposes,
   type SetupContext,
+  type Updatable,
 } from '../../../bridge/common/setup/context';
 import { StoredFormat } from '../../../bridge/common/store/formats';
 
-/** For each agent, a hash of the channel for which its connection has been looked at. */
+/** For each agent, a hash of the release's parts for which its connection has been looked at. */
 const offersFormat = new StoredFormat(1, z.object({ considered: z.record(z.string(), z.string()) }));
 
-async function gainsByUpdate(agent: AgentDefinition, context: SetupContext): Promise<boolean> {
+export interface Update {
+  readonly agent: AgentDefinition;
+  readonly parts: readonly Updatable[];
+}
+
+async function partsToUpdate(agent: AgentDefinition, context: SetupContext): Promise<Updatable[]> {
   try {
-    const gap = await channelGap(agent, context);
-    if (gap === undefined || (await presence(agent, context, wantedPurposes(false))) === 'none') return false;
+    if ((await presence(agent, context, wantedPurposes(false))) === 'none') return [];
+    const [gap, others] = [await channelGap(agent, context), await outdatedParts(agent, context)];
     // Whoever has connected it since there are channels has made their choice about experimental mode.
-    return gap === 'update' || predatesChannels(await readReceipt(context.dataFolder, agent.id));
+    const gainsChannel =
+      gap === 'update' ||
+      (gap !== undefined && predatesChannels(await readReceipt(context.dataFolder, agent.id)));
+    return gainsChannel ? ['channel', ...others] : others;
   } catch (error) {
     // Doctor names such a file.
-    if (error instanceof SetupError) return false;
+    if (error instanceof SetupError) return [];
     throw error;
   }
 }
 
-/** The connected agents that lack this release's channel. Each is given once, to whichever window asks first. */
-export async function takeAgentsToUpdate(
-  catalog: Catalog,
-  context: SetupContext,
-): Promise<AgentDefinition[]> {
+/** The connected agents whose settings are an earlier release's. Each is given once, to whichever window asks first. */
+export async function takeAgentsToUpdate(catalog: Catalog, context: SetupContext): Promise<Update[]> {
   const connected = catalog.filter(({ id }) => existsSync(receiptPath(context.dataFolder, id)));
   if (connected.length === 0) return [];
   const { createHash } = await import('node:crypto');
   const hashOf = (agent: AgentDefinition): string => {
-    const texts = wantedFiles(agent, context, new Set(['channel'])).map(
-      (file) => 'text' in file && file.text,
-    );
-    return createHash('sha256').update(texts.join()).digest('hex').slice(0, 12);
+    const files = wantedFiles(agent, context, new Set(['channel', 'hooks', 'tools']));
+    const contents = JSON.stringify(files.map((file) => ('text' in file ? file.text : file.entries)));
+    return createHash('sha256').update(contents).digest('hex').slice(0, 12);
   };
   const file = path.join(context.dataFolder, 'update-offers.json');
   const considered = offersFormat.read(file)?.considered ?? {};
@@ -50,6 +56,6 @@ export async function takeAgentsToUpdate(
   if (fresh.length === 0) return [];
   for (const agent of fresh) considered[agent.id] = hashOf(agent);
   offersFormat.write(file, { considered });
-  const gains = await Promise.all(fresh.map((agent) => gainsByUpdate(agent, context)));
-  return fresh.filter((_, index) => gains[index]);
+  const updates = fresh.map(async (agent) => ({ agent, parts: await partsToUpdate(agent, context) }));
+  return (await Promise.all(updates)).filter(({ parts }) => parts.length > 0);
 }

@@ -20,13 +20,28 @@ const SETTINGS = '.copilot/settings.json';
 const EXTENSION = '.copilot/extensions/socratic-shell/extension.mjs';
 const [claude, opencode, copilot] = ['claude', 'opencode', 'copilot'].map(agentWithId);
 
+/** The agent with no tool for comments, and with a plugin that waits for no hook. */
+function beforeTurns(agent: AgentDefinition): AgentDefinition {
+  const files = (context) =>
+    agent.connection!.files(context).map((file) =>
+      'text' in file
+        ? { ...file, text: file.text.replace(/reply_to_comment|waits: true, /g, '') }
+        : {
+            ...file,
+            entries: file.entries.filter((entry) => !JSON.stringify(entry).includes('reply_to_comment')),
+          },
+    );
+  return { ...agent, connection: { files } };
+}
+
 describe('setting a channel up', () => {
   const home = useTemporaryHome();
   const connect = async (agent: AgentDefinition, experimental = false) =>
     applyPlan(await planConnect(agent, home.context(), { allowTools: false, experimental }));
   const disconnect = async (agent: AgentDefinition) => applyPlan(await planDisconnect(agent, home.context()));
   const probe = (agent: AgentDefinition) => new AgentProber(home.context()).probe(agent);
-  const offered = async () => (await takeAgentsToUpdate(builtInAgents, home.context())).map(({ id }) => id);
+  const offered = async () =>
+    (await takeAgentsToUpdate(builtInAgents, home.context())).map(({ agent }) => agent.id);
 
   async function channelsOfLaunch(agent: AgentDefinition, environment = {}) {
     const installation = { path: '/agent', extraPath: [] };
@@ -72,6 +87,25 @@ describe('setting a channel up', () => {
     const [first, second] = await Promise.all([offered(), offered()]);
     assert.deepEqual([[...first, ...second], await offered()], [['claude', 'opencode', 'copilot'], []]);
   });
+
+  for (const agent of builtInAgents)
+    it(`${agent.id}: hooks and allowed tools from before turns still count, and are offered an update`, async () => {
+      await applyPlan(await planConnect(beforeTurns(agent), home.context(), { allowTools: true }));
+      const [{ parts }] = await takeAgentsToUpdate([agent], home.context());
+      assert.deepEqual(parts, [agent === opencode ? 'hooks' : 'tools']);
+      const status = await probe(agent);
+      assert.equal(status.connected, 'yes');
+      assert.match(JSON.stringify(checkAgent(status)), /An update gives/);
+      const launch = await planLaunch(agent, { path: '/agent', extraPath: [] }, home.context(), {
+        allowTools: true,
+      });
+      assert.deepEqual(launch.files, []);
+
+      await applyPlan(await planUpdate(agent, home.context(), {}));
+      assert.deepEqual((await planConnect(agent, home.context(), { allowTools: true })).changes, []);
+      await disconnect(agent);
+      assert.deepEqual(home.snapshot(), []);
+    });
 
   it('offers nothing after a Connect of this release, also with experimental mode declined', async () => {
     for (const agent of builtInAgents) await connect(agent);

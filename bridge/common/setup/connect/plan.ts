@@ -3,7 +3,7 @@ import { basename, dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { PRE_ALLOWED_TOOLS, PURPOSES, SERVER_NAME, type Purpose } from '../../agents/connection';
 import type { AgentDefinition } from '../../agents/definition';
-import { channelPurposes, wantedFiles, wantedPurposes, type SetupContext } from '../context';
+import { channelPurposes, presence, wantedFiles, wantedPurposes, type SetupContext } from '../context';
 import {
   connectText,
   disconnectText,
@@ -48,7 +48,7 @@ export interface SetupPlan {
 
 const SUMMARIES: Record<Purpose, string> = {
   bridge: `Register the MCP server "${SERVER_NAME}".`,
-  hooks: 'Add hooks that report status and add attachments to a prompt.',
+  hooks: 'Add hooks that report status, add attachments to a prompt and record what a turn changes.',
   tools: `Allow these tools of Socratic Shell without a dialog: ${PRE_ALLOWED_TOOLS.join(', ')}.`,
   daemon: 'Stop the agent from starting its shared background server.',
   channel: 'Let it take asks from the editor with no keystrokes.',
@@ -115,14 +115,16 @@ export async function planConnect(
   return planParts(agent, context, new Set([...wantedPurposes(allowTools), ...channel]), new Set(PURPOSES));
 }
 
-/** Brings a connected agent's channel up to date, and leaves the rest as it is. Throws as `planConnect` does. */
+/** Brings the parts that an agent has up to date, and adds its channel. Throws as `planConnect` does. */
 export async function planUpdate(
   agent: AgentDefinition,
   context: SetupContext,
   { experimental }: Pick<ConnectChoices, 'experimental'>,
 ): Promise<SetupPlan> {
-  const channel = await channelPurposes(agent, context, experimental);
-  return planParts(agent, context, channel, channel);
+  const purposes = await channelPurposes(agent, context, experimental);
+  for (const purpose of wantedPurposes(true))
+    if ((await presence(agent, context, new Set([purpose]))) !== 'none') purposes.add(purpose);
+  return planParts(agent, context, purposes, purposes);
 }
 
 /** Puts in `purposes`, and takes out the others among `considered`. */
