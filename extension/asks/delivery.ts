@@ -3,6 +3,7 @@ import type { Log } from '../../bridge/common/base/errors';
 import { until } from '../../bridge/common/base/time';
 import { openProcessTable } from '../../bridge/common/platform/system';
 import { Attachments } from '../../bridge/common/store/attachments';
+import { Notes } from '../../bridge/common/store/notes';
 import { newStamp, type Ask, type AskOutline } from './ask';
 import { requireOwned, whoElseHasTerminal, type Addressee } from './checks';
 import { compose, recipientIn, type Message } from './compose';
@@ -33,6 +34,8 @@ export interface DeliveryRequest {
   /** Called before anything goes, perhaps twice. It gives false if the ask was changed or taken back. */
   readonly claim: () => boolean;
 }
+
+type Composed = Message & { readonly notes: ReturnType<Notes['list']> };
 
 const queued = (obstacle: Obstacle): Delivered => ({ kind: 'queued', obstacle });
 
@@ -142,7 +145,8 @@ export class Delivery {
     return this.outcomeOf(sent, 'enterIgnored');
   }
 
-  private begin(ask: Ask, { text, attachments }: Message, why: LeftToUser): Handed {
+  private begin(ask: Ask, { text, attachments, notes }: Composed, why: LeftToUser): Handed {
+    for (const note of notes) note.take();
     new Attachments(this.session.storage).add(attachments);
     return this.handed.begin(ask, text, why);
   }
@@ -164,16 +168,16 @@ export class Delivery {
     return sent.isSubmitted ? { kind: 'submitted' } : { kind: 'left', why };
   }
 
-  private compose(ask: Ask): Message {
+  private compose(ask: Ask): Composed {
     const { definition, folder, isConnected, monitor, storage } = this.session;
     // Another program can bear an agent's name, and without paste mode it takes a line break for Enter.
     const mayBeNamesake = !isConnected && monitor.screen.isInPasteMode === false;
     // Where the foreground cannot be checked, a line break could run a command in a shell.
     const paste = openProcessTable().knowsForeground && !mayBeNamesake ? definition?.paste : undefined;
-    return compose(
-      ask,
-      recipientIn(folder, { paste, connected: isConnected }, new Attachments(storage)),
-      newStamp(),
-    );
+    // An agent with hooks gets its notes from the prompt's hook.
+    const notes = monitor.status.evidence.hook ? [] : new Notes(storage).list();
+    const question = [...notes.map(({ text }) => text), ask.question].join('\n');
+    const recipient = recipientIn(folder, { paste, connected: isConnected }, new Attachments(storage));
+    return { ...compose({ ...ask, question }, recipient, newStamp()), notes };
   }
 }

@@ -105,9 +105,13 @@ export class HookInbox {
       if (session.definition?.signals && session.definition.id !== agent) continue;
       const signals = this.options.catalog().find(({ id }) => id === agent)?.signals;
       const whole = parseJson(payload);
-      const report = signals?.readHook(event, whole ?? parsePayload(payload));
+      const content = whole ?? parsePayload(payload);
+      const report = signals?.readHook(event, content);
+      // The hook had the whole payload, and has recorded the call even where its file is cut off here.
+      const call =
+        whole !== undefined && event === signals?.tools.before ? signals.tools.read(whole) : undefined;
       if (report?.folder !== undefined) session.observeReportedFolder(report.folder);
-      if (report) session.monitor.hearHook(report, at, whole === undefined);
+      if (report) session.monitor.hearHook(report, at, whole === undefined, call);
     }
     // They are removed only once they are in the stored status, so that a crash in between loses none.
     this.spool.remove(events.map(({ name }) => name));

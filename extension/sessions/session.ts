@@ -84,6 +84,8 @@ export class Session implements Addressee {
   /** The name of the agent that has replaced this one, if one has. */
   successor?: string;
   hasLeft = false;
+  /** It has left because its agent has exited. */
+  hasEnded = false;
   private givenName: string;
   private branch?: string;
   private mail: readonly Mail[] = [];
@@ -223,6 +225,7 @@ export class Session implements Addressee {
 
   /** The agent has ended. Its unsent asks go back to the user, and its storage goes. */
   end(): void {
+    this.hasEnded = true;
     this.dispose();
     this.outbox.end();
     rmSync(this.storage, { recursive: true, force: true });

@@ -1,7 +1,12 @@
 import { statSync } from 'node:fs';
 import os from 'node:os';
 import type { AgentProcess } from '../../bridge/common/agents/agent-process';
-import type { AgentDefinition, AgentReport, AgentSignals } from '../../bridge/common/agents/definition';
+import type {
+  AgentDefinition,
+  AgentReport,
+  AgentSignals,
+  ToolCall,
+} from '../../bridge/common/agents/definition';
 import type { ReportedState } from '../../bridge/common/base/constants';
 import { messageOf, type Log } from '../../bridge/common/base/errors';
 import { Disposables, Emitter } from '../../bridge/common/base/events';
@@ -36,12 +41,21 @@ export interface Monitored {
   toString(): string;
 }
 
+export interface HeardHook extends AgentReport {
+  readonly at: number;
+  /** The call that is about to run. */
+  readonly call?: ToolCall;
+}
+
 /** Feeds one session's status from its hooks, its screen, its status file and its model. */
 export class SessionMonitor {
   private readonly changed = new Emitter<void>();
   private readonly sighted = new Emitter<Sight>();
   private readonly prompted = new Emitter<string>();
   private readonly reached = new Emitter<Milestone>();
+  private readonly hooked = new Emitter<HeardHook>();
+  /** A hook's event, uncut, before the status takes it in. */
+  readonly onHook = this.hooked.event;
   /** The status has changed, or the kind of `sight`. */
   readonly onChange = this.changed.event;
   /** `sight` has changed, if only in the text of the box. */
@@ -112,7 +126,8 @@ export class SessionMonitor {
       .catch((error: unknown) => this.logFault(error));
   }
 
-  hearHook(report: AgentReport, at: number, wasCut = false): void {
+  hearHook(report: AgentReport, at: number, wasCut = false, call?: ToolCall): void {
+    this.hooked.fire({ ...report, at, call });
     if (report.transcript !== undefined) this.status.noteTranscript(report.transcript);
     this.status.hear({ ...signalOf('hook', at, report), unsure: wasCut || undefined });
     if (report.state === undefined) return;

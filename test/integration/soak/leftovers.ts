@@ -6,9 +6,12 @@ import { Spool } from '../../../bridge/common/store/spool';
 import type { HeadlessEditor } from '../../support/integration/editor';
 import type { HeadlessWindow } from '../../support/integration/window';
 
-/** The fake agents' files, the launcher, the bridge's copy, a workspace's note of its sessions, and the recent asks, of which there are at most 50 in a workspace. */
+/**
+ * The fake agents' files, the launcher, the bridge's copy, the kept turns and their steps, a workspace's note of its
+ * sessions, and the recent asks, of which there are at most 50 in a workspace.
+ */
 const MEANT_TO_STAY =
-  /^(agents\/|home\/\.socratic-shell\/(bin|lib)\/|storage\/\w+\/(asks\/\w+|sessions)\.json$)/;
+  /^(agents\/|home\/\.socratic-shell\/(bin|lib|turns-v1\/(turns|steps))\/|storage\/\w+\/(asks\/\w+|sessions)\.json$)/;
 const MAX_RECENT_ASKS = 50;
 
 /** A process's open descriptors, without those that Node opens once, on first need, and keeps. */

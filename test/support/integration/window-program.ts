@@ -7,9 +7,11 @@ import { builtInAgents } from '../../../bridge/common/agents/catalog';
 import { Disposables } from '../../../bridge/common/base/events';
 import { systemLocations } from '../../../bridge/common/protocol/socket-folders';
 import { dataFolder } from '../../../bridge/common/store/folders';
+import { Notes } from '../../../bridge/common/store/notes';
 import type { Subject } from '../../../extension/asks/ask';
 import { Exchange } from '../../../extension/features/messages/exchange';
 import { serveShellAsks } from '../../../extension/features/messages/shell-asks';
+import { Turns } from '../../../extension/features/turns/turns';
 import { CommandOutput } from '../../../extension/seats/command-output';
 import type { EditorTerminal } from '../../../extension/seats/seat';
 import type { Session } from '../../../extension/sessions/session';
@@ -47,12 +49,13 @@ const logAt = (level: string) => (message: string) => emit('log', level, message
 
 const workspaceFolders = () => [workspaceFolder];
 const raiseWindow = () => emit('raised');
+const log = { info: logAt('info'), warn: logAt('warn'), error: logAt('error') };
 const window = assembleWindow({
   windowPid: process.pid,
   locations: systemLocations(),
   dataFolder: dataFolder(),
   workspaceStorage: process.cwd(),
-  log: { info: logAt('info'), warn: logAt('warn'), error: logAt('error') },
+  log,
   catalog: () => builtInAgents,
   terminals: () => [...terminals.values()],
   workspaceFolders,
@@ -62,6 +65,15 @@ const window = assembleWindow({
   openTerminal: (name, commandLine) => emit('openTerminal', name, commandLine),
 });
 const { connections, sessions, router, history } = window;
+
+const turnSettings = { isOn: true, maxBytes: 500e6, keepDays: 14, secrets: { user: [], workspace: [] } };
+const turns = new Turns({
+  sessions,
+  dataFolder: dataFolder(),
+  workspace: process.cwd(),
+  settings: () => turnSettings,
+  log,
+});
 
 const uncollected = { asks: 0, sessions: 0 };
 const collected = new FinalizationRegistry<keyof typeof uncollected>((kind) => uncollected[kind]--);
@@ -228,7 +240,13 @@ const methods = {
   async activate() {
     await window.listener.ensure();
     await window.tidy();
+    await turns.tidy();
   },
+  stopKeepingTurns() {
+    turnSettings.isOn = false;
+    turns.applySettings();
+  },
+  leaveNote: (sessionId: string, text: string) => new Notes(sessionWith(sessionId).storage).add('1', text),
   async ask({ excerpts = [], folder, sessionId, ...options }: AskRequest) {
     const target = sessionId === undefined ? undefined : sessionWith(sessionId);
     const { session, ...result } = await flow.run({ excerpts, folder }, { ...options, session: target });

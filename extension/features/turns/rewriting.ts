@@ -1,0 +1,103 @@
+import {
+  chmodSync,
+  chownSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  renameSync,
+} from 'node:fs';
+import { accessSync, constants, rmdirSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { unlessFailing } from '../../../bridge/common/base/errors';
+import { hashOf, LINK_MODE, statusOf, type Blobs, type Version } from '../../../bridge/common/turns/versions';
+
+/** One file's part in an undo or a redo, by absolute paths. For a rename, `source` and `target` differ. */
+export interface Rewrite {
+  readonly source: string;
+  readonly target: string;
+  readonly written: Version;
+  /** Where the new content waits until all of them are whole. */
+  readonly draft: string;
+  /**
+   * The editor refuses to save over a file that is newer than what it has read. So a file with unsaved edits,
+   * which get the same change, keeps its time.
+   */
+  readonly keepsTime?: boolean;
+}
+
+/** The nearest folder above a path that exists as a folder. */
+export function folderAbove(file: string): string {
+  const parent = path.dirname(file);
+  return statusOf(parent)?.isDirectory() === true || parent === file ? parent : folderAbove(parent);
+}
+
+function filesUnder(folder: string): string[] {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const file = path.join(folder, entry.name);
+    return entry.isDirectory() ? filesUnder(file) : file;
+  });
+}
+
+/** Whether a file can be put at `target` once those in `leaving` have gone. A link above would lead elsewhere. */
+export function isFree(target: string, leaving: ReadonlySet<string>): boolean {
+  for (let above = path.dirname(target); above !== path.dirname(above); above = path.dirname(above))
+    if (statusOf(above)?.isDirectory() === false) return leaving.has(above);
+  return statusOf(target)?.isDirectory() !== true || filesUnder(target).every((file) => leaving.has(file));
+}
+
+export function holds(file: string, version: Version): boolean {
+  const status = statusOf(file);
+  if (!status || status.isDirectory()) return version === null;
+  return (
+    hashOf(status.isSymbolicLink() ? readlinkSync(file, 'buffer') : readFileSync(file)) === version?.hash
+  );
+}
+
+/** A full disk or a folder that cannot be written to shows here, before any file has changed. */
+export function writeDraft(blobs: Blobs, { source, written, draft, keepsTime }: Rewrite): void {
+  const old = statusOf(source);
+  if (old) accessSync(path.dirname(source), constants.W_OK);
+  if (!written) return;
+  const content = blobs.read(written.hash);
+  if (written.mode === LINK_MODE) {
+    symlinkSync(content, draft);
+    return;
+  }
+  writeFileSync(draft, content, { mode: 0o600, flag: 'wx', flush: true });
+  // Only root can give a file away, and any other user's new file is theirs already.
+  if (old) unlessFailing(() => chownSync(draft, old.uid, old.gid));
+  chmodSync(draft, written.mode);
+  if (old && keepsTime) utimesSync(draft, old.atime, old.mtime);
+}
+
+/** Removes the folders above a deleted file that are empty, if they were made after `since`. */
+function prune(file: string, since: number): void {
+  const folder = path.dirname(file);
+  if ((statusOf(folder)?.birthtimeMs ?? 0) < since || readdirSync(folder).length > 0) return;
+  rmdirSync(folder);
+  prune(folder, since);
+}
+
+/** Puts the drafts in place. At every moment, each file holds its old content or its new, whole. */
+export function commitDrafts(rewrites: readonly Rewrite[], foldersMadeSince: number): void {
+  const deleted = rewrites.filter(
+    ({ written, source }) => !written && statusOf(source)?.isDirectory() === false,
+  );
+  for (const { source } of deleted) rmSync(source);
+  const renamed = rewrites.filter(({ source, target }) => source !== target);
+  for (const { source, target, written, draft } of rewrites) {
+    if (!written) continue;
+    // The old name goes first only where it is in the way. Its content is in the draft and the store.
+    if (target.startsWith(source + path.sep) || source.startsWith(target + path.sep))
+      rmSync(source, { force: true });
+    if (statusOf(target)?.isDirectory() && filesUnder(target).length === 0)
+      rmSync(target, { recursive: true });
+    mkdirSync(path.dirname(target), { recursive: true });
+    renameSync(draft, target);
+    const [old, now] = [statusOf(source), statusOf(target)];
+    // Where case is ignored, a name that differs only by it is the file that has just been written.
+    if (old && !old.isDirectory() && old.ino !== now?.ino) rmSync(source);
+  }
+  for (const { source } of [...deleted, ...renamed]) unlessFailing(() => prune(source, foldersMadeSince));
+}
