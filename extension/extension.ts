@@ -6,15 +6,23 @@ import { inert } from '../bridge/common/base/text';
 import { systemLocations } from '../bridge/common/protocol/socket-folders';
 import { installLauncher } from '../bridge/common/setup/launcher';
 import { dataFolder } from '../bridge/common/store/folders';
+import { registerAnswers } from './features/answers/register.ui';
+import { Threads } from './features/answers/threads';
+import { Widgets } from './features/answers/widgets.ui';
+import { registerComments } from './features/comments/register.ui';
 import { registerMessages } from './features/messages/register.ui';
 import { registerReplace } from './features/replace/register.ui';
 import { registerReview } from './features/review/register.ui';
+import { CollectedView } from './features/sources/collected-view.ui';
+import { Collection } from './features/sources/collection';
 import { registerSources } from './features/sources/register.ui';
 import { agentTools } from './features/start/agent-tools';
 import { registerStart } from './features/start/register.ui';
 import { startWithAsk } from './features/start/start-session.ui';
 import { registerSummaries } from './features/summaries/register.ui';
 import { registerTools } from './features/tools/register.ui';
+import { registerTurns, turnSettings } from './features/turns/register.ui';
+import { Turns } from './features/turns/turns';
 import { registerAskCommands } from './ui/ask-commands';
 import { askDialogs } from './ui/ask-dialogs';
 import { CatalogSetting } from './ui/catalog-setting';
@@ -40,11 +48,12 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const log = vscode.window.createOutputChannel('Socratic Shell', { log: true });
   const terminals = new Terminals();
   const catalog = new CatalogSetting(log);
+  const workspace = workspaceStorage(context);
   const window = assembleWindow({
     windowPid: process.pid,
     locations: systemLocations(),
     dataFolder: dataFolder(),
-    workspaceStorage: workspaceStorage(context),
+    workspaceStorage: workspace,
     log,
     catalog: () => catalog.current,
     terminals: () => terminals.all(),
@@ -57,7 +66,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const { connections, sessions, router, history, otherWindows, returning } = window;
   const picker = new SessionPicker(sessions, router);
   const input = new QuestionInput(history);
-  const drafts = new Drafts(path.join(workspaceStorage(context), 'drafts'), secretFiles, log);
+  const drafts = new Drafts(path.join(workspace, 'drafts'), secretFiles, log);
   const view = new SessionsView({ sessions, otherWindows, catalog: () => catalog.current });
   const tools = agentTools({ sessions, history, catalog, log });
   const flow = new AskFlow({
@@ -65,8 +74,14 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     dialogs: askDialogs({ sessions, router, returning, picker, input }),
     startSession: (ask) => startWithAsk(tools, ask),
   });
+  const turns = new Turns({ sessions, dataFolder: dataFolder(), workspace, settings: turnSettings, log });
+  const collected = new CollectedView(new Collection(path.join(workspace, 'collected.json'), secretFiles));
+  const [threads, widgets] = [new Threads(path.join(workspace, 'threads')), new Widgets()];
 
   context.subscriptions.push(
+    turns,
+    collected,
+    widgets,
     drafts,
     input,
     window,
@@ -79,10 +94,13 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     registerStatus({ sessions, history, returning, otherWindows, terminals, view, picker, flow }),
     registerAskCommands({ flow, history, router }),
     registerStart(tools),
-    registerSources({ flow, terminals, workspaceStorage: workspaceStorage(context) }),
+    registerSources({ flow, terminals, collected }),
     registerTools(connections, sessions),
     registerReplace({ tools, router, picker, view }),
     registerSummaries({ context, sessions, view, log }),
+    registerTurns({ turns, sessions, view, workspace, log }),
+    registerAnswers({ threads, widgets, turns, history, flow, sessions, connections }),
+    registerComments({ collected, threads, widgets, kept: turns.kept, sessions, history, flow }),
     registerReview({ sessions, picker, view }),
     registerMessages({ context, connections, sessions, router, flow, view }),
     registerCommands({ showLog: () => log.show() }),

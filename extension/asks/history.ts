@@ -17,6 +17,7 @@ const recordSchema = z.object({
   reason: z.optional(z.string()),
   session: z.optional(z.object({ id: z.string(), agentName: z.string() })),
   at: z.number(),
+  answer: z.optional(z.string()),
 });
 export type AskRecord = z.infer<typeof recordSchema>;
 const recordFormat = new StoredFormat(1, recordSchema);
@@ -34,6 +35,9 @@ export class AskHistory {
   private readonly stranded = new Emitter<Stranded>();
   /** An ask has ended as `failed` or `typed` with no act of the user's, who must be told. */
   readonly onStranded = this.stranded.event;
+  private readonly recorded = new Emitter<AskRecord>();
+  /** An ask is about to go, or has an outcome. */
+  readonly onRecord = this.recorded.event;
   /** The ids of the asks that are being sent. */
   private readonly underWay = new Set<string>();
 
@@ -80,6 +84,11 @@ export class AskHistory {
     return result;
   }
 
+  answer(id: string, answer: string): void {
+    const record = recordFormat.read(this.fileOf({ id }));
+    if (record) recordFormat.write(this.fileOf({ id }), { ...record, answer });
+  }
+
   announce(stranded: Stranded): void {
     this.stranded.fire(stranded);
   }
@@ -108,13 +117,17 @@ export class AskHistory {
     return isFromHere || existsSync(this.fileOf(ask));
   }
 
-  private fileOf({ id }: Ask): string {
+  private fileOf({ id }: Pick<Ask, 'id'>): string {
     return path.join(this.folder, `${id}.json`);
   }
 
   private record(ask: Ask, { outcome, reason }: AskResult, target?: AskRecord['session']): void {
     const session = target && { id: target.id, agentName: target.agentName };
-    recordFormat.write(this.fileOf(ask), { ask, outcome, reason, session, at: Date.now() });
+    // A quick agent answers before the ask is seen to have gone.
+    const answer = outcome === 'submitted' ? recordFormat.read(this.fileOf(ask))?.answer : undefined;
+    const record = { ask, outcome, reason, session, at: Date.now(), answer };
+    recordFormat.write(this.fileOf(ask), record);
+    this.recorded.fire(record);
   }
 
   /**

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
 import type { Disposable } from '../../bridge/common/base/events';
-import { inert } from '../../bridge/common/base/text';
+import { headlineOf, inert } from '../../bridge/common/base/text';
 import type { Ask, Outcome } from '../asks/ask';
 import type { AskHistory, AskRecord } from '../asks/history';
 import { OUTCOME_WORDS } from '../asks/wording';
@@ -9,8 +9,10 @@ import type { Router } from '../routing/router';
 import type { Session } from '../sessions/session';
 import type { AskFlow } from '../window/ask-flow';
 import type { InterviewOptions } from '../window/interview';
+import { openAnswer } from './answer-document';
 import { copyAsk } from './ask-dialogs';
 import { subjectInEditor } from './document-excerpts';
+import { sessionOfDocument } from './document-origin';
 import { registerCommands } from './editor';
 import { subjectLabel } from './labels';
 
@@ -34,12 +36,13 @@ const ICONS: Record<Outcome, string> = {
 };
 
 function rowOf(record: AskRecord): vscode.QuickPickItem & { record: AskRecord } {
-  const { ask, outcome, reason, session, at } = record;
+  const { ask, outcome, reason, session, at, answer } = record;
   const facts = [subjectLabel(ask.excerpts), session?.agentName, new Date(at).toLocaleString(), reason];
   return {
     record,
     label: `$(${ICONS[outcome]}) ${inert(ask.question, 100) || '(code only)'}`,
-    description: OUTCOME_WORDS[outcome],
+    description:
+      answer === undefined ? OUTCOME_WORDS[outcome] : `answered: ${inert(headlineOf(answer) ?? '', 100)}`,
     detail: inert(facts.filter(Boolean).join(' · ')),
   };
 }
@@ -48,21 +51,27 @@ function rowOf(record: AskRecord): vscode.QuickPickItem & { record: AskRecord } 
 async function showRecentAsks(history: AskHistory, flow: AskFlow): Promise<void> {
   const rows = history.list().map(rowOf);
   const placeHolder =
-    rows.length > 0 ? 'Choose an ask to send again or copy' : 'Nothing has been asked here yet';
+    rows.length > 0
+      ? 'Choose an ask to read its answer, send it again or copy it'
+      : 'Nothing has been asked here yet';
   const picked = await vscode.window.showQuickPick(rows, {
     title: 'Recent Asks',
     placeHolder,
     matchOnDetail: true,
   });
   if (!picked) return;
-  const { ask, session } = picked.record;
+  const { ask, session, answer } = picked.record;
   const again = session ? flow.backTo(session.id) : {};
   /** A copy that is still queued would arrive as well. */
   async function send(options: InterviewOptions): Promise<void> {
     const { outcome } = await flow.resend(ask, options);
     if (outcome !== 'cancelled' && outcome !== 'failed') again.session?.outbox.cancel(ask.id);
   }
+  const folder = again.session?.folder ?? ask.folder ?? '';
   const actions = [
+    ...(answer === undefined
+      ? []
+      : [{ label: '$(open-preview) Open the Answer', run: () => openAnswer(ask.question, answer, folder) }]),
     { label: '$(send) Send Again', run: () => send(again) },
     { label: '$(arrow-swap) Send Elsewhere…', run: () => send({ choose: true }) },
     {
@@ -91,7 +100,11 @@ export function registerAskCommands({ flow, history, router }: AskCommandParts):
   async function ask(argument: unknown, choose: boolean): Promise<Outcome> {
     const options = askOptionsIn(argument);
     const subject = subjectInEditor() ?? { excerpts: [] };
-    return (await flow.run(subject, { ...options, choose })).outcome;
+    const document = vscode.window.activeTextEditor?.document;
+    const owner = choose ? undefined : document && sessionOfDocument(document.uri);
+    return (
+      await flow.run(subject, { ...options, ...(owner === undefined ? { choose } : flow.backTo(owner)) })
+    ).outcome;
   }
 
   for (const draft of flow.recoverDrafts()) void offerToContinue(draft, flow);

@@ -21,6 +21,10 @@ const INTERRUPTED = 'The window closed while it was being written.';
 export interface AskOptions extends InterviewOptions, Manner {
   /** The usual question for this kind of subject, which the input box starts with. */
   readonly suggestion?: string;
+  /** For a caller that follows the ask. */
+  readonly askId?: string;
+  /** Words that follow the question. `session` is absent where it is not known, or is a new one. */
+  readonly appendix?: (session?: Session) => string;
 }
 
 export interface FlowResult extends AskResult {
@@ -66,7 +70,11 @@ export class AskFlow {
       return { outcome: 'failed', reason: tooLarge };
     }
     const draft = this.parts.drafts?.open(createAsk(subject, '', options.origin));
-    return this.interviewAndDispatch(subject, options, draft).finally(() => draft?.dispose());
+    return this.interviewAndDispatch(subject, options, draft).finally(() => {
+      draft?.dispose();
+      // Its caller still has the appendix, which is no text for the next box.
+      if (options.appendix) this.keptQuestion = '';
+    });
   }
 
   /** Lets the user rewrite a queued ask. If it leaves the queue meanwhile, the new question is an ask of its own. */
@@ -150,12 +158,17 @@ export class AskFlow {
       draft?.update(typed),
     );
     const end = await interview.conduct().catch((error: unknown) => ({ fault: messageOf(error) }));
-    const ask = createAsk(subject, interview.question, options.origin);
+    const typed = createAsk(subject, interview.question, options.origin);
     if (!end) {
       this.keptQuestion = '';
-      const untouched = ask.question === '' || ask.question === options.suggestion;
-      return untouched ? { outcome: 'cancelled' } : this.decline(ask);
+      const untouched = typed.question === '' || typed.question === options.suggestion;
+      return untouched ? { outcome: 'cancelled' } : this.decline(typed);
     }
+    const appendix = options.appendix?.(
+      'target' in end && end.target !== NEW_SESSION ? end.target : undefined,
+    );
+    const question = [typed.question, appendix].filter(Boolean).join('\n');
+    const ask = { ...typed, id: options.askId ?? typed.id, question };
     if ('fault' in end) {
       const failed = this.concludeUnconfirmed(ask, { outcome: 'failed', reason: end.fault });
       return this.report(ask, failed, () => ({}));

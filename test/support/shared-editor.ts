@@ -69,8 +69,9 @@ async function clearScene() {
   }
   await window.reset();
   editor.endAgents();
-  for (const command of ['clearRecentAsks', 'forgetChoices', 'clearCollected'])
+  for (const command of ['clearRecentAsks', 'forgetChoices', 'clearCollected', 'dismissAllThreads'])
     await window.executeCommand(`socraticShell.${command}`);
+  await window.executeCommand('socraticShell.clearTurns', { confirmed: true });
   await window.executeCommand('workbench.action.closePanel');
   await dropDocuments();
   emptyFolder(editor.root, ownNames);

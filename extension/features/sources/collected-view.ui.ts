@@ -1,17 +1,36 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { inert } from '../../../bridge/common/base/text';
-import type { Subject } from '../../asks/ask';
+import type { Excerpt, Subject } from '../../asks/ask';
 import { shortLocation } from '../../asks/compose';
 import { whySecret } from '../../asks/secret-asks';
 import { setContext } from '../../ui/editor';
 import { secretFiles } from '../../ui/secret-guard';
-import type { Collected, Collection } from './collection';
+import type { Collected, Collection, Comment } from './collection';
 
 const VIEW_ID = 'socraticShell.collected';
 const PREVIEW_CHARACTERS = 1000;
 
-function rowOf({ id, excerpt, folder }: Collected): vscode.TreeItem {
+function commentRow(id: string, excerpt: Excerpt, { text, spot }: Comment): vscode.TreeItem {
+  const { first, last } = spot.anchor;
+  const selection = new vscode.Range(first, 0, first, 0);
+  const row = new vscode.TreeItem(
+    inert(shortLocation({ ...excerpt, lines: { from: first + 1, to: last + 1 } })),
+  );
+  row.id = id;
+  row.description = inert(text, 80);
+  row.tooltip = text;
+  row.iconPath = new vscode.ThemeIcon('comment');
+  row.command = {
+    title: 'Open',
+    command: 'vscode.open',
+    arguments: [vscode.Uri.parse(spot.uri), { selection }],
+  };
+  return row;
+}
+
+function rowOf({ id, excerpt, folder, comment }: Collected): vscode.TreeItem {
+  if (comment) return commentRow(id, excerpt, comment);
   const { source, lines, note, text = '', language } = excerpt;
   const secret = whySecret(excerpt, secretFiles());
   const preview = secret === undefined ? text.slice(0, PREVIEW_CHARACTERS) : '';
@@ -35,6 +54,7 @@ function rowOf({ id, excerpt, folder }: Collected): vscode.TreeItem {
 /** The Collected view, which is there only while it has items. */
 export class CollectedView {
   private readonly changed = new vscode.EventEmitter<void>();
+  readonly onChange = this.changed.event;
   private readonly tree: vscode.TreeView<Collected>;
 
   constructor(private readonly collection: Collection) {
@@ -59,13 +79,21 @@ export class CollectedView {
   }
 
   /** With `reveal`, the first item opens the view. The keyboard stays where it is. */
-  async add(subjects: readonly Subject[], { reveal }: { reveal: boolean }): Promise<void> {
+  async add(
+    subjects: readonly Subject[],
+    { reveal, comment }: { reveal: boolean; comment?: Comment },
+  ): Promise<void> {
     const wasEmpty = this.items.length === 0;
-    this.collection.add(subjects);
+    this.collection.add(subjects, comment);
     await this.redraw();
     vscode.window.setStatusBarMessage(`$(checklist) ${this.items.length} collected`, 4000);
     const [first] = this.items;
     if (reveal && wasEmpty && first) await this.tree.reveal(first, { select: false, focus: false });
+  }
+
+  async changeComment(id: string, change: Partial<Comment>): Promise<void> {
+    this.collection.changeComment(id, change);
+    await this.redraw();
   }
 
   async remove(items: readonly { id: string }[]): Promise<void> {

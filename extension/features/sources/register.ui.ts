@@ -1,4 +1,3 @@
-import path from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
 import { Disposables, type Disposable } from '../../../bridge/common/base/events';
@@ -6,11 +5,9 @@ import type { Outcome, Subject } from '../../asks/ask';
 import { askOptionsIn } from '../../ui/ask-commands';
 import { cellsIn, subjectInEditor, subjectOfCells } from '../../ui/document-excerpts';
 import { registerCommands } from '../../ui/editor';
-import { secretFiles } from '../../ui/secret-guard';
 import type { Terminals } from '../../ui/terminals';
 import type { AskFlow, AskOptions } from '../../window/ask-flow';
-import { CollectedView } from './collected-view.ui';
-import { Collection, subjectOfCollected } from './collection';
+import type { CollectedView } from './collected-view.ui';
 import { FailedCommands } from './failed-commands.ui';
 import { filesIn, joinSubjects, subjectOfFile } from './files.ui';
 import { Problem, registerLightBulb } from './problems.ui';
@@ -25,15 +22,12 @@ function nothingThere(why: string): Outcome {
 export interface SourcesParts {
   readonly flow: AskFlow;
   readonly terminals: Terminals;
-  readonly workspaceStorage: string;
+  readonly collected: CollectedView;
 }
 
 /** The commands that ask about something other than the editor's selection. */
-export function registerSources({ flow, terminals, workspaceStorage }: SourcesParts): Disposable {
+export function registerSources({ flow, terminals, collected }: SourcesParts): Disposable {
   const failedCommands = new FailedCommands(terminals);
-  const collected = new CollectedView(
-    new Collection(path.join(workspaceStorage, 'collected.json'), secretFiles),
-  );
 
   async function ask(subject: Subject, argument: unknown, options?: AskOptions): Promise<Outcome> {
     return (await flow.run(subject, { ...options, ...askOptionsIn(argument) })).outcome;
@@ -65,15 +59,6 @@ export function registerSources({ flow, terminals, workspaceStorage }: SourcesPa
     });
   }
 
-  async function askAboutCollected(argument: unknown): Promise<Outcome> {
-    const { items } = collected;
-    if (items.length === 0)
-      return nothingThere('Nothing is collected. Select code and run Collect for Socratic Shell.');
-    const outcome = await ask(joinSubjects(items.map(subjectOfCollected)), argument);
-    if (outcome !== 'cancelled' && outcome !== 'failed') await collected.remove(items);
-    return outcome;
-  }
-
   async function collect(): Promise<void> {
     const subject = subjectInEditor();
     if (subject) await collected.add([subject], { reveal: true });
@@ -94,7 +79,6 @@ export function registerSources({ flow, terminals, workspaceStorage }: SourcesPa
       }),
     askAboutCell,
     askAboutFailedCommand,
-    askAboutCollected,
     collect,
     // The view would take the Explorer's place while the user is still picking from it.
     collectFiles: (argument, selected) =>
@@ -102,5 +86,5 @@ export function registerSources({ flow, terminals, workspaceStorage }: SourcesPa
     removeCollected,
     clearCollected: () => collected.remove(collected.items),
   });
-  return new Disposables(failedCommands, collected, registerLightBulb(), commands);
+  return new Disposables(failedCommands, registerLightBulb(), commands);
 }

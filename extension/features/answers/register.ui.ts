@@ -1,0 +1,190 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { unlessFailing } from '../../../bridge/common/base/errors';
+import { Disposables, type Disposable } from '../../../bridge/common/base/events';
+import { inert } from '../../../bridge/common/base/text';
+import { replyToComment } from '../../../bridge/common/protocol/editor-messages';
+import { newStamp, type Ask, type Outcome } from '../../asks/ask';
+import type { AskHistory } from '../../asks/history';
+import type { Session } from '../../sessions/session';
+import type { Sessions } from '../../sessions/sessions';
+import { answerMarkdown, openAnswer, registerAnswerDocuments } from '../../ui/answer-document';
+import { excerptsOf } from '../../ui/document-excerpts';
+import { folderOf, originOf, TURN_SCHEME } from '../../ui/document-origin';
+import { onSettingChange, registerCommands, reporting, setting } from '../../ui/editor';
+import type { AskFlow } from '../../window/ask-flow';
+import type { Connections } from '../../window/connections';
+import type { Reply, Turns } from '../turns/turns';
+import { anchorAt, anchorOfText, marksOf, relocate } from './anchor';
+import { askBehind } from './matching';
+import type { Exchange, Spot, Thread, Threads } from './threads';
+import { commentOfUser, type Look, type Widgets } from './widgets.ui';
+
+const SPOTS_KEPT = 100;
+
+interface AnswerComment extends vscode.Comment {
+  readonly open: () => Promise<void>;
+}
+
+export const factsOf = ({ id, name, agentName, folder }: Session): Thread['session'] => ({
+  id,
+  name,
+  agentName,
+  folder,
+});
+
+/** The lines that an ask is about, as they are now. One about no file's text has none. */
+function spotOf({ excerpts }: Ask): Spot | undefined {
+  const excerpt = excerpts.find(
+    ({ lines, source }) => lines && (path.isAbsolute(source) || source.startsWith('Untitled')),
+  );
+  if (!excerpt?.lines) return undefined;
+  const { source, lines, text = '' } = excerpt;
+  const active = vscode.window.activeTextEditor?.document;
+  const isInDiff = active?.uri.scheme === TURN_SCHEME && active.uri.fsPath === source;
+  const own = path.isAbsolute(source)
+    ? vscode.Uri.file(source)
+    : vscode.Uri.from({ scheme: 'untitled', path: source });
+  const uri = (isInDiff && !excerpt.onDisk ? active.uri : own).toString();
+  const open = vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri);
+  const whole = open?.getText() ?? unlessFailing(() => readFileSync(source, 'utf8'));
+  const asked = anchorOfText(text, lines.from - 1);
+  if (whole === undefined) return { uri, anchor: asked };
+  const marks = marksOf(whole);
+  const isInPlace = whole
+    .split('\n')
+    .slice(lines.from - 1, lines.to)
+    .join('\n')
+    .includes(text.trim());
+  return { uri, anchor: isInPlace ? anchorAt(marks, lines.from - 1, lines.to - 1) : relocate(asked, marks) };
+}
+
+function commentsOf({ session }: Thread, { question, answer, answeredAt }: Exchange): vscode.Comment[] {
+  const author = { name: inert(session.agentName) };
+  const mode = vscode.CommentMode.Preview;
+  const asked = commentOfUser(question, (answer ?? answeredAt) === undefined ? 'no answer yet' : undefined);
+  const parts = question.trim() === '' ? [] : [asked];
+  if (answer === undefined)
+    return answeredAt === undefined
+      ? parts
+      : [...parts, { author, mode, body: `Answered at comment ${answeredAt}.` }];
+  const body = new vscode.MarkdownString(answerMarkdown(answer, session.folder));
+  const open = () => openAnswer(question, answer, session.folder);
+  const answered: AnswerComment = { author, mode, body, contextValue: 'answer', open };
+  return [...parts, answered];
+}
+
+export interface AnswersParts {
+  readonly threads: Threads;
+  readonly widgets: Widgets;
+  readonly turns: Pick<Turns, 'onReply'>;
+  readonly history: AskHistory;
+  readonly flow: AskFlow;
+  readonly sessions: Sessions;
+  readonly connections: Connections;
+}
+
+/** Brings each ask's answer back to the lines that were asked about, and takes follow-ups from there. */
+export function registerAnswers(parts: AnswersParts): Disposable {
+  const { threads, widgets, turns, history, flow, sessions, connections } = parts;
+  const display = (): string => setting('answers', 'expanded');
+  /** Taken as an ask goes, since the agent may rewrite the lines before it answers. */
+  const spots = new Map<string, Spot | undefined>();
+  /** An ask that starts a session is recorded only once that session is there, which may have answered by then. */
+  let unmatched: Reply | undefined;
+
+  function takeReply(reply: Reply): void {
+    const { session, prompts, text: answer } = reply;
+    const asks = prompts.flatMap((prompt) => askBehind(prompt, session.id, () => history.list())?.ask ?? []);
+    if (asks.length === 0) unmatched = reply;
+    for (const ask of asks) {
+      history.answer(ask.id, answer);
+      if (threads.answerAsk(ask.id, answer) || display() === 'off') continue;
+      const spot = spots.has(ask.id) ? spots.get(ask.id) : spotOf(ask);
+      const exchanges = [{ askId: ask.id, question: ask.question, answer }];
+      if (spot) threads.save({ id: newStamp(), spot, session: factsOf(session), exchanges });
+    }
+  }
+
+  function lookOf(thread: Thread): Look {
+    const { id, spot, session, number, exchanges } = thread;
+    return {
+      key: id,
+      spot,
+      label: inert(`${number === undefined ? 'Ask' : `Comment ${number}`} to ${session.name}`),
+      contextValue: 'answer',
+      canReply: true,
+      isCollapsed: display() === 'collapsed',
+      version: exchanges.map(({ askId, answer, answeredAt }) => [askId, answer?.length, answeredAt]).join(),
+      comments: () => exchanges.flatMap((exchange) => commentsOf(thread, exchange)),
+      onMove: (anchor) => change(id, (now) => ({ ...now, spot: { ...spot, anchor } })),
+    };
+  }
+
+  function change(id: string, update: (thread: Thread) => Thread): void {
+    const thread = threads.get(id);
+    if (thread) threads.save(update(thread));
+  }
+
+  async function followUp({ thread: widget, text: question }: vscode.CommentReply): Promise<Outcome> {
+    const thread = threads.get(widgets.keyOf(widget) ?? '');
+    if (!thread || question.trim() === '') return 'cancelled';
+    const document = await vscode.workspace.openTextDocument(widget.uri);
+    const range = widgets.rangeOf(widget);
+    const subject = {
+      excerpts: range ? excerptsOf(document, [range]) : [],
+      folder: folderOf(originOf(widget.uri)),
+    };
+    const askId = newStamp();
+    change(thread.id, (now) => ({ ...now, exchanges: [...now.exchanges, { askId, question }] }));
+    await flow.sessionsReturned();
+    const { outcome, session } = await flow.run(subject, {
+      question,
+      askId,
+      ...flow.backTo(thread.session.id),
+    });
+    // Recent Asks has the question of one that did not go.
+    if (outcome === 'cancelled' || outcome === 'failed')
+      change(thread.id, (now) => ({
+        ...now,
+        exchanges: now.exchanges.filter((each) => each.askId !== askId),
+      }));
+    else if (session) change(thread.id, (now) => ({ ...now, session: factsOf(session) }));
+    return outcome;
+  }
+
+  async function showSession(widget: unknown): Promise<void> {
+    const id = threads.get(widgets.keyOf(widget) ?? '')?.session.id ?? '';
+    if (!sessions.get(id)) throw new Error('That session has ended. A follow-up can go to another.');
+    await vscode.commands.executeCommand('socraticShell.focusSession', id);
+  }
+
+  widgets.addLooks(() => (display() === 'off' ? [] : threads.all().map(lookOf)));
+  return new Disposables(
+    threads.onChange(() => widgets.redraw()),
+    onSettingChange('answers', () => widgets.redraw()),
+    turns.onReply(takeReply),
+    history.onRecord(({ ask, session }) => {
+      if (session && !spots.has(ask.id) && display() !== 'off') spots.set(ask.id, spotOf(ask));
+      for (const id of [...spots.keys()].slice(0, -SPOTS_KEPT)) spots.delete(id);
+      const reply = unmatched;
+      unmatched = undefined;
+      if (reply?.session.id === session?.id && reply) takeReply(reply);
+    }),
+    connections.onBridge((bridge) =>
+      bridge.peer.onRequest(replyToComment, ({ comment, text }) => {
+        threads.answerComment(sessions.ofBridge(bridge).id, comment, text);
+        return {};
+      }),
+    ),
+    registerAnswerDocuments(),
+    registerCommands({
+      followUp: reporting((reply) => followUp(reply as vscode.CommentReply)),
+      openAnswer: reporting((comment) => (comment as AnswerComment).open()),
+      showThreadSession: reporting(showSession),
+      dismissThread: (thread) => threads.remove([widgets.keyOf(thread) ?? '']),
+      dismissAllThreads: () => threads.remove(threads.all().map(({ id }) => id)),
+    }),
+  );
+}

@@ -1,0 +1,194 @@
+import * as vscode from 'vscode';
+import { Disposables, type Disposable } from '../../../bridge/common/base/events';
+import { realPathOf } from '../../../bridge/common/base/files';
+import { newStamp, type Outcome, type Subject } from '../../asks/ask';
+import type { AskHistory } from '../../asks/history';
+import type { Sessions } from '../../sessions/sessions';
+import { askOptionsIn } from '../../ui/ask-commands';
+import { excerptsOf, linesOf, rangesOf } from '../../ui/document-excerpts';
+import { folderOf, originOf, sessionOfDocument } from '../../ui/document-origin';
+import { registerCommands, reporting } from '../../ui/editor';
+import type { AskFlow } from '../../window/ask-flow';
+import { marksOf, relocate } from '../answers/anchor';
+import { factsOf } from '../answers/register.ui';
+import type { Threads } from '../answers/threads';
+import { commentOfUser, spotAt, type Look, type Widgets } from '../answers/widgets.ui';
+import type { CollectedView } from '../sources/collected-view.ui';
+import { subjectOfCollected, type Collected, type Comment } from '../sources/collection';
+import { joinSubjects } from '../sources/files.ui';
+import type { KeptTurns } from '../turns/kept-turns';
+import { sessionsByFile } from '../turns/reviewing';
+import { bySession, excerptOf, reviewPrompt } from './review-prompt';
+
+type Draft = Collected & { readonly comment: Comment };
+const isDraft = (item: Collected): item is Draft => item.comment !== undefined;
+
+interface DraftComment extends vscode.Comment {
+  readonly itemId: string;
+}
+
+const wholeLines = (document: vscode.TextDocument, first: number, last: number): vscode.Range =>
+  document.validateRange(new vscode.Range(first, 0, last, Number.MAX_SAFE_INTEGER));
+
+/** The draft with its lines as they are now. A file that has gone leaves them as they were. */
+async function refreshed(draft: Draft): Promise<Draft> {
+  const { spot } = draft.comment;
+  try {
+    const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(spot.uri));
+    const anchor = relocate(spot.anchor, marksOf(document.getText()));
+    const [excerpt = draft.excerpt] = excerptsOf(document, [wholeLines(document, anchor.first, anchor.last)]);
+    return { ...draft, excerpt, comment: { ...draft.comment, spot: { ...spot, anchor } } };
+  } catch {
+    return { ...draft, excerpt: { ...draft.excerpt, onDisk: false } };
+  }
+}
+
+export interface CommentsParts {
+  readonly collected: CollectedView;
+  readonly threads: Threads;
+  readonly widgets: Widgets;
+  readonly kept: KeptTurns;
+  readonly sessions: Sessions;
+  readonly history: AskHistory;
+  readonly flow: AskFlow;
+}
+
+/** Comments on lines, which wait in the Collected list, and the sending of that list. */
+export function registerComments(parts: CommentsParts): Disposable {
+  const { collected, threads, widgets, kept, sessions, history, flow } = parts;
+  const editing = new Set<string>();
+  /** A second Send must not take these again. */
+  const sending = new Set<string>();
+
+  function lookOf({ id, comment }: Draft): Look {
+    const isEdited = editing.has(id);
+    const mode = isEdited ? vscode.CommentMode.Editing : vscode.CommentMode.Preview;
+    const shown: DraftComment = { ...commentOfUser(comment.text), mode, contextValue: 'draft', itemId: id };
+    return {
+      ...{ key: id, spot: comment.spot, label: 'Not sent yet', contextValue: 'draft', canReply: false },
+      isCollapsed: false,
+      version: `${String(isEdited)} ${comment.text}`,
+      comments: () => [shown],
+      onMove: (anchor) => void collected.changeComment(id, { spot: { ...comment.spot, anchor } }),
+    };
+  }
+
+  async function addComment({ thread, text }: vscode.CommentReply): Promise<void> {
+    if (text.trim() === '') return;
+    const document = await vscode.workspace.openTextDocument(thread.uri);
+    const { from, to } = linesOf(
+      rangesOf(document, [thread.range ?? new vscode.Range(0, 0, 0, 0)])[0] ?? new vscode.Range(0, 0, 0, 0),
+    );
+    const subject = {
+      excerpts: excerptsOf(document, [wholeLines(document, from - 1, to - 1)]),
+      folder: folderOf(originOf(thread.uri)),
+    };
+    await collected.add([subject], {
+      reveal: false,
+      comment: { text, spot: spotAt(document, from - 1, to - 1) },
+    });
+    thread.dispose();
+  }
+
+  function setEditing(comment: unknown, isEdited: boolean): void {
+    editing[isEdited ? 'add' : 'delete']((comment as DraftComment).itemId);
+    widgets.redraw();
+  }
+
+  async function saveComment(comment: DraftComment): Promise<void> {
+    const text = typeof comment.body === 'string' ? comment.body : comment.body.value;
+    editing.delete(comment.itemId);
+    if (text.trim() === '') await collected.remove([{ id: comment.itemId }]);
+    else await collected.changeComment(comment.itemId, { text });
+  }
+
+  /** A comment on a turn's diff is for its session, and one on a file for the session that last changed that. */
+  function sessionFinder(): (item: Collected) => string | undefined {
+    const changers = sessionsByFile(kept.all().filter(({ session }) => sessions.get(session)));
+    return ({ comment, excerpt }) =>
+      comment &&
+      (sessionOfDocument(vscode.Uri.parse(comment.spot.uri)) ??
+        [...(changers.get(realPathOf(excerpt.source)) ?? [])][0]);
+  }
+
+  async function send(
+    items: readonly Collected[],
+    sessionId: string | undefined,
+    argument: unknown,
+  ): Promise<Outcome> {
+    const drafts = await Promise.all(items.filter(isDraft).map(refreshed));
+    const others = items.filter((item) => !isDraft(item));
+    const first = drafts.length > 0 ? threads.takeNumbers(drafts.length) : 0;
+    const numbered = drafts.map((draft, index) => ({
+      ...draft,
+      number: first + index,
+      text: draft.comment.text,
+    }));
+    const subjects: Subject[] = [
+      ...others.map(subjectOfCollected),
+      ...numbered.map((each) => ({ excerpts: [excerptOf(each)], folder: each.folder })),
+    ];
+    const askId = newStamp();
+    const made: string[] = [];
+    // The agent can answer a comment before the ask has an outcome.
+    const watching = history.onRecord(({ ask, session: target }) => {
+      const session = target && sessions.get(target.id);
+      if (ask.id !== askId || !session || made.length > 0) return;
+      for (const { comment, number, text } of numbered) {
+        const thread = { id: newStamp(), spot: comment.spot, session: factsOf(session), number };
+        made.push(thread.id);
+        threads.save({ ...thread, exchanges: [{ askId, question: text }] });
+      }
+    });
+    const { outcome } = await flow
+      .run(joinSubjects(subjects), {
+        ...(others.length === 0 && { question: '' }),
+        ...askOptionsIn(argument),
+        ...(sessionId !== undefined && flow.backTo(sessionId)),
+        askId,
+        appendix:
+          numbered.length > 0 ? (session) => reviewPrompt(numbered, session?.isConnected ?? true) : undefined,
+      })
+      .finally(() => watching.dispose());
+    if (outcome === 'cancelled' || outcome === 'failed') threads.remove(made);
+    else await collected.remove(items);
+    return outcome;
+  }
+
+  /** With comments for several sessions, each gets its own. It gives the last outcome, and stops at a cancel. */
+  async function askAboutCollected(argument: unknown): Promise<Outcome> {
+    const items = collected.items.filter(({ id }) => !sending.has(id));
+    if (items.length === 0) {
+      void vscode.window.showInformationMessage(
+        'Nothing is collected. Select code and run Collect for Socratic Shell.',
+      );
+      return 'failed';
+    }
+    for (const { id } of items) sending.add(id);
+    try {
+      if (items.some(isDraft)) await flow.sessionsReturned();
+      let outcome: Outcome = 'cancelled';
+      for (const [session, group] of bySession(items, sessionFinder())) {
+        outcome = await send(group, session, argument);
+        if (outcome === 'cancelled') break;
+      }
+      return outcome;
+    } finally {
+      for (const { id } of items) sending.delete(id);
+    }
+  }
+
+  widgets.addLooks(() => collected.items.filter(isDraft).map(lookOf));
+  return new Disposables(
+    collected.onChange(() => widgets.redraw()),
+    registerCommands({
+      askAboutCollected,
+      sendComments: () => askAboutCollected(undefined),
+      addComment: reporting((reply) => addComment(reply as vscode.CommentReply)),
+      editComment: (comment) => setEditing(comment, true),
+      cancelCommentEdit: (comment) => setEditing(comment, false),
+      saveComment: reporting((comment) => saveComment(comment as DraftComment)),
+      deleteComment: (comment) => collected.remove([{ id: (comment as DraftComment).itemId }]),
+    }),
+  );
+}

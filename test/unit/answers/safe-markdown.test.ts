@@ -1,0 +1,67 @@
+import assert from 'node:assert/strict';
+import fc from 'fast-check';
+import { fromMarkdown } from 'mdast-util-from-markdown';
+import { safeMarkdown } from '../../../extension/asks/safe-markdown';
+
+const safe = (markdown: string) =>
+  safeMarkdown(markdown, (address) => (address.startsWith('https:') ? address : undefined));
+const nodesOf = (node) => [node, ...(node.children ?? []).flatMap(nodesOf)];
+
+describe('an agent’s Markdown', () => {
+  it('keeps its code, lists, tables and web links', () => {
+    const code = '```rust\nlet v = vec![1](2); // <b>$x</b>\n```';
+    const text = `# Title\n\n1. Use \`![a](b)\` and **this**\n2. See [docs](https://example.invalid/a)\n\n${code}\n\n| a | b |\n| - | - |\n| 1 | 2 |\n`;
+    assert.equal(safe(text), text);
+  });
+
+  it('has links for images, and text for HTML and other links', () => {
+    assert.equal(
+      safe('![plan](https://example.invalid/a.png)'),
+      '[Image: plan](https://example.invalid/a.png)\n',
+    );
+    assert.equal(safe('[run](command:workbench.action.quit) [b][1]\n\n[1]: vscode://x'), 'run b\n');
+    assert.equal(safe('A Map<K> <img src=x>'), 'A Map\\<K> \\<img src=x>\n');
+  });
+
+  it('holds no image, HTML or other link, however it is pieced together', () => {
+    const pieces = [
+      '!',
+      '[',
+      ']',
+      '(',
+      ')',
+      '`',
+      '\n',
+      '\n\n',
+      '\\',
+      '<',
+      '>',
+      '|',
+      '$',
+      ' ',
+      '- ',
+      '```',
+      'a',
+      ': ',
+    ];
+    const wholes = [
+      '![a](https://h/i)',
+      '[a](command:c)',
+      '[a](https://h)',
+      '<img src=x>',
+      '<command:c>',
+      '[a]: command:c',
+      '![a]',
+    ];
+    const markdown = fc
+      .array(fc.constantFrom(...pieces, ...wholes), { maxLength: 14 })
+      .map((parts) => parts.join(''));
+    const property = fc.property(markdown, (text) => {
+      for (const { type, url } of nodesOf(fromMarkdown(safe(text)))) {
+        assert.doesNotMatch(type, /image|html|Reference|definition/);
+        assert.match(url ?? 'https:', /^https:/);
+      }
+    });
+    fc.assert(property, { seed: 12, numRuns: 2000 });
+  });
+});
