@@ -57,10 +57,7 @@ export async function bundleProgram(
   return metafile;
 }
 
-/**
- * What activation does not use, by the name that it is imported under. In files of their own, these are not even
- * parsed before their first use.
- */
+/** Libraries that activation does not use. In files of their own, they are not even parsed before their first use. */
 const LIBRARIES_APART = new Map([
   ['@xterm/headless', 'xterm'],
   ['vscode-jsonrpc/node', 'jsonrpc'],
@@ -68,13 +65,12 @@ const LIBRARIES_APART = new Map([
   ['jsonc-parser', 'jsonc'],
   ['picomatch', 'picomatch'],
   ['find-process', 'find-process'],
-  ['../asks/safe-markdown', 'markdown'],
 ]);
 
 const librariesApart: Plugin = {
   name: 'libraries-apart',
   setup: (bundler) =>
-    bundler.onResolve({ filter: /./ }, ({ path: library }) => {
+    bundler.onResolve({ filter: /^[^.]/ }, ({ path: library }) => {
       const name = LIBRARIES_APART.get(library);
       return name === undefined ? undefined : { path: `./${name}.js`, external: true };
     }),
@@ -86,9 +82,7 @@ export async function bundle(): Promise<void> {
   await rm(outdir, { recursive: true, force: true });
   const metafiles = await Promise.all([
     bundleProgram('extension', 'extension/extension.ts', outdir, [librariesApart]),
-    ...[...LIBRARIES_APART].map(([library, name]) =>
-      bundleProgram(name, library.replace(/^\.\./, './extension'), outdir),
-    ),
+    ...[...LIBRARIES_APART].map(([library, name]) => bundleProgram(name, library, outdir)),
     bundleProgram('bridge', 'bridge/cli/main.ts', outdir),
   ]);
   await writeFile(path.join(outdir, 'THIRD-PARTY-NOTICES.txt'), await thirdPartyNotices(metafiles));

@@ -107,9 +107,7 @@ export class HookInbox {
       const whole = parseJson(payload);
       const content = whole ?? parsePayload(payload);
       const report = signals?.readHook(event, content);
-      // The hook had the whole payload, and has recorded the call even where its file is cut off here.
-      const call =
-        whole !== undefined && event === signals?.tools.before ? signals.tools.read(whole) : undefined;
+      const call = event === signals?.tools.before ? signals.tools.read(content) : undefined;
       if (report?.folder !== undefined) session.observeReportedFolder(report.folder);
       if (report) session.monitor.hearHook(report, at, whole === undefined, call);
     }

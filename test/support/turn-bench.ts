@@ -148,17 +148,17 @@ export class BenchAgent {
   }
 
   /** With `isLoose`, it stands for an agent that has no hooks. */
-  async begin({ isLoose = false } = {}) {
+  async begin({ isLoose = false, prompt = 'Do it', startedAt = Date.now() + 1 } = {}) {
     tick();
     this.id = newStamp();
-    const span = { id: this.id, startedAt: Date.now(), prompts: ['Do it'], isHooked: !isLoose };
+    const span = { id: this.id, startedAt, prompts: [prompt], isHooked: !isLoose };
     await this.recorder.run({ ...span, looseFrom: isLoose ? span.startedAt : undefined });
     tick();
   }
 
-  async end({ wasCutShort = false } = {}) {
+  async end() {
     tick();
-    await this.recorder.end(this.id, Date.now(), wasCutShort);
+    await this.recorder.end(this.id, Date.now());
     tick();
     return this.bench.kept.read(this.id);
   }

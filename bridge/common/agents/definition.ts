@@ -72,7 +72,12 @@ export interface PasteBehaviour {
 /** A tool call that can change files. A relative path is from the agent's folder. */
 export type ToolCall =
   | { readonly kind: 'edit'; readonly files: readonly string[] }
-  | { readonly kind: 'shell'; readonly command: string; readonly inBackground: boolean }
+  | {
+      readonly kind: 'shell';
+      readonly command: string;
+      readonly inBackground: boolean;
+      readonly folder?: string;
+    }
   /** What it changes cannot be followed: it is another server's tool, or the agent does not wait for the hook. */
   | { readonly kind: 'opaque' };
 
@@ -109,6 +114,8 @@ export interface AgentReport {
 export interface AgentSignals {
   /** The hook event that fires when a prompt is submitted, and whose output joins the turn. */
   readonly promptEvent: string;
+  /** It fires for a prompt as that is queued during a turn, and not again when the prompt is taken up. */
+  readonly tellsOfQueuedPrompts?: boolean;
   /** The hook event at the end of a turn. */
   readonly replyEvent: string;
   readonly tools: ToolHooks;

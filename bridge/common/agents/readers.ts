@@ -73,7 +73,10 @@ export function toolCall(phrases: ToolPhrases, parts: CallParts): ToolCall | und
   const subject = textAt(input, phrase[1]);
   const files = tool === 'apply_patch' ? patchedFiles(patch) : [subject ?? []].flat();
   if (phrase[0] === 'Editing' && files.length > 0) return { kind: 'edit', files };
-  return subject === undefined ? { kind: 'opaque' } : { kind: 'shell', command: subject, inBackground };
+  const folder = textAt(input, 'workdir') ?? textAt(input, 'dir_path');
+  return subject === undefined
+    ? { kind: 'opaque' }
+    : { kind: 'shell', command: subject, inBackground, folder };
 }
 
 /** The parts of a payload in the shape that Claude Code, Codex and Gemini CLI share. */

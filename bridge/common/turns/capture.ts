@@ -4,7 +4,7 @@ import { messageOf } from '../base/errors';
 import { realPathOf } from '../base/files';
 import { withDeadline } from '../base/time';
 import { Keeper, takeCheckpoint, worktreeAround } from './checkpoint';
-import { namesFile, onlyReads } from './commands';
+import { folderOfCommand, namesFile, namesFolder, onlyReads, targetsOf, wordsOf } from './commands';
 import { compare, findingsIn, type Findings } from './compare';
 import type { Recording } from './recording';
 import { newStepId, Steps, type OpenStep } from './steps';
@@ -13,6 +13,8 @@ import { hashOf, pathsBehind } from './versions';
 
 const keyOf = (call: ToolCall): string =>
   hashOf(JSON.stringify(call.kind === 'edit' ? call.files : call.kind === 'shell' && call.command));
+
+const rootAround = (folder: string): string | undefined => worktreeAround(realPathOf(folder));
 
 /** Records what one session changes, by a look at the files before and after each step. */
 export class Capture {
@@ -35,7 +37,9 @@ export class Capture {
       this.steps.open({ ...step, kind: 'edit', entries: [...files].map((file) => keeper.look('', file)) });
     } else if (call.kind === 'shell' && !onlyReads(call.command)) {
       if (this.steps.opened(this.owner).some(({ kind }) => kind === 'late')) return;
-      await this.openWorktree({ ...step, kind: 'shell', command: call.command }, folder, deadlineMs);
+      const entered = folderOfCommand(call.command, path.resolve(folder, call.folder ?? ''));
+      const root = rootAround(entered) ?? rootAround(folder);
+      await this.openWorktree({ ...step, kind: 'shell', targets: targetsOf(call.command) }, root, deadlineMs);
     }
   }
 
@@ -43,28 +47,39 @@ export class Capture {
   async afterCall(call: ToolCall): Promise<void> {
     const key = keyOf(call);
     const step = this.steps.opened(this.owner).findLast((open) => open.key === key && open.kind !== 'late');
-    if (step) await this.close(step);
+    if (step) await this.close(step, false, call.kind === 'shell' ? call.command : '');
   }
 
   /** Opens the step that spans a turn. It counts only once it has a `looseFrom`. */
   beforeTurn(folder: string, looseFrom?: number): Promise<void> {
     const step = { id: newStepId(), owner: this.owner, key: '', startedAt: Date.now(), looseFrom };
-    return this.openWorktree({ ...step, kind: 'turn' }, folder);
+    return this.openWorktree({ ...step, kind: 'turn' }, rootAround(folder));
   }
 
-  async close(step: OpenStep, unsure?: boolean): Promise<void> {
-    const findings = await this.findingsOf(step).catch((error: unknown) => nothingBut(failure(error)));
+  /** What it finds from `looseFrom` on may be the agent's. Nothing waits for its checkpoint, so that can be late. */
+  async closeTurn(step: OpenStep, looseFrom: number): Promise<void> {
+    const entries = this.steps.checkpointOf(step)?.entries ?? [];
+    if (entries.some(({ changedAt = 0 }) => changedAt > looseFrom)) this.addGap(step, { kind: 'late' });
+    await this.close({ ...step, looseFrom: looseFrom > step.startedAt ? looseFrom : undefined }, true);
+  }
+
+  async close(step: OpenStep, unsure: boolean, command = ''): Promise<void> {
+    const findings = await this.findingsOf(step, command).catch((error: unknown) =>
+      nothingBut(failure(error)),
+    );
     const { id, owner, startedAt, looseFrom } = step;
     // The closed step comes first, so that another session's turn finds it in one form or the other.
     this.steps.add({ id, owner, startedAt, looseFrom, endedAt: Date.now(), unsure, ...findings });
     this.steps.discard(step);
   }
 
-  private async openWorktree(step: OpenStep, folder: string, deadlineMs?: number): Promise<void> {
-    const root = worktreeAround(realPathOf(folder));
+  private addGap({ owner, startedAt }: OpenStep, gap: Gap): void {
+    this.steps.add({ id: newStepId(), owner, startedAt, endedAt: Date.now(), ...nothingBut(gap) });
+  }
+
+  private async openWorktree(step: OpenStep, root: string | undefined, deadlineMs?: number): Promise<void> {
     const giveUp = (gap: Gap): void => {
-      if (step.kind !== 'turn' || step.looseFrom !== undefined)
-        this.steps.add({ ...step, endedAt: Date.now(), ...nothingBut(gap) });
+      if (step.kind !== 'turn' || step.looseFrom !== undefined) this.addGap(step, gap);
     };
     if (root === undefined) {
       giveUp({ kind: 'outsideGit' });
@@ -79,14 +94,14 @@ export class Capture {
         this.steps.open({ ...step, root }, checkpoint);
         return;
       }
-      this.steps.open({ ...step, kind: 'late', command: undefined });
+      this.steps.open({ ...step, kind: 'late', targets: undefined });
       giveUp({ kind: 'late' });
     } catch (error) {
       giveUp(failure(error));
     }
   }
 
-  private async findingsOf(step: OpenStep): Promise<Findings> {
+  private async findingsOf(step: OpenStep, command: string): Promise<Findings> {
     const { store, recording } = this;
     if (step.entries) {
       const keeper = new Keeper(store.blobs, recording.maxBytes);
@@ -98,13 +113,15 @@ export class Capture {
     if (!before) return nothingBut(undefined);
     const after = await takeCheckpoint(store, before.root, Keeper.for(store, recording));
     const { changes, leftOut, gap } = await compare(before, after, Keeper.for(store, recording));
-    const { command = '' } = step;
-    // Nothing shows a change deep inside a nested repository, so a command that names one counts as one.
+    const [{ targets = [] }, words] = [step, wordsOf(command)];
+    // Nothing shows a change deep inside these. Programs are run from ignored folders, so only a write counts there.
     const entered = after.entries.flatMap(({ path: name, why }) =>
-      why === 'nested' && namesFile(command, name) ? { file: path.resolve(after.root, name), why } : [],
+      why && name.endsWith('/') && namesFolder(why === 'nested' ? words : targets, name)
+        ? { file: path.resolve(after.root, name), why }
+        : [],
     );
     return {
-      changes: changes.map((change) => ({ ...change, isAimed: namesFile(command, change.file) })),
+      changes: changes.map((change) => ({ ...change, isAimed: namesFile(targets, change.file) })),
       leftOut: [...leftOut, ...entered],
       gap,
     };

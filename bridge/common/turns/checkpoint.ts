@@ -12,7 +12,7 @@ import { hashOf, MAX_FILE_BYTES, omissionSchema, stampOf, statusOf, versionSchem
 import type { Blobs, Omission } from './versions';
 
 /** Some file systems keep times in steps of 2 s, so a later write in that step could leave the stamp as it is. */
-const STAMP_STEP_MS = 2000;
+export const STAMP_STEP_MS = 2000;
 /** One checkpoint takes no more of the store than this. */
 const SHARE_OF_STORE = 1 / 4;
 

@@ -48,14 +48,18 @@ async function* contentsOf(root: string, files: readonly Stored[]): AsyncGenerat
   }
 }
 
+async function settingOf(root: string, key: string): Promise<string> {
+  return (await askGit(root, ['config', key])).stdout.toString().trim();
+}
+
 /** For each file that git may check out in another form than it stores, the attributes that say so. */
 async function conversionsOf(root: string, paths: readonly string[]): Promise<Map<string, string[]>> {
   const input = paths.map((path) => `${path}\0`).join('');
   const [output, setting] = await Promise.all([
     readGit(root, ['check-attr', '-z', '--stdin', ...CONVERSIONS], { input }),
-    askGit(root, ['config', 'core.autocrlf']),
+    settingOf(root, 'core.autocrlf'),
   ]);
-  const convertsAll = !/^(false)?\s*$/.test(setting.stdout.toString());
+  const convertsAll = !['', 'false'].includes(setting);
   const found = new Map(convertsAll ? paths.map((path) => [path, ['text']]) : []);
   for (const [, path = '', name = '', value] of output.toString().matchAll(/([^\0]*)\0([^\0]*)\0([^\0]*)\0/g))
     if (value !== 'unspecified' && value !== 'unset') found.set(path, [...(found.get(path) ?? []), name]);
@@ -69,20 +73,30 @@ async function sizesOnDisk(root: string, paths: readonly string[]): Promise<Map<
   return new Map([...entries].map(([, blob, path, size]) => [`${blob ?? ''} ${path ?? ''}`, Number(size)]));
 }
 
-/** Git counts a file as unchanged with either kind of line end, so only its size tells which it had. */
-async function asOnDisk(root: string, file: Stored, stored: Buffer, size?: number): Promise<Buffer> {
+/**
+ * Git counts a file as unchanged with either kind of line end, so only its size tells which it had. Once a commit
+ * has replaced that, it is taken to have had those that it has now.
+ */
+async function asOnDisk(
+  root: string,
+  file: Stored,
+  stored: Buffer,
+  size?: number,
+  now?: Buffer,
+): Promise<Buffer> {
   if (size === stored.length) return stored;
   const withCrlf = Buffer.from(stored.toString('latin1').replace(/\r?\n/g, '\r\n'), 'latin1');
   if (size === withCrlf.length) return withCrlf;
+  if (now?.includes('\n') && !stored.includes(0)) return now.includes('\r\n') ? withCrlf : stored;
   const args = ['cat-file', '--filters', `--path=${file.path}`, file.blob];
   return readGit(root, args, { settings: await withoutFilters(root) });
 }
 
 /** Git keeps only whether a file can be run. The other permissions are taken to be as they are now. */
-function modeOf({ mode }: Stored, now: Version | undefined): number {
+function modeOf({ mode }: Stored, now: Version | undefined, tracksModes: boolean): number {
   if (mode === LINK_MODE) return mode;
   if (!now || now.mode === LINK_MODE) return mode & 0o777;
-  if ((now.mode & 0o100) === (mode & 0o100)) return now.mode;
+  if (!tracksModes || (now.mode & 0o100) === (mode & 0o100)) return now.mode;
   return mode & 0o100 ? now.mode | ((now.mode & 0o444) >> 2) : now.mode & ~0o111;
 }
 
@@ -106,12 +120,16 @@ export async function committedVersions(
     else if (!keeper.hasRoomFor(size)) found.set(path, { why: 'tooLarge' });
   }
   const sizes = await sizesOnDisk(root, [...conversions.keys()]);
+  const tracksModes = (await settingOf(root, 'core.fileMode')) !== 'false';
   const wanted = stored.filter(({ path }) => !found.has(path));
   for await (const [file, content] of contentsOf(root, wanted)) {
     const size = sizes.get(`${file.blob} ${file.path}`);
-    const bytes = conversions.has(file.path) ? await asOnDisk(root, file, content, size) : content;
+    const [kinds, current] = [conversions.get(file.path), now.get(file.path)];
+    const onlyLineEnds = kinds?.every((kind) => kind === 'text' || kind === 'eol');
+    const sample = onlyLineEnds && current ? keeper.blobs.read(current.hash) : undefined;
+    const bytes = kinds ? await asOnDisk(root, file, content, size, sample) : content;
     found.set(file.path, {
-      version: { hash: keeper.blobs.put(bytes), mode: modeOf(file, now.get(file.path)) },
+      version: { hash: keeper.blobs.put(bytes), mode: modeOf(file, current, tracksModes) },
     });
   }
   return found;

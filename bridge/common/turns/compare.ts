@@ -1,11 +1,12 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
+import { unlessFailing } from '../base/errors';
 import { fieldsOf, readGit } from '../base/git';
 import { inSlices } from '../base/time';
-import { omitted, type Checkpoint, type Entry, type Keeper } from './checkpoint';
+import { omitted, STAMP_STEP_MS, type Checkpoint, type Entry, type Keeper } from './checkpoint';
 import { committedVersions } from './committed';
 import { gapSchema } from './store';
-import { isSameVersion, omissionSchema, versionSchema } from './versions';
+import { isSameVersion, omissionSchema, statusOf, versionSchema } from './versions';
 
 /** More than these are what a switch of branches or an unpacked archive changes. */
 export const MAX_CHANGED_FILES = 2000;
@@ -18,6 +19,8 @@ const changeSchema = z.object({
   changedAt: z.optional(z.number()),
   /** The tool call or the save was for this very file. */
   isAimed: z.optional(z.boolean()),
+  /** The file is older than the step, so an undo could delete what is kept nowhere else. */
+  unsure: z.optional(z.boolean()),
 });
 export type Change = z.infer<typeof changeSchema>;
 
@@ -88,7 +91,26 @@ export async function compare(before: Checkpoint, after: Checkpoint, keeper: Kee
     const old = (committed ? committed.get(name) : undefined) ?? { version: null };
     if (!sparse.has(name)) pairs.push([{ path: name, stamp: 'clean', ...old }, now]);
   }
-  return { ...findingsIn(root, before.at, pairs), gap: isCut ? { kind: 'tooMany' } : undefined };
+  const { changes, leftOut } = findingsIn(root, before.at, pairs);
+  return {
+    changes: await markInherited(changes, before.at),
+    leftOut,
+    gap: isCut ? { kind: 'tooMany' } : undefined,
+  };
+}
+
+/** Finds the files that git had not shown, or that were moved in from a place that is not kept. */
+async function markInherited(changes: readonly Change[], since: number): Promise<Change[]> {
+  const deleted = new Set(changes.flatMap(({ before, after }) => (after ? [] : before?.hash)));
+  const marked = [];
+  for await (const change of inSlices(changes)) {
+    const { file, before, after } = change;
+    const status = after && !deleted.has(after.hash) ? unlessFailing(() => statusOf(file)) : undefined;
+    // A file system that keeps no time of birth gives 0.
+    const time = (before ? status?.ctimeMs : status?.birthtimeMs) ?? 0;
+    marked.push(time > 0 && time < since - STAMP_STEP_MS ? { ...change, unsure: true } : change);
+  }
+  return marked;
 }
 
 /** The files that a sparse checkout leaves off the disk. They have not been deleted. */

@@ -29,7 +29,8 @@ const openSchema = z.object({
   /** The same at both ends of a tool call. */
   key: z.string(),
   root: z.optional(z.string()),
-  command: z.optional(z.string()),
+  /** Of a command: the words that may name what it writes to. */
+  targets: z.optional(z.array(z.string())),
   /** Of an edit: its files as they were, by their absolute paths. */
   entries: z.optional(z.array(entrySchema)),
 });

@@ -39,7 +39,7 @@ interface Sighting {
 }
 
 /**
- * A save, an edit tool or a command that names the file outranks a command that happened to be running. Of
+ * A save, an edit tool or a command that writes to the file by name outranks a command that happened to be running. Of
  * several such the innermost made the change, since the outer ones were waiting, as at a dialog.
  */
 function narrow(suspects: readonly Suspect[]): readonly Suspect[] {
@@ -52,11 +52,11 @@ function narrow(suspects: readonly Suspect[]): readonly Suspect[] {
 }
 
 function suspectIn(step: OpenStep, file: string, changedBy: number): Suspect[] {
-  const { owner, kind, root, command = '', entries, startedAt, looseFrom = Infinity } = step;
+  const { owner, kind, root, targets = [], entries, startedAt, looseFrom = Infinity } = step;
   const isEdited = entries?.some(({ path }) => path === file) === true;
   const covers = isEdited || (root !== undefined && isInside(root, file));
   if (!covers || changedBy + TICK_MS < (kind === 'turn' ? looseFrom : startedAt)) return [];
-  return [{ owner, startedAt, endedAt: Infinity, isAimed: isEdited || namesFile(command, file) }];
+  return [{ owner, startedAt, endedAt: Infinity, isAimed: isEdited || namesFile(targets, file) }];
 }
 
 /** Tells one turn's changes from those of the user and of other agents, also within one file. */
@@ -102,7 +102,12 @@ export class Attribution {
     const changedBy = to.changedAt ?? to.at;
     const closed = spanning
       .filter(({ step }) => changedBy + TICK_MS >= (step.looseFrom ?? 0))
-      .map(({ step, change }) => ({ ...step, isAimed: change.isAimed, isOwn: this.own.includes(step) }));
+      .map(({ step, change }) => ({
+        ...step,
+        isAimed: change.isAimed,
+        unsure: step.unsure === true || change.unsure,
+        isOwn: this.own.includes(step),
+      }));
     const suspects = narrow([...closed, ...this.open.flatMap((step) => suspectIn(step, file, changedBy))]);
     const own = suspects.filter(({ isOwn }) => isOwn);
     if (own.length === 0) return [];

@@ -6,9 +6,6 @@ import { runsOn } from '../../../bridge/common/turns/commands';
 import { newStamp } from '../../asks/ask';
 import type { HeardHook } from '../../status/session-monitor';
 
-/** A prompt that came during a turn, and has no hook of its own when its turn begins, begins it within this time. */
-const QUEUED_PROMPT_MS = 60_000;
-
 const spanSchema = z.object({
   id: z.string(),
   startedAt: z.number(),
@@ -19,13 +16,16 @@ const spanSchema = z.object({
   isHooked: z.boolean(),
   /** From when on the agent may have changed files outside its recorded calls. */
   looseFrom: z.optional(z.number()),
-  ended: z.optional(z.object({ at: z.number(), by: z.enum(['hook', 'interrupt', 'status']) })),
+  /** An end that only the status has shown is not sure, and a hook can take it back. */
+  ended: z.optional(z.object({ at: z.number(), isSure: z.boolean() })),
 });
 /** One turn as it is followed. */
 export type Span = z.infer<typeof spanSchema>;
+
+const queuedSchema = z.object({ prompt: z.string(), key: z.string() });
 const stateFormat = new StoredFormat(
   1,
-  z.object({ latest: z.optional(spanSchema), previous: z.optional(spanSchema) }),
+  z.object({ latest: z.optional(spanSchema), queued: z.array(queuedSchema) }),
 );
 
 export interface SpanListener {
@@ -40,25 +40,26 @@ export interface SpanListener {
 export class TurnFollower {
   private readonly file: string;
   private latest?: Span;
-  private previous?: Span;
+  /** Prompts that the agent has told of, and has not been seen to take up. */
+  private queued: z.infer<typeof queuedSchema>[];
 
   constructor(
     storage: string,
     private readonly listener: SpanListener,
   ) {
     this.file = path.join(storage, 'turn.json');
-    ({ latest: this.latest, previous: this.previous } = stateFormat.read(this.file) ?? {});
+    ({ latest: this.latest, queued: this.queued } = stateFormat.read(this.file) ?? { queued: [] });
   }
 
   get running(): Span | undefined {
     return this.latest?.ended ? undefined : this.latest;
   }
 
-  hearHook(hook: HeardHook): void {
+  hearHook(hook: HeardHook, tellsOfQueuedPrompts = false): void {
     const { state, ending, prompt, call, at } = hook;
-    if (prompt !== undefined) this.hearPrompt(prompt, hook);
+    if (prompt !== undefined) this.hearPrompt(prompt, hook, tellsOfQueuedPrompts);
     else if (state === 'failed' || ending !== undefined) this.hearEnd(hook);
-    else if (state === 'working' || state === 'waiting') this.goOn(hook);
+    else if (state === 'working' || state === 'waiting') this.hearTool(hook);
     const isLoose =
       call?.kind === 'opaque' || (call?.kind === 'shell' && (call.inBackground || runsOn(call.command)));
     const { running } = this;
@@ -73,80 +74,84 @@ export class TurnFollower {
       const prompts = prompt === undefined ? [] : [prompt];
       this.begin({ startedAt: at, prompts, isHooked: false, looseFrom: at });
     } else if (state === 'idle' || state === 'failed' || (state === 'quiet' && !running?.isHooked))
-      this.end(at, 'status');
+      this.end(at, false);
   }
 
   /** The agent has exited. */
   stop(): void {
-    this.end(Date.now(), 'interrupt');
+    this.end(Date.now(), true);
   }
 
-  private hearPrompt(prompt: string, { at, turnKey: key }: HeardHook): void {
+  private hearPrompt(prompt: string, { at, turnKey: key }: HeardHook, mayBeQueued: boolean): void {
     const { running } = this;
     const fresh = { startedAt: at, prompts: [prompt], key, isHooked: true };
     // The screen can show a first turn before its hook is heard.
     if (running && !running.isHooked) this.run({ id: running.id, ...fresh });
-    else if (running && key !== undefined && key === running.key)
+    else if (running && mayBeQueued && key !== undefined) {
+      this.queued.push({ prompt, key });
+      this.save();
+    } else if (running && key === running.key && (mayBeQueued || key !== undefined))
       this.run({ ...running, prompts: [...running.prompts, prompt] });
     else {
-      this.end(at, 'interrupt');
+      // An interrupt puts what was queued back in the box.
+      this.queued = [];
       this.begin(fresh);
     }
   }
 
+  /** What was queued under the turn's own key goes to the model with the tool's result. */
+  private hearTool(hook: HeardHook): void {
+    const running = this.goOn(hook);
+    const joining = this.takeQueued(running.key);
+    if (joining.length > 0) this.run({ ...running, prompts: [...running.prompts, ...joining] });
+  }
+
   private hearEnd(hook: HeardHook): void {
-    const { at, turnKey, ending, state, reply } = hook;
-    const { previous, latest } = this;
-    const isNormal = state === 'idle' && ending === 'normal';
-    // Claude Code tells of a queued prompt at once, and of the end of the turn before it afterwards.
-    if (turnKey !== undefined && turnKey === previous?.key && turnKey !== latest?.key) {
-      if (isNormal) this.listener.onReply(previous, reply);
-      return;
-    }
+    const isNormal = hook.state === 'idle' && hook.ending === 'normal';
     if (isNormal) this.goOn(hook);
-    const ended = this.end(at, isNormal ? 'hook' : 'interrupt');
-    if (ended && isNormal) this.listener.onReply(ended, reply);
+    const ended = this.end(hook.at, true);
+    if (ended && isNormal) this.listener.onReply(ended, hook.reply);
   }
 
-  /** A hook shows the agent at work, with no new prompt. */
-  private goOn({ at, turnKey: key }: HeardHook): void {
+  /** A hook shows the agent at work, with no new prompt. Gives the turn that it is in. */
+  private goOn({ at, turnKey: key }: HeardHook): Span {
     const { latest } = this;
-    if (latest && !latest.ended) {
-      if (!latest.isHooked) this.run({ ...latest, isHooked: true });
-    } else if (latest?.ended?.by === 'status' && (key ?? latest.key) === latest.key)
-      this.run({ ...latest, isHooked: true, ended: undefined });
-    else {
-      const isQueued = at - (latest?.ended?.at ?? 0) < QUEUED_PROMPT_MS;
-      this.begin({
-        startedAt: at,
-        prompts: isQueued && latest ? latest.prompts.slice(1, 2) : [],
-        key,
-        isHooked: true,
-      });
-    }
+    const isSame = latest && (key ?? latest.key) === (latest.key ?? key);
+    if (isSame && !latest.ended && latest.isHooked) return latest;
+    if (isSame && !latest.ended?.isSure)
+      return this.run({ ...latest, key: key ?? latest.key, isHooked: true, ended: undefined });
+    const prompts = [...this.takeQueued(latest?.key), ...this.takeQueued(key)];
+    return this.begin({ startedAt: at, prompts, key, isHooked: true });
   }
 
-  private begin(span: Omit<Span, 'id'>): void {
-    this.previous = this.latest;
-    this.run({ id: newStamp(), ...span });
+  private takeQueued(key: string | undefined): string[] {
+    const taken = this.queued.filter((each) => each.key === key);
+    this.queued = this.queued.filter((each) => each.key !== key);
+    return taken.map(({ prompt }) => prompt);
   }
 
-  private run(span: Span): void {
+  private begin(span: Omit<Span, 'id'>): Span {
+    this.end(span.startedAt, true);
+    return this.run({ id: newStamp(), ...span });
+  }
+
+  private run(span: Span): Span {
     this.latest = span;
     this.listener.onRunning(span);
     this.save();
+    return span;
   }
 
-  private end(at: number, by: NonNullable<Span['ended']>['by']): Span | undefined {
+  private end(at: number, isSure: boolean): Span | undefined {
     const { running } = this;
     if (!running) return undefined;
-    this.latest = { ...running, ended: { at, by } };
+    this.latest = { ...running, ended: { at, isSure } };
     this.listener.onEnd(this.latest);
     this.save();
     return this.latest;
   }
 
   private save(): void {
-    stateFormat.write(this.file, { latest: this.latest, previous: this.previous });
+    stateFormat.write(this.file, { latest: this.latest, queued: this.queued });
   }
 }

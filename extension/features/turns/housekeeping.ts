@@ -68,33 +68,44 @@ export async function trimStore(store: TurnStore, { maxBytes, keepDays }: Limits
   const wanted = new Set<string>();
   let room = maxBytes;
   /** Counts the record and the contents that only it has. Without `force`, only if they fit. */
-  async function keep(record: Kept, force: boolean): Promise<boolean> {
+  async function keep(record: Kept, force: boolean): Promise<'kept' | 'noRoom' | 'tooLarge'> {
     const hashes = [...new Set(await hashesIn(record))].filter((hash) => !wanted.has(hash));
     const size = hashes.reduce((sum, hash) => sum + (blobs.get(hash)?.size ?? 0), record.size);
-    if (size > room && !force) return false;
+    if (size > room && !force) return size > maxBytes ? 'tooLarge' : 'noRoom';
     room -= size;
     for (const hash of hashes) wanted.add(hash);
-    return true;
+    return 'kept';
   }
 
-  for (const name of ['open', 'checkpoints', 'steps'])
-    for (const record of await inStore(name)) {
+  async function keepAllIn(name: string, ending = ''): Promise<void> {
+    for (const record of (await inStore(name)).filter(({ file }) => file.endsWith(ending))) {
       if (record.at < oldest) remove(record);
       else await keep(record, true);
     }
+  }
+
+  // A content passes from record to record in this order, so none that is in use is missed.
+  await keepAllIn('open');
+  await keepAllIn('checkpoints');
+  await keepAllIn('steps', '.new');
   const dropped: string[] = [];
+  let isFull = false;
   for (const record of (await inStore('turns')).reverse()) {
     const id = path.basename(record.file, '.json');
     const turn = store.read(id);
     const isInUse = turn !== undefined && (turn.endedAt === undefined || turn.moving !== undefined);
     const isYoung = (turn?.endedAt ?? record.at) >= oldest;
-    if (isYoung && (isInUse || dropped.length === 0) && (await keep(record, isInUse))) continue;
+    const fate: string = isYoung && (isInUse || !isFull) ? await keep(record, isInUse) : 'old';
+    if (fate === 'kept') continue;
+    // A turn that is larger than the whole store takes no others with it.
+    isFull ||= fate === 'noRoom';
     remove(record);
     dropped.push(id);
   }
+  await keepAllIn('steps', '.taken');
   // These only spare the next checkpoint some reading.
   for (const record of await inStore('latest'))
-    if (record.at < oldest || !(await keep(record, false))) remove(record);
+    if (record.at < oldest || (await keep(record, false)) !== 'kept') remove(record);
 
   for await (const [hash, { file }] of inSlices(blobs)) {
     if (wanted.has(hash)) continue;

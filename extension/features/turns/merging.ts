@@ -1,4 +1,5 @@
 import { askGit } from '../../../bridge/common/base/git';
+import { inSlices } from '../../../bridge/common/base/time';
 import type { Hunk } from '../../../bridge/common/turns/store';
 import { isSameVersion, LINK_MODE, type Blobs, type Version } from '../../../bridge/common/turns/versions';
 
@@ -37,7 +38,7 @@ export class Merger {
     const mode = (current.mode & ~changedBits) | (to.mode & changedBits);
     if (current.hash === from.hash) return { hash: to.hash, mode };
     if (to.hash === from.hash || to.hash === current.hash) return { hash: current.hash, mode };
-    if (![current, from, to].every((version) => this.isText(version))) return refusal;
+    if (!(await this.areText([current, from, to]))) return refusal;
 
     const files = [current, from, to].map(({ hash }) => this.blobs.pathOf(hash));
     const args = ['merge-file', '--stdout', '--quiet', ...(force ? ['--theirs'] : []), ...files];
@@ -48,7 +49,7 @@ export class Merger {
 
   /** A file that was added or deleted, or is no text, has none: it is undone whole. */
   async hunksBetween(before: Version, after: Version): Promise<Hunk[]> {
-    if (!before || !after || !this.isText(before) || !this.isText(after)) return [];
+    if (!before || !after || !(await this.areText([before, after]))) return [];
     const options = ['--no-index', '--unified=0', '--inter-hunk-context=0', '--text', '--no-color'];
     const files = [before, after].map(({ hash }) => this.blobs.pathOf(hash));
     const { exitCode, stdout, stderr } = await askGit(
@@ -81,7 +82,9 @@ export class Merger {
     return { hash: this.blobs.put(Buffer.concat(lines)), mode: after.mode };
   }
 
-  private isText({ hash, mode }: NonNullable<Version>): boolean {
-    return mode !== LINK_MODE && !this.blobs.read(hash).subarray(0, SNIFFED_BYTES).includes(0);
+  private async areText(versions: readonly NonNullable<Version>[]): Promise<boolean> {
+    for await (const { hash, mode } of inSlices(versions))
+      if (mode === LINK_MODE || this.blobs.read(hash).subarray(0, SNIFFED_BYTES).includes(0)) return false;
+    return true;
   }
 }

@@ -1,4 +1,6 @@
+import { OPENING_WORDS } from '../../../bridge/common/base/constants';
 import { realPathOf } from '../../../bridge/common/base/files';
+import { redactSecrets } from '../../../bridge/common/base/secrets';
 import { inSlices } from '../../../bridge/common/base/time';
 import { Capture } from '../../../bridge/common/turns/capture';
 import { worktreeAround } from '../../../bridge/common/turns/checkpoint';
@@ -26,6 +28,12 @@ const uniqueBy = <T>(items: readonly T[], keyOf: (item: T) => string): T[] => [
   ...new Map(items.map((item) => [keyOf(item), item])).values(),
 ];
 
+/** An ask's code can be a secret file's, which the user has agreed to send and not to have kept. */
+function asKept(prompt: string): string {
+  const isAsk = prompt.includes(OPENING_WORDS);
+  return redactSecrets(isAsk ? prompt.replace(/^(`{3,}).*$[^]*?^\1$\n?/gm, '') : prompt);
+}
+
 /** Makes kept turns of one session's steps. Its caller makes one call at a time. */
 export class Recorder {
   private readonly steps: Steps;
@@ -45,8 +53,8 @@ export class Recorder {
     const { steps, shelf } = this;
     const known = shelf.store.read(span.id);
     // A task in the background can change files between two turns.
-    if (!known) await this.conclude(this.blank(newStamp(), span.startedAt), span.startedAt - 1, true);
-    const prompt = span.prompts.join('\n\n') || undefined;
+    if (!known) await this.conclude(this.blank(newStamp(), span.startedAt), span.startedAt - 1);
+    const prompt = span.prompts.map(asKept).join('\n\n') || undefined;
     shelf.save({
       ...(known ?? this.blank(span.id, span.startedAt)),
       startedAt: span.startedAt,
@@ -60,7 +68,7 @@ export class Recorder {
     else if (whole.looseFrom !== looseFrom) steps.open({ ...whole, looseFrom });
   }
 
-  async end(id: string, at: number, wasCutShort: boolean): Promise<void> {
+  async end(id: string, at: number): Promise<void> {
     const turn = this.shelf.store.read(id);
     const open = this.steps.opened(this.author.session);
     const lateFrom = open.find(({ kind }) => kind === 'late')?.startedAt;
@@ -68,14 +76,9 @@ export class Recorder {
       const looseFrom = Math.min(step.looseFrom ?? Infinity, lateFrom ?? Infinity);
       if (!turn || step.kind === 'late' || (step.kind === 'turn' && looseFrom === Infinity))
         this.steps.discard(step);
-      // All that it finds counts, from its start on, unless the agent had hooks to tell of part of the turn.
-      else if (step.kind === 'turn')
-        await this.capture.close(
-          { ...step, looseFrom: looseFrom > step.startedAt ? looseFrom : undefined },
-          true,
-        );
+      else if (step.kind === 'turn') await this.capture.closeTurn(step, looseFrom);
     }
-    if (turn) await this.conclude(turn, at, wasCutShort);
+    if (turn) await this.conclude(turn, at);
   }
 
   private blank(id: string, startedAt: number): Turn {
@@ -92,7 +95,7 @@ export class Recorder {
   }
 
   /** Gives the turn the steps that began by `endedAt`. One with nothing to show is not kept. */
-  private async conclude(turn: Turn, endedAt: number, wasCutShort: boolean): Promise<void> {
+  private async conclude(turn: Turn, endedAt: number): Promise<void> {
     const { steps, shelf, author } = this;
     const isOwn = ({ startedAt }: { startedAt: number }): boolean =>
       // A step from the future came before the clock was set back.
@@ -100,7 +103,7 @@ export class Recorder {
     // No hook ends a call that was denied or interrupted.
     for (const step of steps.opened(author.session))
       if ((step.kind === 'edit' || step.kind === 'shell') && isOwn(step))
-        await this.capture.close(step, wasCutShort || step.kind === 'shell');
+        await this.capture.close(step, true);
 
     const listed = steps.closed();
     const taken = new Map<(typeof listed)[number], Step>();

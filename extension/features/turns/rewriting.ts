@@ -10,12 +10,22 @@ import {
 import { accessSync, constants, rmdirSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { unlessFailing } from '../../../bridge/common/base/errors';
-import { hashOf, LINK_MODE, statusOf, type Blobs, type Version } from '../../../bridge/common/turns/versions';
+import { inSlices } from '../../../bridge/common/base/time';
+import {
+  hashOf,
+  LINK_MODE,
+  stampOf,
+  statusOf,
+  type Blobs,
+  type Version,
+} from '../../../bridge/common/turns/versions';
 
 /** One file's part in an undo or a redo, by absolute paths. For a rename, `source` and `target` differ. */
 export interface Rewrite {
   readonly source: string;
   readonly target: string;
+  /** Of `source`, when it was read. */
+  readonly stamp: string;
   readonly written: Version;
   /** Where the new content waits until all of them are whole. */
   readonly draft: string;
@@ -79,15 +89,24 @@ function prune(file: string, since: number): void {
   prune(folder, since);
 }
 
+/** Throws if the file has been written to since it was read. A folder in its place is `isFree`'s to judge. */
+export function requireUnchanged({ source, stamp }: Rewrite): void {
+  const status = statusOf(source);
+  if (status && !status.isDirectory() && stampOf(status) !== stamp)
+    throw new Error(`${source} was changed at the same moment. Try again.`);
+}
+
 /** Puts the drafts in place. At every moment, each file holds its old content or its new, whole. */
-export function commitDrafts(rewrites: readonly Rewrite[], foldersMadeSince: number): void {
-  const deleted = rewrites.filter(
-    ({ written, source }) => !written && statusOf(source)?.isDirectory() === false,
-  );
-  for (const { source } of deleted) rmSync(source);
-  const renamed = rewrites.filter(({ source, target }) => source !== target);
-  for (const { source, target, written, draft } of rewrites) {
+export async function commitDrafts(rewrites: readonly Rewrite[], foldersMadeSince: number): Promise<void> {
+  const leaving = rewrites.filter(({ written, source, target }) => !written || source !== target);
+  for await (const rewrite of inSlices(leaving.filter(({ written }) => !written))) {
+    requireUnchanged(rewrite);
+    if (statusOf(rewrite.source)?.isDirectory() === false) rmSync(rewrite.source);
+  }
+  for await (const rewrite of inSlices(rewrites)) {
+    const { source, target, written, draft } = rewrite;
     if (!written) continue;
+    requireUnchanged(rewrite);
     // The old name goes first only where it is in the way. Its content is in the draft and the store.
     if (target.startsWith(source + path.sep) || source.startsWith(target + path.sep))
       rmSync(source, { force: true });
@@ -99,5 +118,5 @@ export function commitDrafts(rewrites: readonly Rewrite[], foldersMadeSince: num
     // Where case is ignored, a name that differs only by it is the file that has just been written.
     if (old && !old.isDirectory() && old.ino !== now?.ino) rmSync(source);
   }
-  for (const { source } of [...deleted, ...renamed]) unlessFailing(() => prune(source, foldersMadeSince));
+  for await (const { source } of inSlices(leaving)) unlessFailing(() => prune(source, foldersMadeSince));
 }

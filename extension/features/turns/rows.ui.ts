@@ -52,7 +52,7 @@ function fileRow(parentId: string, entry: Entry, target: TurnTarget, sharers: Sh
     others.length > 0 && `also by ${listOf(others)}`,
   );
   const notes = words(
-    file.unsure && 'Someone else may have made this change. It is undone only if you pick it.',
+    file.unsure && 'This may not be the agent’s own work. It is undone only if you pick it.',
     others.length > 0 && `${listOf(others)} has changed this file too.`,
   );
   let iconPath = new vscode.ThemeIcon(file.reviewed ? 'check' : FILE_ICONS[changeOf(file)]);

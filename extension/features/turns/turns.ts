@@ -91,7 +91,7 @@ export class Turns implements Disposable {
     const follower = new TurnFollower(session.storage, {
       onRunning: (span) => this.record(session, (recorder) => recorder.run(span)),
       onEnd: ({ id: turn, ended }) => {
-        this.record(session, (recorder) => recorder.end(turn, ended?.at ?? Date.now(), ended?.by !== 'hook'));
+        this.record(session, (recorder) => recorder.end(turn, ended?.at ?? Date.now()));
         this.trimSoon();
       },
       onReply: (span, reply) => void this.takeReply(session, span, reply),
@@ -115,7 +115,9 @@ export class Turns implements Disposable {
     };
     this.guarded(tellHooks);
     return new Disposables(
-      monitor.onHook((hook) => this.guarded(() => follower.hearHook(hook))),
+      monitor.onHook((hook) =>
+        this.guarded(() => follower.hearHook(hook, monitor.signals?.tellsOfQueuedPrompts)),
+      ),
       monitor.onChange(() => this.guarded(followStatus)),
       monitor.onSight((sight) => (typed = sight.kind === 'draft' ? sight.text : typed)),
       session.onChange(() => this.guarded(tellHooks)),
@@ -186,7 +188,7 @@ export class Turns implements Disposable {
       if (!recording || (await findAlive(openProcessTable(), identity))) continue;
       const recorder = new Recorder(this.kept, { session, agent, agentName, host, workspace }, recording);
       this.enqueue(session, async () => {
-        if (this.kept.store.read(id)?.endedAt === undefined) await recorder.end(id, Date.now(), true);
+        if (this.kept.store.read(id)?.endedAt === undefined) await recorder.end(id, Date.now());
       });
     }
   }

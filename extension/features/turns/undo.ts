@@ -13,7 +13,15 @@ import {
 } from '../../../bridge/common/turns/versions';
 import { CONFLICT, Merger } from './merging';
 import type { Shelf } from './recorder';
-import { commitDrafts, folderAbove, holds, isFree, writeDraft, type Rewrite } from './rewriting';
+import {
+  commitDrafts,
+  folderAbove,
+  holds,
+  isFree,
+  requireUnchanged,
+  writeDraft,
+  type Rewrite,
+} from './rewriting';
 
 /** How much of one of a turn's files is to be undone from now on. No hunks is a redo of the whole. */
 export interface Wish {
@@ -46,7 +54,6 @@ export interface Conflict {
 export type Moved = { readonly paths: readonly string[] } | { readonly conflicts: readonly Conflict[] };
 
 interface Planned extends Move, Omit<Rewrite, keyof Move> {
-  readonly stamp: string;
   readonly text?: TextChange;
 }
 
@@ -98,7 +105,7 @@ export class Undoer {
     const leaving = new Set(
       moves.flatMap(({ source, target, written }) => (!written || source !== target ? source : [])),
     );
-    for (const { target, written } of moves)
+    for await (const { target, written } of inSlices(moves))
       if (!isFree(target, leaving) && (written || statusOf(target)?.isDirectory() === false))
         conflicts.push({ file: target, proposal: written });
     if (conflicts.length > 0) return { conflicts };
@@ -149,21 +156,14 @@ export class Undoer {
       draft,
     }));
     const latest = (): Turn => shelf.store.read(turn.id) ?? turn;
-    const requireUnchanged = (): void => {
-      const changed = moves.find(({ source, stamp }) => stampOf(statusOf(source)) !== stamp);
-      if (changed) throw new Error(`${changed.source} was changed at the same moment. Try again.`);
-    };
     shelf.store.write({ ...latest(), moving }, { flush: true });
     try {
       for await (const rewrite of inSlices(rewrites)) writeDraft(shelf.store.blobs, rewrite);
-      requireUnchanged();
+      for await (const move of inSlices(moves)) requireUnchanged(move);
       const texts = moves.flatMap(({ text }) => text ?? []);
-      if (texts.length > 0) {
-        if (!(await this.documents.change(texts)))
-          throw new Error('A file was edited at the same moment. Try again.');
-        requireUnchanged();
-      }
-      commitDrafts(rewrites, turn.startedAt);
+      if (texts.length > 0 && !(await this.documents.change(texts)))
+        throw new Error('A file was edited at the same moment. Try again.');
+      await commitDrafts(rewrites, turn.startedAt);
     } catch (error) {
       this.settle({ ...latest(), moving });
       throw error;

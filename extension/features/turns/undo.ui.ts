@@ -37,7 +37,7 @@ async function pickUnsure(turn: Turn, unsure: readonly TurnFile[]): Promise<Turn
   const rows = unsure.map((file) => ({ label: inert(file.path), description: changeOf(file), file }));
   const picked = await vscode.window.showQuickPick(rows, {
     title: `Undo “${inert(titleOf(turn), 60)}”`,
-    placeHolder: `Someone else may have changed these. Pick those to undo${unsure.length < turn.files.length ? ' as well' : ''}.`,
+    placeHolder: `These may not be the agent’s own work. Pick those to undo${unsure.length < turn.files.length ? ' as well' : ''}.`,
     canPickMany: true,
   });
   return picked?.map(({ file }) => file);

@@ -25,9 +25,9 @@ export class UserEdits {
   /** The editor is about to write, delete or rename this file or folder. */
   before(given: string): void {
     for (const file of pathsBehind(given)) {
-      const keeper = this.keeperFor(file);
-      if (!keeper || statusOf(file)?.isDirectory()) this.begun.delete(file);
-      else this.begun.set(file, { at: Date.now(), entry: keeper.look('', file) });
+      const entry = statusOf(file)?.isDirectory() ? undefined : this.keeperFor(file)?.look('', file);
+      if (entry && !entry.why) this.begun.set(file, { at: Date.now(), entry });
+      else this.begun.delete(file);
     }
   }
 
@@ -62,13 +62,13 @@ export class UserEdits {
     });
   }
 
-  /** Undefined for a file that no step is watching. A secret one is kept only while an edit tool has named it. */
+  /** Undefined for a file that no step is watching. */
   private keeperFor(file: string): Keeper | undefined {
     const { isOn, maxBytes, secrets } = this.settings();
-    const open = isOn ? this.steps.opened() : [];
-    if (open.some(({ entries }) => entries?.some((entry) => entry.path === file)))
-      return new Keeper(this.store.blobs, maxBytes);
-    const isWatched = open.some(({ root }) => root !== undefined && isInside(root, file));
+    const isWatched = (isOn ? this.steps.opened() : []).some(
+      ({ root, entries = [] }) =>
+        (root !== undefined && isInside(root, file)) || entries.some(({ path }) => path === file),
+    );
     return isWatched ? new Keeper(this.store.blobs, maxBytes, secretNamesBy(secrets)) : undefined;
   }
 }

@@ -50,6 +50,16 @@ describe('the store of turns', () => {
     assert.throws(() => bench.kept.read(turns[0].id), /not kept/);
   });
 
+  it('drops only the one turn that is larger than the whole store', async () => {
+    const { bench, turns } = await withThreeTurns();
+    await bench.agent().turn((agent) => agent.edit('huge', randomBytes(500_000)));
+    await trimAfter(HOUR_MS, bench, { maxBytes: 400_000 });
+    assert.deepEqual(
+      bench.kept.all().map(({ id }) => id),
+      turns.map(({ id }) => id).reverse(),
+    );
+  });
+
   it('keeps turns for their days, and nothing after that', async () => {
     const { bench } = await withThreeTurns();
     await trimAfter(13 * DAY_MS, bench);

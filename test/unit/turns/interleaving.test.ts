@@ -60,7 +60,7 @@ async function play(bench: TurnBench, actions, seen: Record<string, number>) {
     if (step.kind === 'edit' || step.kind === 'command') {
       const close = await (step.kind === 'edit'
         ? agent.hands.openEdit(step.file)
-        : agent.hands.openCommand(`fix ${step.file}`));
+        : agent.hands.openCommand(`fix > ${step.file}`));
       bench.write(step.file, changed(bench.read(step.file), step, agent.deeds!));
       await close();
     } else if (step.kind === 'save') {

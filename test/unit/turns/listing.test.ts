@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
-import { namesFile, onlyReads, runsOn } from '../../../bridge/common/turns/commands';
+import { STAMP_STEP_MS } from '../../../bridge/common/turns/checkpoint';
+import { namesFile, onlyReads, runsOn, targetsOf } from '../../../bridge/common/turns/commands';
 import { newStepId, Steps, USER } from '../../../bridge/common/turns/steps';
 import { hashOf, MAX_FILE_BYTES } from '../../../bridge/common/turns/versions';
 import { listed, treeOf } from '../../support/turn-bench';
+import { waitFor } from '../../support/wait';
 import { numbered, useBench } from './bench';
 
 describe('what a turn lists', () => {
@@ -67,11 +69,11 @@ describe('what a turn lists', () => {
     assert.deepEqual(listed(await one.end()), ['a.txt modified']);
   });
 
-  it('is unsure for both where two commands ran at once and neither names the file', async () => {
+  it('is unsure for both where two commands ran at once and neither writes to the file by name', async () => {
     const bench = benchWith({ 'a.txt': 'a\n' });
     const [one, other] = [bench.agent('1-1'), bench.agent('2-2')];
     await Promise.all([one.begin(), other.begin()]);
-    const closes = [await one.openCommand('make'), await other.openCommand('make format')];
+    const closes = [await one.openCommand('pytest a.txt'), await other.openCommand('make format')];
     bench.write('a.txt', 'made\n');
     await closes[1]();
     assert.deepEqual(listed(await other.end()), ['a.txt modified unsure']);
@@ -134,7 +136,65 @@ describe('what a turn lists', () => {
     await agent.begin();
     await agent.openCommand('make');
     bench.write('a.txt', 'half\n');
-    assert.deepEqual(listed(await agent.end({ wasCutShort: true })), ['a.txt modified unsure']);
+    assert.deepEqual(listed(await agent.end()), ['a.txt modified unsure']);
+  });
+
+  it('is unsure of a file that changed after an edit of it was denied, and keeps no secret of the user’s save', async () => {
+    const bench = benchWith({ 'a.txt': 'a\n' });
+    const turn = await bench.agent().turn(async (agent) => {
+      await agent.openEdit('a.txt');
+      bench.write('a.txt', 'from the terminal\n');
+      const close = await agent.openEdit('.env');
+      bench.save('.env', 'KEY=mine\n');
+      bench.write('.env', 'KEY=agent\n');
+      await close();
+    });
+    assert.deepEqual(listed(turn), ['.env added unsure', 'a.txt modified unsure']);
+    assert.doesNotMatch(JSON.stringify(treeOf(bench.dataFolder)), /KEY=mine/);
+  });
+
+  it('is unsure of a file that was there before, where no checkpoint could see it', async () => {
+    const bench = benchWith({ '.gitignore': 'tmp/\n', conf: 'a\n', 'dir/b.txt': 'b\n' });
+    bench.sh('mkdir tmp; echo only > tmp/notes; git update-index --assume-unchanged conf; echo mine >> conf');
+    const oldAt = Date.now() + STAMP_STEP_MS;
+    await waitFor('the files to age', () => Date.now() > oldAt);
+    const turn = await bench
+      .agent()
+      .turn((agent) =>
+        agent.run('mv tmp/notes .; git update-index --no-assume-unchanged conf; mv dir other; touch new'),
+      );
+    assert.deepEqual(listed(turn), [
+      'conf modified unsure',
+      'new added',
+      'notes added unsure',
+      'other/b.txt renamed',
+    ]);
+  });
+
+  it('follows a command into another worktree', async () => {
+    const bench = benchWith({ 'a.txt': 'a\n' });
+    bench.sh('git worktree add ../linked');
+    const turn = await bench.agent().turn((agent) => agent.run('cd ../linked && echo more >> a.txt'));
+    assert.deepEqual(listed(turn), [`${bench.path('../linked/a.txt')} modified`]);
+    await bench.undo(turn);
+    assert.equal(bench.read('../linked/a.txt'), 'a\n');
+  });
+
+  it('says so when an agent with no hooks may have written before the first checkpoint', async () => {
+    const bench = benchWith({ 'a.txt': 'a\n' });
+    const [agent, startedAt] = [bench.agent(), Date.now() - 1000];
+    bench.write('a.txt', 'early\n');
+    await agent.begin({ isLoose: true, startedAt });
+    assert.deepEqual((await agent.end()).gaps, [{ kind: 'late' }]);
+  });
+
+  it('keeps neither an ask’s code nor a command’s text', async () => {
+    const bench = benchWith();
+    const agent = bench.agent();
+    await agent.begin({ prompt: 'From the editor >>> about .env:1:\n```\nKEY=asked\n```\nWhy?' });
+    await agent.run('echo KEY=written > .env');
+    assert.equal((await agent.end()).prompt, 'From the editor >>> about .env:1:\nWhy?');
+    assert.doesNotMatch(JSON.stringify(treeOf(bench.dataFolder)), /KEY=/);
   });
 
   it('says that a deadline was missed, and still finds the change by the turn’s first checkpoint', async () => {
@@ -160,19 +220,20 @@ describe('what a turn lists', () => {
   });
 
   it('names what it leaves out, and stores no secret that a command changed or that was only dirty', async () => {
-    const bench = benchWith({ '.gitignore': '*.log\n', 'config/.env': 'KEY=committed\n' });
-    bench.sh('echo KEY=dirty > .env; git init inner');
+    const bench = benchWith({ '.gitignore': '*.log\ndist/\ntools/\n', 'config/.env': 'KEY=committed\n' });
+    bench.sh('echo KEY=dirty > .env; git init inner; mkdir dist tools; touch dist/a tools/t');
     const turn = await bench
       .agent()
       .turn((agent) =>
         agent.run(
-          `echo KEY=new > config/.env; echo x > run.log; echo y > inner/y; truncate -s ${MAX_FILE_BYTES + 1} big`,
+          `echo KEY=new > config/.env; echo x > run.log; echo y > inner/y; sh tools/t >> dist/a; truncate -s ${MAX_FILE_BYTES + 1} big`,
         ),
       );
     assert.deepEqual(listed(turn), []);
     assert.deepEqual(Object.fromEntries(turn.leftOut.map(({ path, why }) => [path, why])), {
       'config/.env': 'secret',
       'run.log': 'ignored',
+      dist: 'ignored',
       inner: 'nested',
       big: 'tooLarge',
     });
@@ -242,11 +303,15 @@ describe('reading a shell command', () => {
     assert.deepEqual(commands.filter(runsOn), commands.slice(0, 3));
   });
 
-  it('finds a file by its whole name', () => {
-    const commands = ['rm src/a(1).ts', 'cat > "a(1).ts"', 'rm data(1).ts', 'rm a(1).tsx', 'rm a1.ts'];
-    assert.deepEqual(
-      commands.filter((command) => namesFile(command, '/work/src/a(1).ts')),
-      commands.slice(0, 2),
-    );
+  it('finds a file that is written to, by its whole name', () => {
+    const writing = [
+      'rm ./src/a.ts',
+      'cat > "a.ts" <<EOF',
+      "cd src && sed -i 's/a;b/c/' a.ts",
+      'eslint --fix /work/src/a.ts',
+    ];
+    const others = ['rm data.ts', 'rm a.tsx', 'rm lib/a.ts', 'npx tsx src/a.ts', 'rm b; sed s/a/b/ a.ts > c'];
+    const writes = (command: string) => namesFile(targetsOf(command), '/work/src/a.ts');
+    assert.deepEqual([...writing, ...others].filter(writes), writing);
   });
 });

@@ -71,6 +71,16 @@ describe('undo and redo', () => {
       command: 'echo c >> a.txt; git commit -am More',
       lists: ['a.txt modified'],
     },
+    'CRLF that git stores as LF, in a commit': {
+      prepare: "echo '* text=auto' > .gitattributes; printf 'a\\r\\n' > win; git add -A; git commit -m Win",
+      command: 'sed -i s/a/b/ win; git commit -am More',
+      lists: ['win modified'],
+    },
+    'a mode that git is told to ignore': {
+      prepare: 'git config core.fileMode false; chmod +x run.sh',
+      command: 'echo more >> run.sh',
+      lists: ['run.sh modified'],
+    },
     'names with signs': {
       command: `echo a > '-é *"x'; echo b > ':(top)__proto__'`,
       lists: ['-é *"x added', ':(top)__proto__ added'],

@@ -122,6 +122,7 @@ export const claude: AgentDefinition = {
 
   signals: {
     promptEvent: 'UserPromptSubmit',
+    tellsOfQueuedPrompts: true,
     replyEvent: 'Stop',
     tools: {
       before: 'PreToolUse',

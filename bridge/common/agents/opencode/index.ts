@@ -117,6 +117,7 @@ export const opencode: AgentDefinition = {
 
   signals: {
     promptEvent: 'chat.message',
+    tellsOfQueuedPrompts: true,
     replyEvent: 'session.idle',
     tools: {
       before: 'tool.execute.before',
