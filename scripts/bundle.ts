@@ -83,6 +83,7 @@ export async function bundle(): Promise<void> {
   const metafiles = await Promise.all([
     bundleProgram('extension', 'extension/extension.ts', outdir, [librariesApart]),
     ...[...LIBRARIES_APART].map(([library, name]) => bundleProgram(name, library, outdir)),
+    bundleProgram('markdown', 'extension/asks/markdown-worker.ts', outdir),
     bundleProgram('bridge', 'bridge/cli/main.ts', outdir),
   ]);
   await writeFile(path.join(outdir, 'THIRD-PARTY-NOTICES.txt'), await thirdPartyNotices(metafiles));

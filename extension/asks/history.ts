@@ -35,7 +35,7 @@ export class AskHistory {
   private readonly stranded = new Emitter<Stranded>();
   /** An ask has ended as `failed` or `typed` with no act of the user's, who must be told. */
   readonly onStranded = this.stranded.event;
-  private readonly recorded = new Emitter<AskRecord>();
+  private readonly recorded = new Emitter<AskRecord & { readonly isAboutToGo: boolean }>();
   /** An ask is about to go, or has an outcome. */
   readonly onRecord = this.recorded.event;
   /** The ids of the asks that are being sent. */
@@ -121,13 +121,14 @@ export class AskHistory {
     return path.join(this.folder, `${id}.json`);
   }
 
-  private record(ask: Ask, { outcome, reason }: AskResult, target?: AskRecord['session']): void {
+  private record(ask: Ask, result: AskResult, target?: AskRecord['session']): void {
+    const { outcome, reason } = result;
     const session = target && { id: target.id, agentName: target.agentName };
     // A quick agent answers before the ask is seen to have gone.
     const answer = outcome === 'submitted' ? recordFormat.read(this.fileOf(ask))?.answer : undefined;
     const record = { ask, outcome, reason, session, at: Date.now(), answer };
     recordFormat.write(this.fileOf(ask), record);
-    this.recorded.fire(record);
+    this.recorded.fire({ ...record, isAboutToGo: result === INTERRUPTED });
   }
 
   /**

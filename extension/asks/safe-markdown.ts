@@ -1,12 +1,24 @@
-// This module is a bundle of its own, which loads when the first answer is shown.
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
 import type { Nodes, RootContent } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { gfmTableFromMarkdown, gfmTableToMarkdown } from 'mdast-util-gfm-table';
 import { toMarkdown } from 'mdast-util-to-markdown';
 import { gfmTable } from 'micromark-extension-gfm-table';
+import { unlessFailing } from '../../bridge/common/base/errors';
 
 /** Gives the address to link to, or undefined for one that is to be no link. */
 export type LinkRule = (address: string) => string | undefined;
+
+/** A web page, or a file as agents name one: by a path from `folder`, perhaps with `:line` or `#Lline`. */
+export function linkFrom(folder: string | undefined, address: string): string | undefined {
+  if (/^(https?:\/\/|mailto:)/i.test(address)) return address;
+  const [, name, line] = /^([^:#?]+)(?:(?::|#L)(\d+).*)?$/.exec(address) ?? [];
+  const decoded = name === undefined ? undefined : unlessFailing(() => decodeURIComponent(name));
+  // Two slashes would name a host, and opening that gives it the user's credentials on Windows.
+  if (folder === undefined || decoded === undefined || /^[\\/]{2}/.test(decoded)) return undefined;
+  return pathToFileURL(path.resolve(folder, decoded)).href + (line === undefined ? '' : `#L${line}`);
+}
 
 const text = (value: string): RootContent => ({ type: 'text', value });
 

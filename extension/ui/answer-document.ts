@@ -1,42 +1,50 @@
+import { once } from 'node:events';
 import path from 'node:path';
+import type { Worker } from 'node:worker_threads';
 import * as vscode from 'vscode';
 import type { Disposable } from '../../bridge/common/base/events';
-import { unlessFailing } from '../../bridge/common/base/errors';
 import { oneLine } from '../../bridge/common/base/text';
+import { oneAtATime, Timer } from '../../bridge/common/base/time';
 import { newStamp } from '../asks/ask';
-import type * as safe from '../asks/safe-markdown';
+import type { MarkdownRequest } from '../asks/markdown-worker';
 
 const ANSWER_SCHEME = 'socratic-shell-answer';
 const ANSWERS_KEPT = 20;
+const WORKER_IDLE_MS = 10_000;
 
-/** A web page, or a file as agents name one: by a path from `folder`, perhaps with `:line` or `#Lline`. */
-function linkFrom(folder: string, address: string): string | undefined {
-  if (/^(https?:\/\/|mailto:)/i.test(address)) return address;
-  const [, name, line] = /^([^:#?]+)(?:(?::|#L)(\d+).*)?$/.exec(address) ?? [];
-  // Two slashes would name a host, and opening that gives it the user's credentials on Windows.
-  const decoded = name === undefined ? undefined : unlessFailing(() => decodeURIComponent(name));
-  if (decoded === undefined || /^[\\/]{2}/.test(decoded)) return undefined;
-  return vscode.Uri.file(path.resolve(folder, decoded))
-    .with({ fragment: line && `L${line}` })
-    .toString();
+const [inTurn, idle] = [oneAtATime(), new Timer()];
+let worker: Worker | undefined;
+
+function endWorker(): void {
+  void worker?.terminate();
+  worker = undefined;
 }
 
 /** An agent's words as Markdown that can run no command and load no image. */
-export function answerMarkdown(answer: string, folder: string): string {
-  // eslint-disable-next-line @typescript-eslint/no-require-imports -- Activation does not pay for it.
-  const { safeMarkdown } = require('../asks/safe-markdown') as typeof safe;
-  const shown = unlessFailing(() => safeMarkdown(answer, (address) => linkFrom(folder, address)));
-  // Nesting that is too deep to parse is shown as code.
-  return shown ?? answer.replace(/^/gm, '    ');
+export function answerMarkdown(request: MarkdownRequest): Promise<string> {
+  return inTurn(async () => {
+    idle.stop();
+    const threads = await import('node:worker_threads');
+    worker ??= new threads.Worker(path.join(__dirname, 'markdown.js'));
+    worker.postMessage(request);
+    try {
+      const [markdown] = (await once(worker, 'message')) as [string];
+      idle.start(WORKER_IDLE_MS, endWorker);
+      return markdown;
+    } catch (error) {
+      endWorker();
+      throw error;
+    }
+  });
 }
 
 const opened = new Map<string, string>();
 
-/** Shows an answer in the editor's Markdown preview. */
-export async function openAnswer(title: string, answer: string, folder: string): Promise<void> {
+/** Shows an answer in the editor's Markdown preview, which takes no link to a file. */
+export async function openAnswer(title: string, answer: string): Promise<void> {
   const name = oneLine(title, 40).replace(/[\\/]/g, ' ') || 'Answer';
   const uri = vscode.Uri.from({ scheme: ANSWER_SCHEME, path: `/${name}.md`, query: newStamp() });
-  opened.set(uri.query, answerMarkdown(answer, folder));
+  opened.set(uri.query, await answerMarkdown({ markdown: answer }));
   for (const key of [...opened.keys()].slice(0, -ANSWERS_KEPT)) opened.delete(key);
   await vscode.commands.executeCommand('markdown.showPreviewToSide', uri);
 }

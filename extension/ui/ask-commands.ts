@@ -67,11 +67,10 @@ async function showRecentAsks(history: AskHistory, flow: AskFlow): Promise<void>
     const { outcome } = await flow.resend(ask, options);
     if (outcome !== 'cancelled' && outcome !== 'failed') again.session?.outbox.cancel(ask.id);
   }
-  const folder = again.session?.folder ?? ask.folder ?? '';
   const actions = [
     ...(answer === undefined
       ? []
-      : [{ label: '$(open-preview) Open the Answer', run: () => openAnswer(ask.question, answer, folder) }]),
+      : [{ label: '$(open-preview) Open the Answer', run: () => openAnswer(ask.question, answer) }]),
     { label: '$(send) Send Again', run: () => send(again) },
     { label: '$(arrow-swap) Send Elsewhere…', run: () => send({ choose: true }) },
     {

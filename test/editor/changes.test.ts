@@ -52,7 +52,7 @@ describe('what changed, in a worktree outside the workspace', () => {
     assert.doesNotMatch(await view.text(), /change[ds]|commit/);
     await hooksOf(agent).stop();
     await view.waitFor(/3 changed files\n +1 commit ahead of origin\/main\n +1 commit behind origin\/main/);
-    await opensDiff('3 changed files', 'Changes of api', 'farewell', 'untrackedLine');
+    await opensDiff('3 changed files', 'Worktree clone', 'farewell', 'untrackedLine');
     for (const label of ['3 changed files', '1 commit ahead']) await view.expand(label);
     await view.waitFor(/gone.txt \| deleted\n +new #1.txt \| untracked\n +router.ts \| src · modified/);
     await opensDiff('router.ts', 'router.ts', 'oldRoute', 'newRoute');
@@ -82,9 +82,9 @@ describe('what changed, in a worktree outside the workspace', () => {
     await view.waitFor(/working/);
     clone.commit('Change the route');
     await hooksOf(agent).stop();
-    await view.waitFor(/No uncommitted changes\n +2 commits ahead/);
-    await window.runFromPalette('Show a Session’s Changes');
+    await view.waitFor(/Worktree: nothing uncommitted\n +2 commits ahead/);
+    await window.runFromPalette('Show the Worktree’s Changes');
     await window.quickInput.pick('api');
-    await showsDiff('Changes of api', 'farewell', 'untrackedLine');
+    await showsDiff('Worktree clone', 'farewell', 'untrackedLine');
   });
 });

@@ -109,7 +109,7 @@ describe('an ask on its way', () => {
     const recent = window.executeCommand('socraticShell.showRecentAsks');
     assert.deepEqual(
       (await window.quickInput.rows()).map(({ description }) => description),
-      ['not sent yet', 'sent'],
+      ['not sent yet', 'answered: Done.'],
     );
     await window.quickInput.cancel();
     await recent;

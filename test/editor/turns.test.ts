@@ -97,7 +97,7 @@ describe('a turn, its answer and comments on it', () => {
     await threads.all.waitFor({ state: 'hidden' });
   });
 
-  it('keeps threads and drafts over a reload, and collapses or hides answers by the setting', async () => {
+  it('keeps threads and drafts over a reload, and collapses or hides answers by the setting [slow]', async () => {
     await window.openFile(inFolder('a.txt'), [2]);
     await window.ask('Why?');
     await window.select([7]);
@@ -170,6 +170,23 @@ describe('a turn, its answer and comments on it', () => {
       ),
     );
     await assertNothingTyped(other);
+  });
+
+  it('keeps a comment that reached nobody, and gives it a thread when it is sent again [slow]', async () => {
+    await agent.exit();
+    await waitFor('the session to end', async () => (await window.sessions()).length === 0);
+    await window.openFile(inFolder('a.txt'), [2]);
+    await threads.comment('Is this needed?');
+    assert.equal(await window.executeCommand('socraticShell.askAboutCollected'), 'failed');
+    assert.ok(await threads.with('Not sent yet').isVisible());
+
+    agent = await window.startAgent({ name: 'later', cwd: folder, hooks: true });
+    await window.notifications.click(/No agent/, 'Send Again');
+    const comment = Number(/^Comment (\d+)/m.exec((await nextPrompt(0)).prompt)![1]);
+    await agent.callTool('reply_to_comment', { comment, text: 'It is.' });
+    await eventually(async () =>
+      assert.deepEqual(await threads.texts(), [['You: Is this needed?', 'Claude Code: It is.']]),
+    );
   });
 
   it('lists each session’s own files, flags one that both changed, and keeps a mark until the file changes again', async () => {

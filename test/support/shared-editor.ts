@@ -45,20 +45,23 @@ function emptyFolder(folder: string, kept: string[]) {
     rmSync(path.join(folder, name), { recursive: true, force: true, maxRetries: 5 });
 }
 
-/** The editor keeps the text of a file that an extension has opened for minutes, unless it deletes the file itself. */
-function dropDocuments() {
+/**
+ * The editor keeps the text of a file that an extension has opened, or may comment on, for minutes, unless it deletes
+ * the file itself. It drops either the workspace's settings or all the others.
+ */
+function dropDocuments(isSettings = false) {
   return window.evaluate(
-    async (vscode, { root, profile }) => {
+    async (vscode, { root, profile, isSettings }) => {
       const edit = new vscode.WorkspaceEdit();
       for (const { uri } of vscode.workspace.textDocuments) {
         const isScene = uri.fsPath.startsWith(root) && !uri.fsPath.startsWith(profile);
-        if (uri.scheme === 'file' && isScene && !uri.path.endsWith('/.vscode/settings.json'))
+        if (uri.scheme === 'file' && isScene && uri.path.endsWith('/.vscode/settings.json') === isSettings)
           edit.deleteFile(uri, { ignoreIfNotExists: true });
       }
       if (edit.size > 0 && !(await vscode.workspace.applyEdit(edit)))
         throw new Error('The editor did not delete its open files.');
     },
-    { root: editor.root, profile: editor.profile.folder },
+    { root: editor.root, profile: editor.profile.folder, isSettings },
   );
 }
 
@@ -86,6 +89,7 @@ async function applySettings({ settings, workspaceSettings = {} }: Scene) {
   const wantedAndWritten = () =>
     JSON.stringify([settings, workspaceSettings, files.map((file) => readFileSync(file, 'utf8'))]);
   if (wantedAndWritten() === appliedSettings) return;
+  await dropDocuments(true);
   await writeSettings(editor.profile, { ...TEST_SETTINGS, ...settings });
   editor.writeFiles({ [WORKSPACE_SETTINGS]: JSON.stringify(workspaceSettings) });
   await window.evaluate(async (vscode, key) => {

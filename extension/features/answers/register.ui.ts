@@ -23,6 +23,8 @@ import { commentOfUser, type Look, type Widgets } from './widgets.ui';
 
 const SPOTS_KEPT = 100;
 
+type Body = vscode.Comment['body'];
+
 interface AnswerComment extends vscode.Comment {
   readonly open: () => Promise<void>;
 }
@@ -60,7 +62,11 @@ function spotOf({ excerpts }: Ask): Spot | undefined {
   return { uri, anchor: isInPlace ? anchorAt(marks, lines.from - 1, lines.to - 1) : relocate(asked, marks) };
 }
 
-function commentsOf({ session }: Thread, { question, answer, answeredAt }: Exchange): vscode.Comment[] {
+function commentsOf(
+  { session }: Thread,
+  { question, answer, answeredAt }: Exchange,
+  body: Body | undefined,
+): vscode.Comment[] {
   const author = { name: inert(session.agentName) };
   const mode = vscode.CommentMode.Preview;
   const asked = commentOfUser(question, (answer ?? answeredAt) === undefined ? 'no answer yet' : undefined);
@@ -69,9 +75,8 @@ function commentsOf({ session }: Thread, { question, answer, answeredAt }: Excha
     return answeredAt === undefined
       ? parts
       : [...parts, { author, mode, body: `Answered at comment ${answeredAt}.` }];
-  const body = new vscode.MarkdownString(answerMarkdown(answer, session.folder));
-  const open = () => openAnswer(question, answer, session.folder);
-  const answered: AnswerComment = { author, mode, body, contextValue: 'answer', open };
+  const open = () => openAnswer(question, answer);
+  const answered: AnswerComment = { author, mode, body: body ?? '…', contextValue: 'answer', open };
   return [...parts, answered];
 }
 
@@ -93,6 +98,25 @@ export function registerAnswers(parts: AnswersParts): Disposable {
   const spots = new Map<string, Spot | undefined>();
   /** An ask that starts a session is recorded only once that session is there, which may have answered by then. */
   let unmatched: Reply | undefined;
+
+  /** An answer is made safe when it is first shown, and has no body until then. */
+  const bodies = new WeakMap<Exchange, Body | undefined>();
+
+  function bodyOf({ session: { folder } }: Thread, exchange: Exchange): Body | undefined {
+    const { answer } = exchange;
+    if (answer === undefined || bodies.has(exchange)) return bodies.get(exchange);
+    bodies.set(exchange, undefined);
+    void answerMarkdown({ markdown: answer, folder })
+      .then(
+        (markdown): Body => new vscode.MarkdownString(markdown),
+        () => answer,
+      )
+      .then((body) => {
+        bodies.set(exchange, body);
+        widgets.redraw();
+      });
+    return undefined;
+  }
 
   function takeReply(reply: Reply): void {
     const { session, prompts, text: answer } = reply;
@@ -116,8 +140,10 @@ export function registerAnswers(parts: AnswersParts): Disposable {
       contextValue: 'answer',
       canReply: true,
       isCollapsed: display() === 'collapsed',
-      version: exchanges.map(({ askId, answer, answeredAt }) => [askId, answer?.length, answeredAt]).join(),
-      comments: () => exchanges.flatMap((exchange) => commentsOf(thread, exchange)),
+      version: exchanges
+        .map((each) => [each.askId, each.answer?.length, each.answeredAt, bodies.get(each) !== undefined])
+        .join(),
+      comments: () => exchanges.flatMap((exchange) => commentsOf(thread, exchange, bodyOf(thread, exchange))),
       onMove: (anchor) => change(id, (now) => ({ ...now, spot: { ...spot, anchor } })),
     };
   }

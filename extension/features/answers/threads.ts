@@ -68,12 +68,12 @@ export class Threads {
     this.changed.fire();
   }
 
-  /** Gives the first of `count` numbers that no comment has had, so that a late reply cannot land on another. */
-  takeNumbers(count: number): number {
+  /** Gives a number that no comment has had, so that a late reply cannot land on another. */
+  takeNumber(): number {
     const file = `${this.folder}-counter.json`;
-    const last = counterFormat.read(file)?.last ?? 0;
-    counterFormat.write(file, { last: last + count });
-    return last + 1;
+    const last = (counterFormat.read(file)?.last ?? 0) + 1;
+    counterFormat.write(file, { last });
+    return last;
   }
 
   /** The agent's answer to one comment. Throws, in words for the model, if it has no such comment. */

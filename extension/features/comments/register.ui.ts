@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { Disposables, type Disposable } from '../../../bridge/common/base/events';
 import { realPathOf } from '../../../bridge/common/base/files';
-import { newStamp, type Outcome, type Subject } from '../../asks/ask';
-import type { AskHistory } from '../../asks/history';
+import type { Outcome, Subject } from '../../asks/ask';
+import type { AskHistory, AskRecord } from '../../asks/history';
 import type { Sessions } from '../../sessions/sessions';
 import { askOptionsIn } from '../../ui/ask-commands';
 import { excerptsOf, linesOf, rangesOf } from '../../ui/document-excerpts';
@@ -18,7 +18,7 @@ import { subjectOfCollected, type Collected, type Comment } from '../sources/col
 import { joinSubjects } from '../sources/files.ui';
 import type { KeptTurns } from '../turns/kept-turns';
 import { sessionsByFile } from '../turns/reviewing';
-import { bySession, excerptOf, reviewPrompt } from './review-prompt';
+import { bySession, excerptOf, numbersIn, reviewPrompt } from './review-prompt';
 
 type Draft = Collected & { readonly comment: Comment };
 const isDraft = (item: Collected): item is Draft => item.comment !== undefined;
@@ -26,6 +26,8 @@ const isDraft = (item: Collected): item is Draft => item.comment !== undefined;
 interface DraftComment extends vscode.Comment {
   readonly itemId: string;
 }
+
+const hasGone = (outcome: Outcome): boolean => outcome !== 'cancelled' && outcome !== 'failed';
 
 const wholeLines = (document: vscode.TextDocument, first: number, last: number): vscode.Range =>
   document.validateRange(new vscode.Range(first, 0, last, Number.MAX_SAFE_INTEGER));
@@ -65,7 +67,13 @@ export function registerComments(parts: CommentsParts): Disposable {
     const mode = isEdited ? vscode.CommentMode.Editing : vscode.CommentMode.Preview;
     const shown: DraftComment = { ...commentOfUser(comment.text), mode, contextValue: 'draft', itemId: id };
     return {
-      ...{ key: id, spot: comment.spot, label: 'Not sent yet', contextValue: 'draft', canReply: false },
+      ...{
+        key: `draft ${id}`,
+        spot: comment.spot,
+        label: 'Not sent yet',
+        contextValue: 'draft',
+        canReply: false,
+      },
       isCollapsed: false,
       version: `${String(isEdited)} ${comment.text}`,
       comments: () => [shown],
@@ -111,6 +119,42 @@ export function registerComments(parts: CommentsParts): Disposable {
         [...(changers.get(realPathOf(excerpt.source)) ?? [])][0]);
   }
 
+  /**
+   * Turns drafts into threads as their ask goes, since the agent can answer before that has an outcome. It goes by
+   * the numbers, so that it also follows an ask that is sent again.
+   */
+  function followAsk({ ask, outcome, session: target }: AskRecord, isAboutToGo: boolean): void {
+    const numbers = ask.origin === 'editor' ? numbersIn(ask.question) : [];
+    const drafts = collected.items
+      .filter(isDraft)
+      .filter(({ comment }) => numbers.includes(comment.number ?? 0));
+    const session = target && sessions.get(target.id);
+    if (!isAboutToGo && !hasGone(outcome)) {
+      if (drafts.length > 0) threads.remove(drafts.map(({ id }) => id));
+      return;
+    }
+    for (const number of numbers) {
+      const draft = drafts.find(({ comment }) => comment.number === number);
+      const known = threads.all().find((thread) => thread.number === number);
+      const base =
+        known ??
+        (draft && {
+          id: draft.id,
+          spot: draft.comment.spot,
+          number,
+          exchanges: [{ askId: '', question: draft.comment.text }],
+        });
+      const [first, ...followUps] = base?.exchanges ?? [];
+      if (base && first && session)
+        threads.save({
+          ...base,
+          session: factsOf(session),
+          exchanges: [{ ...first, askId: ask.id }, ...followUps],
+        });
+    }
+    if (!isAboutToGo && drafts.length > 0) void collected.remove(drafts);
+  }
+
   async function send(
     items: readonly Collected[],
     sessionId: string | undefined,
@@ -118,40 +162,24 @@ export function registerComments(parts: CommentsParts): Disposable {
   ): Promise<Outcome> {
     const drafts = await Promise.all(items.filter(isDraft).map(refreshed));
     const others = items.filter((item) => !isDraft(item));
-    const first = drafts.length > 0 ? threads.takeNumbers(drafts.length) : 0;
-    const numbered = drafts.map((draft, index) => ({
+    const numbered = drafts.map((draft) => ({
       ...draft,
-      number: first + index,
+      number: draft.comment.number ?? threads.takeNumber(),
       text: draft.comment.text,
     }));
+    for (const { id, number } of numbered) await collected.changeComment(id, { number });
     const subjects: Subject[] = [
       ...others.map(subjectOfCollected),
       ...numbered.map((each) => ({ excerpts: [excerptOf(each)], folder: each.folder })),
     ];
-    const askId = newStamp();
-    const made: string[] = [];
-    // The agent can answer a comment before the ask has an outcome.
-    const watching = history.onRecord(({ ask, session: target }) => {
-      const session = target && sessions.get(target.id);
-      if (ask.id !== askId || !session || made.length > 0) return;
-      for (const { comment, number, text } of numbered) {
-        const thread = { id: newStamp(), spot: comment.spot, session: factsOf(session), number };
-        made.push(thread.id);
-        threads.save({ ...thread, exchanges: [{ askId, question: text }] });
-      }
+    const { outcome } = await flow.run(joinSubjects(subjects), {
+      ...(others.length === 0 && { question: '' }),
+      ...askOptionsIn(argument),
+      ...(sessionId !== undefined && flow.backTo(sessionId)),
+      appendix:
+        numbered.length > 0 ? (session) => reviewPrompt(numbered, session?.isConnected ?? true) : undefined,
     });
-    const { outcome } = await flow
-      .run(joinSubjects(subjects), {
-        ...(others.length === 0 && { question: '' }),
-        ...askOptionsIn(argument),
-        ...(sessionId !== undefined && flow.backTo(sessionId)),
-        askId,
-        appendix:
-          numbered.length > 0 ? (session) => reviewPrompt(numbered, session?.isConnected ?? true) : undefined,
-      })
-      .finally(() => watching.dispose());
-    if (outcome === 'cancelled' || outcome === 'failed') threads.remove(made);
-    else await collected.remove(items);
+    if (hasGone(outcome)) await collected.remove(items);
     return outcome;
   }
 
@@ -180,6 +208,7 @@ export function registerComments(parts: CommentsParts): Disposable {
 
   widgets.addLooks(() => collected.items.filter(isDraft).map(lookOf));
   return new Disposables(
+    history.onRecord((record) => followAsk(record, record.isAboutToGo)),
     collected.onChange(() => widgets.redraw()),
     registerCommands({
       askAboutCollected,

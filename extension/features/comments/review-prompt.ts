@@ -23,6 +23,10 @@ export function reviewPrompt(comments: readonly Numbered[], hasTool: boolean): s
   return [...listed, `Deal with ${what}${how}.`].join('\n');
 }
 
+/** The numbers of the comments that a question lists. */
+export const numbersIn = (question: string): number[] =>
+  [...question.matchAll(/^Comment (\d+), on /gm)].map(([, number]) => Number(number));
+
 /**
  * Parts items by the session that made the change. Those of no session join the others if all of these have the
  * same one, and are routed by their folder otherwise.

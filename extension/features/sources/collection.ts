@@ -9,7 +9,12 @@ import { spotSchema } from '../answers/threads';
 
 const MAX_ITEMS = 200;
 
-const commentSchema = z.object({ text: z.string(), spot: spotSchema });
+const commentSchema = z.object({
+  text: z.string(),
+  spot: spotSchema,
+  /** Given when it is first sent. */
+  number: z.optional(z.number()),
+});
 export type Comment = z.infer<typeof commentSchema>;
 
 const itemSchema = z.object({

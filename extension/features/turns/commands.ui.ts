@@ -58,7 +58,7 @@ export function registerTurnCommands({ turns, undo, offered, nameOf }: TurnComma
   }
 
   function showAnswer(turn: Turn): Promise<void> {
-    return openAnswer(titleOf(turn), turn.reply ?? '', turn.root);
+    return openAnswer(titleOf(turn), turn.reply ?? '');
   }
 
   async function review(target: TurnTarget): Promise<void> {

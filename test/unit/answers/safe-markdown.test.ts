@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { fromMarkdown } from 'mdast-util-from-markdown';
-import { safeMarkdown } from '../../../extension/asks/safe-markdown';
+import { linkFrom, safeMarkdown } from '../../../extension/asks/safe-markdown';
 
 const safe = (markdown: string) =>
   safeMarkdown(markdown, (address) => (address.startsWith('https:') ? address : undefined));
@@ -21,6 +21,20 @@ describe('an agent’s Markdown', () => {
     );
     assert.equal(safe('[run](command:workbench.action.quit) [b][1]\n\n[1]: vscode://x'), 'run b\n');
     assert.equal(safe('A Map<K> <img src=x>'), 'A Map\\<K> \\<img src=x>\n');
+  });
+
+  it('links to web pages and to files, and to no command, other scheme or host', () => {
+    const links = (folder, ...addresses) => addresses.map((address) => linkFrom(folder, address));
+    assert.deepEqual(links('/w', 'https://example.invalid', 'src/a%20b.ts:3', '/b.ts#L4-L5'), [
+      'https://example.invalid',
+      'file:///w/src/a%20b.ts#L3',
+      'file:///b.ts#L4',
+    ]);
+    const refused = [
+      ...links('/w', 'command:quit', 'vscode://a', '//host/a', '%5C%5Chost', 'file:///a'),
+      ...links(undefined, 'a.ts'),
+    ];
+    assert.deepEqual(new Set(refused), new Set([undefined]));
   });
 
   it('holds no image, HTML or other link, however it is pieced together', () => {

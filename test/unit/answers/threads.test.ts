@@ -14,8 +14,7 @@ describe('threads', () => {
 
   function withComments() {
     const threads = new Threads(inFolder('threads'));
-    const first = threads.takeNumbers(3);
-    for (const number of [first, first + 1, first + 2]) {
+    for (const number of [threads.takeNumber(), threads.takeNumber(), threads.takeNumber()]) {
       const session = { id: '1-1', name: 'api', agentName: 'Codex', folder: '/' };
       threads.save({ id: `t${number}`, spot, session, number, exchanges: [{ askId: 'x', question: '?' }] });
     }
@@ -36,7 +35,7 @@ describe('threads', () => {
     assert.throws(() => threads.answerComment('2-2', 1, 'Mine.'), /No comment 1 is open for you/);
     assert.throws(() => threads.answerComment('1-1', 9, 'Fixed.'), /The latest are 1, 2, 3/);
     threads.remove(['t1', 't2', 't3']);
-    assert.equal(new Threads(inFolder('threads')).takeNumbers(1), 4);
+    assert.equal(new Threads(inFolder('threads')).takeNumber(), 4);
   });
 });
 
