@@ -20,7 +20,7 @@ import { packageExtension } from './vsix';
 
 const demoSource = path.join(projectRoot, 'scripts/demo');
 const HOW_TO_ASK =
-  'Select code, right-click, and choose "Ask Socratic Shell". Ask again while the agent works, and that ask is queued.\nThe README.md in the editor has more to try.';
+  'Select code, right-click, and choose "Ask Socratic Shell". The answer opens under your lines, and the Sessions view has the turn to review and undo.\nThe README.md in the editor has more to try.';
 
 function interrupted(): Promise<unknown> {
   return new Promise((resolve) => {

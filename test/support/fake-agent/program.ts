@@ -10,10 +10,10 @@ import { connectToTest } from '../control-channel';
 import type { BridgeClient } from './bridge-client';
 import { startChannel } from './channel';
 import { Conversation } from './conversation';
+import { answerAsDemo } from './demo';
 import { Keyboard } from './keyboard';
 import { Screen } from './screen';
 
-const SHOWN_LINES = 20;
 const CTRL_Z = '\x1a';
 const ON_WINDOWS = process.platform === 'win32';
 const DEMO = {
@@ -44,7 +44,7 @@ const conversation = new Conversation({
   print: (output) => screen.print(output),
   hook: config.hooks ? runHook : undefined,
   hasTurns: config.turns ?? config.hooks ?? false,
-  answer: config.answers ? answer : undefined,
+  answer: config.answers ? (prompt) => answerAsDemo(prompt, { hook: runHook, callTool }) : undefined,
   turnMs: config.turnMs,
   report,
   exit,
@@ -104,19 +104,9 @@ async function runHook(event: string, payload: object) {
   return (await runChild({ command, args: ['hook', 'claude', event], input, shell: ON_WINDOWS })).stdout;
 }
 
-function excerptOf(whole: string) {
-  const lines = whole.trimEnd().split('\n');
-  const rest = lines.length > SHOWN_LINES ? [`(and ${lines.length - SHOWN_LINES} more lines)`] : [];
-  return [...lines.slice(0, SHOWN_LINES), ...rest].join('\n');
-}
-
-async function answer(prompt: string) {
-  const reply = `I am no AI. A real agent would now answer this:\n${excerptOf(prompt)}`;
-  const id = /socratic-shell attachment ([\w-]+)/.exec(prompt)?.[1];
-  if (id === undefined || !bridge) return reply;
-  const { content } = await bridge.client.callTool({ name: 'get_attachment', arguments: { id } });
-  const attachment = content.map((part) => (part.type === 'text' ? part.text : '')).join('');
-  return `${reply}\n\nget_attachment ${id} returned:\n${excerptOf(attachment)}`;
+async function callTool(name: string, input: Record<string, unknown>) {
+  const result = await bridge?.client.callTool({ name, arguments: input });
+  return result?.content.map((part) => (part.type === 'text' ? part.text : '')).join('') ?? '';
 }
 
 function readTerminal() {
