@@ -5,6 +5,7 @@ import { packagedVsix } from '../support/editor';
 import { activation } from './activation';
 import { realAsks } from './asks';
 import { start, walk } from './bridge';
+import { checkpoints } from './checkpoints';
 import { type Figure, tableOf } from './figures';
 import { flood } from './flood';
 import { fiftySessions, oneSession } from './sessions';
@@ -33,6 +34,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   fifty: staged(fiftySessions),
   activation: staged(activation),
   flood: staged(flood),
+  checkpoints: staged(checkpoints),
 };
 
 function vsixSize(): Figure {
