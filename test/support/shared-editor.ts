@@ -45,23 +45,20 @@ function emptyFolder(folder: string, kept: string[]) {
     rmSync(path.join(folder, name), { recursive: true, force: true, maxRetries: 5 });
 }
 
-/**
- * The editor keeps the text of a file that an extension has opened, or may comment on, for minutes, unless it deletes
- * the file itself. It drops either the workspace's settings or all the others.
- */
-function dropDocuments(isSettings = false) {
+/** The editor keeps the text of a file that an extension has opened for minutes, unless it deletes the file itself. */
+function dropDocuments() {
   return window.evaluate(
-    async (vscode, { root, profile, isSettings }) => {
+    async (vscode, { root, profile }) => {
       const edit = new vscode.WorkspaceEdit();
       for (const { uri } of vscode.workspace.textDocuments) {
         const isScene = uri.fsPath.startsWith(root) && !uri.fsPath.startsWith(profile);
-        if (uri.scheme === 'file' && isScene && uri.path.endsWith('/.vscode/settings.json') === isSettings)
+        if (uri.scheme === 'file' && isScene && !uri.path.endsWith('/.vscode/settings.json'))
           edit.deleteFile(uri, { ignoreIfNotExists: true });
       }
       if (edit.size > 0 && !(await vscode.workspace.applyEdit(edit)))
         throw new Error('The editor did not delete its open files.');
     },
-    { root: editor.root, profile: editor.profile.folder, isSettings },
+    { root: editor.root, profile: editor.profile.folder },
   );
 }
 
@@ -83,15 +80,28 @@ async function clearScene() {
   rmSync(path.join(editor.home, '.socratic-shell/connections'), { recursive: true, force: true });
 }
 
+/** The editor may still hold the file's text, since it asks of each text where it can be commented on. */
+function saveWorkspaceSettings(settings: object) {
+  return window.evaluate(
+    async (vscode, { file, text }) => {
+      const document = await vscode.workspace.openTextDocument(file);
+      const edit = new vscode.WorkspaceEdit();
+      edit.replace(document.uri, new vscode.Range(0, 0, document.lineCount, 0), text);
+      await vscode.workspace.applyEdit(edit);
+      await document.save();
+    },
+    { file: editor.path(WORKSPACE_SETTINGS), text: JSON.stringify(settings) },
+  );
+}
+
 /** Replaces both settings files. The editor may not notice that, but it reads a file again when it has edited it. */
 async function applySettings({ settings, workspaceSettings = {} }: Scene) {
   const files = [settingsFile(editor.profile), editor.path(WORKSPACE_SETTINGS)];
   const wantedAndWritten = () =>
     JSON.stringify([settings, workspaceSettings, files.map((file) => readFileSync(file, 'utf8'))]);
   if (wantedAndWritten() === appliedSettings) return;
-  await dropDocuments(true);
   await writeSettings(editor.profile, { ...TEST_SETTINGS, ...settings });
-  editor.writeFiles({ [WORKSPACE_SETTINGS]: JSON.stringify(workspaceSettings) });
+  await saveWorkspaceSettings(workspaceSettings);
   await window.evaluate(async (vscode, key) => {
     for (const isGlobal of [true, false])
       await vscode.workspace.getConfiguration().update(key, Date.now(), isGlobal);
