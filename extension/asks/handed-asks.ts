@@ -123,7 +123,7 @@ export class HandedAsks {
     handed.isSubmitted = true;
     const ask = this.drop(handed.outline.id);
     if (ask) this.options.history.conclude(ask, { outcome: 'submitted' }, this.session);
-    if (!byHook) this.session.monitor.noteSubmission();
+    if (!byHook) this.session.monitor.noteSubmission(handed.outline.question);
   }
 
   /** The agent has exited. The user is told of the asks that were last seen in its box. */

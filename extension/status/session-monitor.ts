@@ -54,6 +54,9 @@ export class SessionMonitor {
   private readonly prompted = new Emitter<string>();
   private readonly reached = new Emitter<Milestone>();
   private readonly hooked = new Emitter<HeardHook>();
+  private readonly submitted = new Emitter<string>();
+  /** The question of an ask that the agent has taken, where no hook has said so. */
+  readonly onSubmission = this.submitted.event;
   /** A hook's event, uncut, before the status takes it in. */
   readonly onHook = this.hooked.event;
   /** The status has changed, or the kind of `sight`. */
@@ -151,7 +154,8 @@ export class SessionMonitor {
   }
 
   /** The agent has taken a prompt of ours, and no hook has said so. */
-  noteSubmission(): void {
+  noteSubmission(question: string): void {
+    this.submitted.fire(question);
     this.area.noteSubmission();
   }
 

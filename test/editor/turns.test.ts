@@ -143,7 +143,7 @@ describe('a turn, its answer and comments on it', () => {
     }
     await threads.click('First', 'Send All Comments');
     const { prompt } = await nextPrompt(1);
-    const numbers = [...prompt.matchAll(/^Comment (\d+), on a\.txt:(\d): (.*)/gm)];
+    const numbers = [...prompt.trimEnd().matchAll(/^Comment (\d+), on a\.txt:(\d): (.*)/gm)];
     assert.deepEqual(
       numbers.map((match) => match.slice(2)),
       [

@@ -79,7 +79,8 @@ describe('turns, through the real hooks', () => {
 
   it('gets an unsure one from the status of an agent with no hooks, and tells it of an undo in the next ask', async () => {
     const agent = await window.startAgent({ turns: true });
-    await window.askAndReceive(agent, 'With no hooks');
+    // The box folds a paste of this many lines.
+    await window.askAndReceive(agent, 'With no hooks\n1\n2\n3');
     const open = path.join(editor.dataFolder, 'turns-v1/open');
     await waitFor('the first checkpoint', () => readdirSync(open).some((name) => name.startsWith(agent.id)));
     writeFileSync(inProject('b.txt'), 'B\n');

@@ -20,7 +20,8 @@ export function reviewPrompt(comments: readonly Numbered[], hasTool: boolean): s
   const [what, each] =
     comments.length === 1 ? ['this comment', 'it'] : [`these ${comments.length} comments`, 'each'];
   const how = hasTool ? `, and answer ${each} with socratic-shell's reply_to_comment tool` : '';
-  return [...listed, `Deal with ${what}${how}.`].join('\n');
+  // The last line becomes the turn's title, so it is the user's.
+  return [`Deal with ${what}${how}.`, ...listed].join('\n');
 }
 
 /** The numbers of the comments that a question lists. */

@@ -77,6 +77,12 @@ export class TurnFollower {
       this.end(at, false);
   }
 
+  /** Gives a turn that only the status has shown its prompt. */
+  nameTurn(prompt: string): void {
+    const { running } = this;
+    if (running && !running.isHooked && prompt !== '') this.run({ ...running, prompts: [prompt] });
+  }
+
   /** The agent has exited. */
   stop(): void {
     this.end(Date.now(), true);

@@ -99,6 +99,15 @@ export function factsOf(turn: Turn): string {
   ).join(' · ');
 }
 
+/** A long prompt pushes the row's description out of sight. */
+function iconOf({ files, gaps, endedAt }: Turn): vscode.ThemeIcon {
+  if (endedAt === undefined) return new vscode.ThemeIcon('ellipsis');
+  if (files.length > 0 && !files.some(canUndo)) return new vscode.ThemeIcon('discard');
+  if (gaps.length > 0) return warning('warning');
+  if (files.some(({ unsure }) => unsure)) return warning('question');
+  return new vscode.ThemeIcon(files.length > 0 ? 'diff' : 'comment-discussion');
+}
+
 export function turnRow(turn: Turn, sharers: Sharers): TurnRow {
   const { files, agentName, startedAt, reply } = turn;
   const [id, target] = [`turn/${turn.id}`, { turn: turn.id }];
@@ -120,7 +129,7 @@ export function turnRow(turn: Turn, sharers: Sharers): TurnRow {
     label: inert(titleOf(turn), 60),
     description: factsOf(turn),
     tooltip: `${inert(titleOf(turn))}\n${inert(agentName)}, ${new Date(startedAt).toLocaleString()}\n${factsOf(turn)}`,
-    iconPath: new vscode.ThemeIcon(files.length > 0 ? 'diff' : 'comment-discussion'),
+    iconPath: iconOf(turn),
     contextValue: ['turn', ...actions].join('.'),
     command: opening(target),
     ...(children.length > 0 && { collapsibleState: Collapsed, children }),

@@ -120,6 +120,11 @@ export class Turns implements Disposable {
       ),
       monitor.onChange(() => this.guarded(followStatus)),
       monitor.onSight((sight) => (typed = sight.kind === 'draft' ? sight.text : typed)),
+      // A box shows a long paste only as a stub.
+      monitor.onSubmission((question) => {
+        typed = question || typed;
+        this.guarded(() => follower.nameTurn(question));
+      }),
       session.onChange(() => this.guarded(tellHooks)),
       {
         dispose: () => {

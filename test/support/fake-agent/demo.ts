@@ -32,7 +32,7 @@ async function edit(prompt: string, { hook }: Hands) {
 }
 
 export async function answerAsDemo(prompt: string, hands: Hands) {
-  const comments = [...prompt.matchAll(/^Comment (\d+), on \S+: (.*)/gm)];
+  const comments = [...prompt.trimEnd().matchAll(/^Comment (\d+), on \S+: (.*)/gm)];
   for (const [, number, text] of comments)
     await hands.callTool('reply_to_comment', { comment: Number(number), text: `I have read “${text}”.` });
   if (comments.length > 0) return 'I have answered each comment.';
