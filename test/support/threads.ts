@@ -1,5 +1,5 @@
 import type { EditorWindow } from './editor-window';
-import { eventually } from './wait';
+import { eventually, waitFor } from './wait';
 
 /** The comment threads that are open in the window's editors. */
 export class ThreadWidgets {
@@ -60,6 +60,7 @@ export class ThreadWidgets {
       .filter({ hasText: text.split('\n')[0] })
       .first()
       .waitFor();
+    await waitFor('the keyboard to be back', () => this.window.textEditorHasFocus());
   }
 
   async followUp(thread: string | RegExp, text: string) {

@@ -96,6 +96,8 @@ export function registerComments(parts: CommentsParts): Disposable {
       comment: { text, spot: spotAt(document, from - 1, to - 1) },
     });
     thread.dispose();
+    // The keyboard was in that thread's box, and would be nowhere.
+    await vscode.commands.executeCommand('workbench.action.focusActiveEditorGroup');
   }
 
   function setEditing(comment: unknown, isEdited: boolean): void {
