@@ -50,8 +50,14 @@ export async function start(stage: Stage): Promise<Figure[]> {
     ratio('The same, once after an install', [first.answer], both('answer')[1]),
     ratio("The bridge's memory", ...both('memory'), 1.15, 'MB'),
     ratio(
-      'A per-tool hook',
+      'The hook of a tool that only reads',
       rounds.map(({ hook }) => hook),
+      bare,
+      0.25,
+    ),
+    ratio(
+      'The hook of a command, without its checkpoint',
+      rounds.map(({ commandHook }) => commandHook),
       bare,
       0.25,
     ),

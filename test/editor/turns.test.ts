@@ -189,7 +189,7 @@ describe('a turn, its answer and comments on it', () => {
     );
   });
 
-  it('lists each session’s own files, flags one that both changed, and keeps a mark until the file changes again', async () => {
+  it('lists each session’s own files, flags one that both changed, and keeps a mark until the file changes again [slow]', async () => {
     const other = await window.startAgent({ name: 'other', cwd: folder, hooks: true });
     await window.openFile(inFolder('b.txt'));
     await turnThat('Mine', async () => {
@@ -268,7 +268,7 @@ describe('a turn, its answer and comments on it', () => {
     assert.equal(await run('undoTurn', { id: 'none' }), 'failed');
   });
 
-  it('asks before an undo during a turn, and undoes an unsure change only when it is picked', async () => {
+  it('asks before an undo during a turn, and undoes an unsure change only when it is picked [slow]', async () => {
     const turn = await turnThat('Start a build', async (tools) => {
       await tools.write(inFolder('b.txt'), 'B\n');
       await tools.run('true &');

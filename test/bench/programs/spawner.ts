@@ -10,11 +10,10 @@ const ROUNDS = 25;
 const REST_MS = 100;
 
 const [launcher] = process.argv.slice(2);
-const TOOL_CALL = JSON.stringify({
-  tool_name: 'Bash',
-  tool_input: { command: 'npm test' },
-  cwd: process.cwd(),
-});
+const callOf = (tool_name: string, tool_input: object) =>
+  JSON.stringify({ tool_name, tool_input, cwd: process.cwd() });
+const READING_CALL = callOf('Read', { file_path: 'code.txt' });
+const COMMAND_CALL = callOf('Bash', { command: 'npm test' });
 
 async function startServer(program: string, argument: string) {
   await delay(REST_MS);
@@ -30,10 +29,10 @@ async function startServer(program: string, argument: string) {
   return { pid: child.pid, spawnedAt, answer, memory };
 }
 
-async function timeToExit(program: string, ...args: string[]) {
+async function timeToExit(input: string, program: string, ...args: string[]) {
   await delay(REST_MS);
   const start = performance.now();
-  const { status } = spawnSync(program, args, { input: TOOL_CALL });
+  const { status } = spawnSync(program, args, { input });
   if (status !== 0) throw new Error(`${program} ended with ${status}`);
   return performance.now() - start;
 }
@@ -43,8 +42,9 @@ async function main() {
   const rounds = [];
   for (let round = 0; round < ROUNDS; round++) {
     rounds.push({
-      bare: await timeToExit(process.execPath, path.join(process.env.HOME!, 'empty.js')),
-      hook: await timeToExit(launcher, 'hook', 'claude', 'PreToolUse'),
+      bare: await timeToExit('', process.execPath, path.join(process.env.HOME!, 'empty.js')),
+      hook: await timeToExit(READING_CALL, launcher, 'hook', 'claude', 'PreToolUse'),
+      commandHook: await timeToExit(COMMAND_CALL, launcher, 'hook', 'claude', 'PreToolUse'),
       empty: await startServer(process.execPath, path.join(__dirname, 'empty-server.js')),
       bridge: await startServer(launcher, 'mcp'),
     });
