@@ -112,23 +112,17 @@ describe('turns, through the real hooks', () => {
     assert.deepEqual(gaps, [{ kind: 'late' }]);
   });
 
-  it('stores nothing once keeping is switched off', async () => {
-    const agent = await window.startAgent({ hooks: true });
+  it('stores nothing once keeping is switched off, and drops the turn that is running', async () => {
+    const agent = await agentInTurn('Keep nothing');
     await window.call('stopKeepingTurns');
-    await agent.press('Keep nothing\r');
-    await toolsOf(agent).write(inProject('b.txt'), 'not to be kept\n');
+    await agent.tools.write(inProject('b.txt'), 'not to be kept\n');
     await agent.endTurn();
     await window.waitForSession(agent.terminal, { status: 'idle' });
     assert.ok(!existsSync(path.join(editor.dataFolder, 'sessions-v1', agent.id, 'recording.json')));
-    assert.equal(
-      (
-        await agent.run('grep', [
-          '-rlE',
-          'Keep nothing|not to be kept',
-          path.join(editor.dataFolder, 'turns-v1'),
-        ])
-      ).stdout,
-      '',
-    );
+    const store = path.join(editor.dataFolder, 'turns-v1');
+    await eventually(async () => {
+      assert.equal((await agent.run('grep', ['-rlE', 'Keep nothing|not to be kept', store])).stdout, '');
+      assert.ok(!readdirSync(path.join(store, 'open')).some((name) => name.startsWith(agent.id)));
+    });
   });
 });

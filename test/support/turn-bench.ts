@@ -134,7 +134,7 @@ export class TurnBench {
 
 export class BenchAgent {
   private readonly capture: Capture;
-  private readonly recorder: Recorder;
+  readonly recorder: Recorder;
   private id = '';
 
   constructor(

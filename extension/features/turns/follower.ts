@@ -51,6 +51,10 @@ export class TurnFollower {
     ({ latest: this.latest, queued: this.queued } = stateFormat.read(this.file) ?? { queued: [] });
   }
 
+  get last(): Span | undefined {
+    return this.latest;
+  }
+
   get running(): Span | undefined {
     return this.latest?.ended ? undefined : this.latest;
   }

@@ -68,6 +68,15 @@ export class Recorder {
     else if (whole.looseFrom !== looseFrom) steps.open({ ...whole, looseFrom });
   }
 
+  /** The last window may have closed before it had recorded all that it had heard, up to `span`. */
+  async catchUp(span: Span, kept: readonly Turn[]): Promise<void> {
+    for (const { id } of kept.filter(({ endedAt }) => endedAt === undefined).toReversed()) {
+      const at = id === span.id ? span.ended?.at : span.startedAt;
+      if (at !== undefined) await this.end(id, at);
+    }
+    if (!span.ended) await this.run(span);
+  }
+
   async end(id: string, at: number): Promise<void> {
     const turn = this.shelf.store.read(id);
     const open = this.steps.opened(this.author.session);

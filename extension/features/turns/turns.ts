@@ -89,8 +89,13 @@ export class Turns implements Disposable {
   private follow(session: Session): Disposable {
     const { monitor, id } = session;
     const follower = new TurnFollower(session.storage, {
-      onRunning: (span) => this.record(session, (recorder) => recorder.run(span)),
+      onRunning: (span) => {
+        catchUp();
+        this.record(session, (recorder) => recorder.run(span));
+      },
       onEnd: ({ id: turn, ended }) => {
+        catchUp();
+        if (!this.options.settings().isOn) this.enqueue(id, () => this.abandon(id, turn));
         this.record(session, (recorder) => recorder.end(turn, ended?.at ?? Date.now()));
         this.trimSoon();
       },
@@ -98,11 +103,19 @@ export class Turns implements Disposable {
     });
     this.followers.set(id, follower);
     this.enqueue(id, () => this.kept.load(id));
+    let inherited = follower.last;
+    const catchUp = (): void => {
+      const span = inherited;
+      if (!span || session.folder === '') return;
+      inherited = undefined;
+      this.record(session, (recorder) => recorder.catchUp(span, this.kept.of(id)));
+    };
     let told: string | undefined;
     const tellHooks = (): void => {
       const facts = `${session.agent} ${session.folder}`;
       if (told !== facts && session.folder !== '') this.tellHooks(session);
       told = facts;
+      catchUp();
     };
     let typed: string | undefined;
     let dialogSince: number | undefined;
@@ -152,6 +165,13 @@ export class Turns implements Disposable {
     if (!recording || folder === '') return;
     const author = { session: id, agent, agentName, host: os.hostname(), workspace: this.options.workspace };
     this.enqueue(id, () => work(new Recorder(this.kept, author, recording)));
+  }
+
+  /** Keeping has been switched off during the turn. Its open steps would make all later changes unsure. */
+  private abandon(session: string, turn: string): void {
+    const steps = new Steps(this.kept.store);
+    for (const step of steps.opened(session)) steps.discard(step);
+    this.kept.remove(turn);
   }
 
   private async takeReply(session: Session, { id, prompts }: Span, given: string | undefined): Promise<void> {

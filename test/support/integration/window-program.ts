@@ -242,9 +242,11 @@ const methods = {
     await window.tidy();
     await turns.tidy();
   },
-  stopKeepingTurns() {
+  async stopKeepingTurns() {
     turnSettings.isOn = false;
     turns.applySettings();
+    // A checkpoint that is under way still reads the files.
+    for (const { id } of sessions.all()) await turns.settled(id);
   },
   leaveNote: (sessionId: string, text: string) => new Notes(sessionWith(sessionId).storage).add('1', text),
   async ask({ excerpts = [], folder, sessionId, ...options }: AskRequest) {

@@ -171,6 +171,18 @@ describe('what a turn lists', () => {
     ]);
   });
 
+  it('has a turn whose beginning the last window heard and did not record, after ending the one before', async () => {
+    const bench = benchWith({ 'a.txt': 'a\n' });
+    const agent = bench.agent();
+    await agent.begin();
+    await agent.edit('a.txt', 'A\n');
+    const span = { id: 'next', startedAt: Date.now(), prompts: ['Next'], isHooked: true };
+    await agent.edit('b.txt', 'B\n');
+    await agent.recorder.catchUp(span, bench.kept.all());
+    await agent.recorder.end(span.id, Date.now());
+    assert.deepEqual(bench.kept.all().map(listed), [['b.txt added'], ['a.txt modified']]);
+  });
+
   it('follows a command into another worktree', async () => {
     const bench = benchWith({ 'a.txt': 'a\n' });
     bench.sh('git worktree add ../linked');
