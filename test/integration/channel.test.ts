@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { useHeadlessEditor } from '../support/integration/editor';
 import { WITHOUT_BRIDGE, type HeadlessWindow, type SeatedAgent } from '../support/integration/window';
-import { waitFor } from '../support/wait';
+import { eventually, waitFor } from '../support/wait';
 
 const WITH_CHANNEL = { hooks: true, answers: true, channel: true };
 
@@ -93,7 +93,8 @@ describe('an agent with a channel', () => {
       crash: () => window.stop('kill').then(() => window.start()),
       async deletion() {
         window.log.length = 0;
-        rmSync(`${editor.dataFolder}/sessions-v1`, { recursive: true });
+        // The window writes there as a turn ends, which makes a deletion fail halfway.
+        await eventually(() => rmSync(`${editor.dataFolder}/sessions-v1`, { recursive: true }));
         await window.waitForLog(/channel .* is ready/);
       },
     };
