@@ -13,7 +13,7 @@ await packageExtension();
 // Nothing can be downloaded under the wrapper.
 await obtainCodeServer();
 await obtainBrowser();
-if (names.length === 0 || builtInAgents.some(({ id }) => names.includes(id))) installAgents();
+if (names.length === 0 || builtInAgents.some(({ id }) => names.includes(id))) await installAgents();
 
 const wrapper = loopbackOnlyWrapper();
 if (!wrapper) console.log('No network namespace can be made here, so the agents can reach the network.');

@@ -16,11 +16,15 @@ function installed(name: Name): string {
   return program;
 }
 
-async function fromConda(name: Name): Promise<string> {
+export async function installFromConda(specification: string, prefix: string): Promise<void> {
   const conda = findProgram('micromamba', 'mamba', 'conda');
   if (conda === undefined) throw new Error('none of micromamba, mamba and conda is on PATH');
   const channel = ['--override-channels', '--channel', 'conda-forge'];
-  await run(conda, ['create', '--yes', '--quiet', '--prefix', prefixOf(name), ...channel, name]);
+  await run(conda, ['create', '--yes', '--quiet', '--prefix', prefix, ...channel, specification]);
+}
+
+async function fromConda(name: Name): Promise<string> {
+  await installFromConda(name, prefixOf(name));
   return installed(name);
 }
 

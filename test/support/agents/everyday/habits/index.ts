@@ -1,0 +1,10 @@
+import type { Habits } from './habits';
+import { claude } from './claude';
+import { codex } from './codex';
+import { copilot } from './copilot';
+import { gemini } from './gemini';
+import { opencode } from './opencode';
+
+export * from './habits';
+
+export const HABITS: Record<string, Habits> = { claude, codex, gemini, opencode, copilot };

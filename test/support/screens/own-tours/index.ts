@@ -1,0 +1,8 @@
+import type { Tours } from '../tours';
+import { claude } from './claude';
+import { codex } from './codex';
+import { copilot } from './copilot';
+import { gemini } from './gemini';
+import { opencode } from './opencode';
+
+export const OWN_TOURS: Record<string, Tours> = { claude, codex, gemini, opencode, copilot };
