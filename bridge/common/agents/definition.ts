@@ -1,7 +1,9 @@
 import type { ReportedState } from '../base/constants';
 import type { AgentConnection, UserPlace } from './connection';
+import type { Resumption } from './resumption';
 import type { CutShort, ScreenReader } from './screen';
 import type { TranscriptReader } from './transcript';
+import type { Trouble } from './trouble';
 
 /** All that is particular to one agent. No other code branches on an agent's name. */
 export interface AgentDefinition {
@@ -32,6 +34,9 @@ export interface AgentDefinition {
   /** Absent for an agent that is not to be run unasked, since any run of it might call a model. */
   readonly probe?: AgentProbe;
   readonly connection?: AgentConnection;
+  /** The variables that move its settings and conversations, as for a second account. Each holds a path. */
+  readonly accountVariables?: readonly string[];
+  readonly resumption?: Resumption;
 }
 
 export const PROMPT_PLACEHOLDER = '{prompt}';
@@ -108,6 +113,10 @@ export interface AgentReport {
   readonly turnKey?: string;
   readonly folder?: string;
   readonly transcript?: string;
+  /** The id by which the agent resumes the conversation that it is in now. */
+  readonly conversation?: string;
+  /** With `failed`, or with `working` while it retries. */
+  readonly trouble?: Trouble;
 }
 
 /** How an agent says what it is doing. The readers are pure, and never throw whatever they are given. */

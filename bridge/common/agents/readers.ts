@@ -108,11 +108,15 @@ export function hookReader(readers: HookReaders, isSubagent: (payload: unknown) 
     }
     const transcript = textAt(payload, 'transcript_path') ?? textAt(payload, 'transcriptPath');
     const turnKey = textAt(payload, 'prompt_id') ?? textAt(payload, 'turn_id');
+    const conversation = ['session_id', 'sessionId', 'sessionID']
+      .map((key) => textAt(payload, key))
+      .find((id) => id !== undefined);
     return {
       ...report,
       folder: textAt(payload, 'cwd'),
       transcript,
       ...(turnKey !== undefined && { turnKey }),
+      ...(conversation !== undefined && { conversation }),
     };
   };
 }

@@ -1,4 +1,5 @@
 /** The terms in which an agent's folder says how to read its screen. */
+import type { Trouble } from './trouble';
 
 /** An agent's screen, row by row. */
 export interface ScreenView {
@@ -30,6 +31,8 @@ export type CutShort = 'interrupted' | 'failed';
 /** Its functions are pure, and never throw whatever they are given. */
 export interface ScreenReader {
   read(screen: ScreenView): InputArea;
+  /** The retry that the agent shows now, or the API error with which its last turn ended. */
+  readTrouble?(screen: ScreenView): Trouble | undefined;
   /** Matches what the box shows in place of one long paste, such as "[Pasted text #1 +5 lines]". */
   readonly foldedPaste: RegExp;
   /** How long the box must have shown a paste before Enter submits it, where that is longer than usual. */

@@ -119,6 +119,7 @@ export const claude: AgentDefinition = {
   screen,
   channelRefuses: 'interrupted',
   promptArgs: ['--', PROMPT_PLACEHOLDER],
+  accountVariables: ['CLAUDE_CONFIG_DIR'],
 
   signals: {
     promptEvent: 'UserPromptSubmit',

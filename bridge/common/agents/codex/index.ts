@@ -93,6 +93,7 @@ export const codex: AgentDefinition = {
   paste: { keepsTabs: true, expandsMentions: false },
   screen,
   promptArgs: ['--', PROMPT_PLACEHOLDER],
+  accountVariables: ['CODEX_HOME'],
 
   signals: {
     promptEvent: 'UserPromptSubmit',

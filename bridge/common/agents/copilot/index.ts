@@ -127,6 +127,7 @@ export const copilot: AgentDefinition = {
   paste: { keepsTabs: false, expandsMentions: true },
   screen,
   promptArgs: [`--interactive=${PROMPT_PLACEHOLDER}`],
+  accountVariables: ['COPILOT_HOME'],
 
   signals: {
     promptEvent: 'userPromptSubmitted',

@@ -121,6 +121,7 @@ export const gemini: AgentDefinition = {
   screen,
   promptArgs: [`--prompt-interactive=${PROMPT_PLACEHOLDER}`],
   promptsBeforeTrust: true,
+  accountVariables: ['GEMINI_CLI_HOME'],
 
   signals: {
     promptEvent: 'BeforeAgent',

@@ -114,6 +114,7 @@ export const opencode: AgentDefinition = {
   screen,
   channelRefuses: 'shell',
   promptArgs: [`--prompt=${PROMPT_PLACEHOLDER}`],
+  accountVariables: ['OPENCODE_CONFIG_DIR', 'XDG_CONFIG_HOME', 'XDG_DATA_HOME'],
 
   signals: {
     promptEvent: 'chat.message',
