@@ -20,6 +20,9 @@ export interface AgentDefinition {
   readonly headless: HeadlessArguments;
   /** The headless flag of a background server that sessions share. */
   readonly daemonFlag?: string;
+  readonly daemon?: AgentDaemon;
+  /** The options that name its folder, for an agent whose process stays in the one that it was started in. */
+  readonly folderOptions?: readonly string[];
   /** Absent for an agent whose input box has not been measured: it gets one printable line. */
   readonly paste?: PasteBehaviour;
   /** Absent for an agent whose screen has not been measured: Enter is left to the user. */
@@ -66,6 +69,17 @@ export interface ProbeOutput {
 export interface HeadlessArguments {
   readonly flags: readonly string[];
   readonly subcommands: readonly string[];
+  /** Options that take the next word as their value, which is then no subcommand. */
+  readonly valued?: readonly string[];
+  /** Options that take every word up to the next option. */
+  readonly variadic?: readonly string[];
+}
+
+/** The server that has `daemonFlag`. While it runs, new sessions join it and cannot be connected. */
+export interface AgentDaemon {
+  /** What the agent's own files say. They may be stale. */
+  recordedPid(tools: Omit<ProbeTools, 'run'>): Promise<number | undefined>;
+  readonly stopArgs: readonly string[];
 }
 
 export interface PasteBehaviour {
