@@ -81,6 +81,15 @@ export const codex: AgentDefinition = {
   npmPackage: '@openai/codex',
   mcpClientNames: ['codex-mcp-client'],
   daemonFlag: '--managed-daemon',
+  daemon: {
+    async recordedPid(tools) {
+      const record = await tools.read(join(configFolder(tools), 'app-server-daemon', 'daemon.pid'));
+      const pid = valueAt(parseJson(record ?? ''), ['pid']);
+      return typeof pid === 'number' ? pid : undefined;
+    },
+    stopArgs: ['app-server', 'daemon', 'stop'],
+  },
+  folderOptions: ['-C', '--cd'],
   headless: {
     flags: ['-V', '--managed-daemon'],
     subcommands: [
@@ -89,6 +98,8 @@ export const codex: AgentDefinition = {
       ...['migrate-rollouts', 'plugin', 'queue', 'remote-control', 'review', 'sandbox'],
       ...['unarchive', 'update'],
     ],
+    valued: ['--add-dir', '-C', '--cd', '--disable', '--enable', '--env', '-m', '--model', '-p', '--profile'],
+    variadic: ['-i', '--image'],
   },
   paste: { keepsTabs: true, expandsMentions: false },
   screen,

@@ -123,6 +123,10 @@ export const copilot: AgentDefinition = {
       ...['app', 'completion', 'config', 'help', 'init', 'instruction', 'login', 'lsp', 'mcp', 'memories'],
       ...['plugin', 'sandbox', 'sessions', 'skill', 'update', 'version', 'workflow'],
     ],
+    valued: [
+      ...['--add-dir', '--agent', '-C', '--disable-mcp-server', '--enable-mcp-server', '-i', '--interactive'],
+      ...['--log-dir', '--model', '-n', '--name', '--plugin-dir', '-r', '--resume'],
+    ],
   },
   paste: { keepsTabs: false, expandsMentions: true },
   screen,

@@ -116,6 +116,8 @@ export const gemini: AgentDefinition = {
       ...['--list-sessions', '--delete-session'],
     ],
     subcommands: ['extension', 'extensions', 'gemma', 'hook', 'hooks', 'mcp', 'models', 'skill', 'skills'],
+    valued: ['-i', '--prompt-interactive', '-m', '--model', '-r', '--resume', '-w', '--worktree'],
+    variadic: ['--allowed-mcp-server-names', '-e', '--extensions', '--include-directories', '--policy'],
   },
   paste: { keepsTabs: true, expandsMentions: true },
   screen,

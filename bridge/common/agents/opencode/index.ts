@@ -109,6 +109,7 @@ export const opencode: AgentDefinition = {
       ...['acp', 'agent', 'auth', 'completion', 'db', 'debug', 'export', 'github', 'import', 'mcp', 'models'],
       ...['plug', 'plugin', 'providers', 'run', 'serve', 'session', 'stats', 'uninstall', 'upgrade', 'web'],
     ],
+    valued: ['--agent', '-m', '--model', '--prompt', '-s', '--session'],
   },
   paste: { keepsTabs: true, expandsMentions: false },
   screen,
