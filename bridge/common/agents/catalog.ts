@@ -12,6 +12,11 @@ export const builtInAgents: Catalog = [claude, codex, gemini, opencode, copilot]
 
 const INTERPRETER = /^(node|nodejs|bun|deno|python[\d.]*)$/;
 const ENTRY_FILE = /^(cli|index|main|npm-loader)$/;
+const VERSION = /^v?\d+(\.\d+)+([-+][\w.-]+)?$/;
+/** What a downloaded release has after the program's name: a version, or a machine as in x86_64-apple-darwin. */
+const RELEASE_SUFFIX =
+  /[-_](v?\d+(\.\d+)+|x86_64|aarch64|(linux|darwin|macos|windows)[-_](x64|amd64|arm64))([-+_][\w.-]+)?$/;
+const FOLDER_OF_VERSIONS = /^(versions|releases|bin)$/;
 const INFORMATION_FLAGS = ['--help', '-h', '--version'];
 
 /** The script or binary that a command line runs, and its arguments, without any interpreter's. */
@@ -21,46 +26,80 @@ function programOf(commandLine: readonly string[]): { file: string; args: readon
   return { file: commandLine[index] ?? '', args: commandLine.slice(index + 1) };
 }
 
+export const isNamedAfterVersion = (file: string): boolean => VERSION.test(programName(file));
+
+/** "claude/versions/2.1.0" and "claude-2.1.0" both give "claude". */
+function nameWithoutRelease(file: string): string {
+  if (!isNamedAfterVersion(file)) return programName(file).replace(RELEASE_SUFFIX, '');
+  const folders = file.split('/').slice(0, -1);
+  return programName(folders.findLast((name) => !FOLDER_OF_VERSIONS.test(name)) ?? '').replace(/^\./, '');
+}
+
 export function agentOfCommandLine(
   catalog: Catalog,
   commandLine: readonly string[],
 ): AgentDefinition | undefined {
   const running = programOf(commandLine);
   const file = running.file.replaceAll('\\', '/');
-  const name = programName(file);
-  if (name === '' || isShell(name)) return undefined;
-  return catalog.find(({ command, args = [], npmPackage }) => {
-    // A package also ships helpers such as ripgrep, so only its entry files count.
-    if (npmPackage !== undefined && file.includes(`/node_modules/${npmPackage}/`) && ENTRY_FILE.test(name))
-      return true;
-    // The words before its first option tell `goose session` from any other use of `goose`.
-    const own = programOf([command, ...args]);
-    const firstOption = own.args.findIndex((arg) => arg.startsWith('-'));
-    const words = firstOption < 0 ? own.args : own.args.slice(0, firstOption);
-    return name === programName(own.file) && words.every((word) => running.args.includes(word));
-  });
+  const ownName = programName(file);
+  if (ownName === '' || isShell(ownName)) return undefined;
+  const agentCalled = (name: string) =>
+    catalog.find(({ command, args = [], npmPackage }) => {
+      // A package also ships helpers such as ripgrep, so only its entry files count.
+      if (npmPackage !== undefined && file.includes(`/node_modules/${npmPackage}/`) && ENTRY_FILE.test(name))
+        return true;
+      // The words before its first option tell `goose session` from any other use of `goose`.
+      const own = programOf([command, ...args]);
+      const firstOption = own.args.findIndex((arg) => arg.startsWith('-'));
+      const words = firstOption < 0 ? own.args : own.args.slice(0, firstOption);
+      return name === programName(own.file) && words.every((word) => running.args.includes(word));
+    });
+  const bareName = nameWithoutRelease(file);
+  return agentCalled(ownName) ?? (['', ownName].includes(bareName) ? undefined : agentCalled(bareName));
 }
 
 export function agentOfClientName(catalog: Catalog, clientName: string): AgentDefinition | undefined {
   return catalog.find(({ mcpClientNames }) => mcpClientNames.includes(clientName));
 }
 
-/** The argument that makes this run headless, if there is one. Errs towards headless: nothing is typed there. */
-export function headlessArgument(agent: AgentDefinition, commandLine: readonly string[]): string | undefined {
+/** The arguments before any opening prompt. */
+function optionsOf({ promptArgs }: AgentDefinition, commandLine: readonly string[]): readonly string[] {
   const { args } = programOf(commandLine);
   // macOS gives a command line as one text, where an opening prompt's words would pass for options.
   const [opener = ''] =
-    agent.promptArgs?.find((arg) => arg.includes(PROMPT_PLACEHOLDER))?.split(PROMPT_PLACEHOLDER) ?? [];
+    promptArgs?.find((arg) => arg.includes(PROMPT_PLACEHOLDER))?.split(PROMPT_PLACEHOLDER) ?? [];
   const end = args.findIndex((arg) => arg === '--' || (opener !== '' && arg.startsWith(opener)));
-  const options = end < 0 ? args : args.slice(0, end);
+  return end < 0 ? args : args.slice(0, end);
+}
+
+/** The argument that makes this run headless, if there is one. Errs towards headless: nothing is typed there. */
+export function headlessArgument(agent: AgentDefinition, commandLine: readonly string[]): string | undefined {
+  const options = optionsOf(agent, commandLine);
+  const { subcommands, valued = [], variadic = [] } = agent.headless;
   const flags = [...agent.headless.flags, ...INFORMATION_FLAGS];
   const flag = flags.find((name) => options.some((arg) => arg === name || arg.startsWith(`${name}=`)));
   if (flag !== undefined) return flag;
+  let lastOption = '';
   for (const [index, arg] of options.entries()) {
-    if (arg.startsWith('-')) continue;
-    if (agent.headless.subcommands.includes(arg)) return arg;
-    // A word after an option may be that option's value, with the subcommand still to come.
-    if (!options[index - 1]?.startsWith('-')) break;
+    const previous = options[index - 1] ?? '';
+    if (arg.startsWith('-')) lastOption = arg;
+    else if (valued.includes(previous) || variadic.includes(lastOption)) continue;
+    else if (subcommands.includes(arg)) return arg;
+    // A word after an option that is not listed may be its value, with the subcommand still to come.
+    else if (!previous.startsWith('-')) break;
   }
   return undefined;
+}
+
+/** The value of the last of the agent's `folderOptions`, given as `-C api`, `-Capi` or `--cd=api`. */
+export function folderArgument(agent: AgentDefinition, commandLine: readonly string[]): string | undefined {
+  const options = optionsOf(agent, commandLine);
+  const values = options.flatMap((arg, index) =>
+    (agent.folderOptions ?? []).flatMap((name) => {
+      if (arg === name) return options[index + 1] ?? [];
+      if (arg.startsWith(`${name}=`)) return arg.slice(name.length + 1);
+      return !name.startsWith('--') && arg.startsWith(name) ? arg.slice(name.length) : [];
+    }),
+  );
+  return values.at(-1);
 }

@@ -97,11 +97,12 @@ export const SHELL_NAMES: readonly string[] = [
   ...['nu', 'elvish', 'xonsh', 'yash', 'osh', 'ysh', 'pwsh', 'powershell', 'cmd'],
 ];
 
-/** "C:\bin\Node.exe" and a login shell's "-bash" give "node" and "bash". */
+/** "C:\bin\Node.exe", a login shell's "-bash" and Nix's ".zsh-wrapped" give "node", "bash" and "zsh". */
 export function programName(command: string): string {
   return (command.split(/[\\/]/).pop() ?? '')
     .toLowerCase()
     .replace(/^-/, '')
+    .replace(/^\.+(.+?)(-(un)?wrapped_*)+$/, '$1')
     .replace(/\.(exe|cmd|[cm]?js)$/, '');
 }
 

@@ -1,6 +1,11 @@
 import assert from 'node:assert/strict';
 import { buildSync } from 'esbuild';
-import { agentOfCommandLine, builtInAgents, headlessArgument } from '../../../bridge/common/agents/catalog';
+import {
+  agentOfCommandLine,
+  builtInAgents,
+  folderArgument,
+  headlessArgument,
+} from '../../../bridge/common/agents/catalog';
 import { catalogWith, loadCatalog, saveUserAgents } from '../../../bridge/common/agents/user-agents';
 import { projectRoot } from '../../../scripts/project';
 import { useTemporaryHome } from '../../support/agents/temporary-home';
@@ -47,13 +52,36 @@ describe('recognition', () => {
     ['codex -c a=1 exec hello', 'codex', 'exec'],
     ['/usr/bin/node --max-old-space-size=12051 /usr/bin/gemini', 'gemini'],
     [`node ${modules}/@google/gemini-cli/bundle/gemini.js --prompt=hello`, 'gemini', '--prompt'],
-    ['opencode --prompt run', 'opencode', 'run'],
+    ['opencode --prompt run', 'opencode'],
+    ['opencode --pure run', 'opencode', 'run'],
     ['opencode attach http://localhost:4096', 'opencode'],
     [`node ${modules}/@github/copilot/npm-loader.js`, 'copilot'],
     [`${modules}/@github/copilot-linux-x64/copilot --version`, 'copilot', '--version'],
     ['goose session --resume', 'goose'],
     ['goose session --text hello', 'goose', '--text'],
     ['/usr/bin/python3.12 -m aider', 'aider'],
+    ['/nix/store/1a2b-claude-code-2.1.358/bin/.claude-unwrapped', 'claude'],
+    ['node /nix/store/1a2b-gemini-cli/bin/..gemini-wrapped-wrapped -p hello', 'gemini', '-p'],
+    ['/nix/store/1a2b-codex/bin/.codex-wrapped_', 'codex'],
+    ['/home/me/.local/share/claude/versions/2.1.358 --continue', 'claude'],
+    ['/opt/claude-2.1.358', 'claude'],
+    ['./codex-x86_64-unknown-linux-musl exec', 'codex', 'exec'],
+    ['/opt/homebrew/Caskroom/codex/0.177.3/codex-aarch64-apple-darwin', 'codex'],
+    ['codex --profile review', 'codex'],
+    ['codex --profile review review', 'codex', 'review'],
+    ['codex --profile=work review', 'codex', 'review'],
+    ['codex --search review', 'codex', 'review'],
+    ['codex -C sandbox -m debug', 'codex'],
+    ['claude --resume auth', 'claude'],
+    ['claude --resume auth -p hello', 'claude', '-p'],
+    ['claude --add-dir docs plugins', 'claude'],
+    ['claude --add-dir docs --verbose mcp', 'claude', 'mcp'],
+    ['gemini -e mcp skills', 'gemini'],
+    ['copilot -C app', 'copilot'],
+    ['/home/me/claude/tools/versions/2.1.358'],
+    ['2.1.358'],
+    ['claude-monitor'],
+    ['codex-linux-sandbox'],
     ['goose configure'],
     ['python3'],
     ['vim claude'],
@@ -62,6 +90,25 @@ describe('recognition', () => {
     it(`${line}: ${id ?? 'no agent'}${headless ? ', headless' : ''}`, () => {
       const agent = agentOfCommandLine(catalog, line.split(' '));
       assert.deepEqual([agent?.id, agent && headlessArgument(agent, line.split(' '))], [id, headless]);
+    });
+  }
+
+  it("prefers the user's own agent of that very name to a release of a known one", () => {
+    const own = catalogWith([{ id: 'old', name: 'Old', command: 'claude-1.0' }]).catalog;
+    assert.equal(agentOfCommandLine(own, ['claude-1.0'])?.id, 'old');
+  });
+
+  for (const [line, folder] of [
+    ['codex -C api', 'api'],
+    ['codex -Capi', 'api'],
+    ['node /usr/bin/codex --cd=/srv/api resume --cd web', 'web'],
+    ['codex -- -C api'],
+    ['codex -C'],
+    // It changes folder itself.
+    ['copilot -C api'],
+  ]) {
+    it(`${line} names ${folder ?? 'no folder'}`, () => {
+      assert.equal(folderArgument(agentOfCommandLine(catalog, line.split(' '))!, line.split(' ')), folder);
     });
   }
 });
