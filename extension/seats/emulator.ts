@@ -8,6 +8,8 @@ const LARGEST: TerminalSize = { rows: 500, columns: 1000 };
 const SLICE_LENGTH = 1024;
 /** These take no room on the screen, and xterm would keep any number of them in one cell. */
 const ZERO_WIDTH = /[\p{Mn}\p{Me}\p{Cf}\u1160-\u11ff]/gu;
+/** A box's marker and its first three letters, also wide ones. */
+const START_COLUMNS = 8;
 
 const bounded = ({ rows, columns }: TerminalSize): TerminalSize => ({
   rows: Math.min(rows, LARGEST.rows),
@@ -78,6 +80,7 @@ export function viewOf(terminal: Terminal): ScreenView {
     lines: rows.map(textOf),
     strongLines: rows.map(strongTextOf),
     leftColours: rows.map(leftColourOf),
+    uncolouredStarts: rows.map(uncolouredStartOf),
   };
 }
 
@@ -86,6 +89,14 @@ const textOf = (row: IBufferLine): string => row.translateToString(true).trimEnd
 function leftColourOf(row: IBufferLine): number | undefined {
   const cell = row.getCell(0);
   return cell?.isFgRGB() ? cell.getFgColor() : undefined;
+}
+
+function uncolouredStartOf(row: IBufferLine): string {
+  const cells = Array.from({ length: START_COLUMNS }, (_, column) => row.getCell(column));
+  return cells
+    .map((cell) => (cell?.isFgDefault() ? cell.getChars() : '') || ' ')
+    .join('')
+    .trimEnd();
 }
 
 function strongTextOf(row: IBufferLine): string {

@@ -15,6 +15,12 @@ export interface AgentDefinition {
   readonly args?: readonly string[];
   /** Its npm package, which names it where the running file has another name. */
   readonly npmPackage?: string;
+  /** Other processes that are this agent, or a part of it. */
+  readonly otherPrograms?: readonly OtherProgram[];
+  /** It is known only from its documentation. */
+  readonly isUntested?: boolean;
+  /** For a user's own entry, the id of the built-in agent that it runs. That is the id in its hooks. */
+  readonly basedOn?: string;
   /** The `clientInfo.name` values of its interactive sessions. */
   readonly mcpClientNames: readonly string[];
   readonly headless: HeadlessArguments;
@@ -40,6 +46,12 @@ export interface AgentDefinition {
   /** The variables that move its settings and conversations, as for a second account. Each holds a path. */
   readonly accountVariables?: readonly string[];
   readonly resumption?: Resumption;
+}
+
+export interface OtherProgram {
+  readonly names: readonly string[];
+  /** Where the name alone says too little: matches the script that it runs, with forward slashes. */
+  readonly script?: RegExp;
 }
 
 export const PROMPT_PLACEHOLDER = '{prompt}';

@@ -8,6 +8,8 @@ export interface ScreenView {
   readonly strongLines: readonly string[];
   /** The colour of each row's first character as 0xRRGGBB, where the agent gave it in that form. */
   readonly leftColours?: readonly (number | undefined)[];
+  /** The first few columns of each row, with all text that has a colour blanked out. */
+  readonly uncolouredStarts?: readonly string[];
 }
 
 /** What the agent's input area is now. Hints, suggestions and the conversation above do not decide `kind`. */
