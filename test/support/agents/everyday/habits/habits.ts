@@ -45,6 +45,8 @@ export interface Habits {
   /** Its channel reads the mode and model from the box, which shell mode does not show. */
   channelNeedsBox?: boolean;
   asksForSecondEscape?: RegExp;
+  /** An interrupt leaves the turn's prompt in the box, also after some of the reply has come. */
+  putsPromptBack?: boolean;
   /** It is switched on by a launch or by a command. */
   vim?: Launch | string;
   suggestions?: Launch;

@@ -1,0 +1,48 @@
+import { readdir, readFile, stat } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { codeOf } from '../../base/errors';
+import { parseJson, textAt, valueAt } from '../../base/values';
+import type { Resumption, RunPlace } from '../resumption';
+import { configFolder } from './folders';
+
+const isMissing = (error: unknown): boolean => ['ENOENT', 'ENOTDIR'].includes(codeOf(error) ?? '');
+const ownFolder = (place: RunPlace): string => resolve(place.folder, configFolder(place));
+
+/** Its file comes with the first prompt. */
+function hasFile(path: string): Promise<'yes' | 'no' | 'unknown'> {
+  return stat(path).then(
+    () => 'yes',
+    (error: unknown) => (isMissing(error) ? 'no' : 'unknown'),
+  );
+}
+
+export const resumption: Resumption = {
+  args: (id) => [`--resume=${id}`],
+  pickerArgs: ['--resume'],
+  idArguments: ['-r', '--resume', '--session-id'],
+  kept: {
+    flags: ['-y', '--yolo', '--bare', '--safe-mode', '--screen-reader', '--experimental-lsp'],
+    valued: ['-m', '--model', '--approval-mode', '--auth-type', '--include-directories', '--add-dir'],
+  },
+
+  async exists({ id, transcript }, place) {
+    if (transcript !== undefined) return hasFile(transcript);
+    const name = place.folder.replace(/[^a-zA-Z0-9]/g, '-');
+    const chats = join(ownFolder(place), 'projects', name, 'chats');
+    const names = await readdir(chats).catch((): string[] => []);
+    if (names.includes(`${id}.jsonl`)) return 'yes';
+    // A setting or a variable can move its conversations. Only this file shows that the run kept them here.
+    return names.includes(`${id}.runtime.json`) ? 'no' : 'unknown';
+  },
+
+  async find(pids, place) {
+    // Each run has a record, which follows /clear and /resume.
+    for (const pid of pids) {
+      const file = join(ownFolder(place), 'sessions', `${pid}.json`);
+      const record = parseJson(await readFile(file, 'utf8').catch(() => ''));
+      const id = textAt(record, 'sessionId');
+      if (id !== undefined && valueAt(record, ['pid']) === pid) return { id };
+    }
+    return undefined;
+  },
+};
