@@ -12,7 +12,8 @@ import {
 import { lacksExperimentalMode, userContext } from '../common/setup/context';
 import { EXIT, UsageError, type Subcommand } from './subcommand';
 
-export const AGENT_IDS = builtInAgents.map(({ id }) => id).join(', ');
+const CONNECTABLE = builtInAgents.filter(({ connection }) => connection);
+export const AGENT_IDS = CONNECTABLE.map(({ id }) => id).join(', ');
 export const CONSENT_OPTIONS = {
   'dry-run': { type: 'boolean' },
   yes: { type: 'boolean', short: 'y' },
@@ -27,7 +28,7 @@ interface SetupFlow {
 }
 
 function agentNamed(id: string): AgentDefinition {
-  const agent = builtInAgents.find((each) => each.id === id);
+  const agent = CONNECTABLE.find((each) => each.id === id);
   if (!agent) throw new UsageError(`${JSON.stringify(id)} is not one of ${AGENT_IDS}.`);
   return agent;
 }

@@ -38,13 +38,13 @@ Exit codes: 0 listed, even if there are none; 2 wrong usage.`,
 
 function toJson({ agent, installation, version, signedIn, connected, problem }: AgentStatus) {
   const installed = installation !== undefined;
-  const { id, name } = agent;
-  return { id, name, installed, path: installation?.path, version, signedIn, connected, problem };
+  const { id, name, isUntested: untested } = agent;
+  return { id, name, installed, path: installation?.path, version, signedIn, connected, problem, untested };
 }
 
 function toRow({ agent, installation, version = 'unknown', signedIn, connected }: AgentStatus): string[] {
   return installation
-    ? [agent.id, version, signedIn, connected, installation.path]
+    ? [agent.id, agent.isUntested ? 'untested' : version, signedIn, connected, installation.path]
     : [agent.id, '-', '-', connected, 'not installed'];
 }
 
@@ -52,8 +52,9 @@ export const agents: Subcommand = {
   help: `Usage: socratic-shell agents [--json]
 
 Shows, for each known agent, whether it is installed, signed in and connected. It calls no model.
+An untested agent is listed only if it is installed, and is never run.
 
-  --json  Print an array of { id, name, installed, path?, version?, signedIn, connected, problem? }
+  --json  Print an array of { id, name, installed, path?, version?, signedIn, connected, problem?, untested? }
 
 Exit codes: 0 listed, even if none is installed; 2 wrong usage.`,
 

@@ -141,7 +141,8 @@ export class BridgeLink {
     const found = await agentAbove(table, catalog, chain);
     if (!found) return { reason: 'A shell started it, and no agent.' };
     const named = this.clientName === undefined ? undefined : agentOfClientName(catalog, this.clientName);
-    const agent = { ...found, definition: named ?? found.definition };
+    const isOwnEntry = found.definition?.basedOn === named?.id;
+    const agent = { ...found, definition: isOwnEntry ? found.definition : (named ?? found.definition) };
     const obstacle = await whyNotInteractive(table, agent, shell);
     if (obstacle) return obstacle;
 

@@ -102,7 +102,8 @@ export class HookInbox {
     for (const { agent, event, emitterStartTime, payload, at } of events) {
       if (!starts.includes(emitterStartTime)) continue;
       // Some agents also run the hooks in another agent's settings.
-      if (session.definition?.signals && session.definition.id !== agent) continue;
+      const { definition } = session;
+      if (definition?.signals && (definition.basedOn ?? definition.id) !== agent) continue;
       const signals = this.options.catalog().find(({ id }) => id === agent)?.signals;
       const whole = parseJson(payload);
       const content = whole ?? parsePayload(payload);

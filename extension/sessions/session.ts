@@ -35,6 +35,7 @@ export interface SessionSnapshot {
   readonly pid: number;
   readonly agent: string;
   readonly agentName: string;
+  readonly isUntested?: boolean;
   readonly name: string;
   readonly folder: string;
   readonly branch?: string;
@@ -160,6 +161,7 @@ export class Session implements Addressee {
       ...{ id, pid: this.process.root.pid, agent, agentName, name, folder, branch, isConnected },
       ...{ state, since, unread, summary, backgroundWork: verdict.backgroundWork, caveat: this.caveat() },
       ...{ pane: this.seat.pane, unsent: this.outbox.unsent(), mail, successor },
+      isUntested: this.definition?.isUntested,
     };
   }
 

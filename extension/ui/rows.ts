@@ -62,6 +62,7 @@ export function sessionRow(
   const children = [
     note('place', 'folder', place, inert(session.folder)),
     ...(summary === undefined ? [] : [note('summary', 'comment', inert(summary))]),
+    ...(session.isUntested ? [note('untested', 'beaker', 'Untested: you press Enter')] : []),
     ...(session.backgroundWork ? [note('background', 'server-process', 'Background tasks are running')] : []),
     ...(session.caveat ? caveatRows(caveatWords(session.caveat)) : []),
     ...unsentRows(session),

@@ -24,7 +24,8 @@ export interface PickerOptions {
 
 function lookOf(session: SessionSnapshot, all: readonly SessionSnapshot[]): vscode.QuickPickItem {
   const { state, since, unread, summary = '', agentName, folder, branch } = session;
-  const facts = [inert(agentName), `${state} ${durationLabel(Date.now() - since)}`, inert(summary)];
+  const agent = inert(agentName) + (session.isUntested ? ' (untested)' : '');
+  const facts = [agent, `${state} ${durationLabel(Date.now() - since)}`, inert(summary)];
   return {
     label: `$(${iconOf(state, unread).id}) ${sessionLabel(session, all)}`,
     description: facts.filter(Boolean).join(' · '),

@@ -12,9 +12,9 @@ const LOG_LINES_SHOWN = 20;
 /** The cases of the default run, with their agents. A + is a connected one. */
 const USUAL_PART: Record<string, string[]> = {
   'its hook review': ['codex+'],
-  'the first ask, at once': ['claude+', 'gemini+', 'opencode+', 'copilot+', 'codex'],
+  'the first ask, at once': ['claude+', 'gemini+', 'opencode+', 'copilot+', 'codex', 'qwen+'],
   'during a turn': ['codex'],
-  'during a dialog': ['claude+', 'codex+', 'gemini+', 'opencode+', 'copilot+'],
+  'during a dialog': ['claude+', 'codex+', 'gemini+', 'opencode+', 'copilot+', 'qwen+'],
   'after a denial': ['gemini+'],
   'after an API error': ['copilot+'],
   'an interrupt pauses the queue, but not a new ask': ['claude+'],

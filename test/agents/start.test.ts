@@ -21,6 +21,7 @@ const FOLDER_TRUST = {
   // It runs its opening prompt with the dialog still open.
   gemini: { dialog: /Do you trust/, accept: [] },
   copilot: { dialog: /Do you trust/, accept: ['\r'] },
+  qwen: { dialog: /Do you trust/, accept: ['\r'] },
 };
 
 describe('real agents that the editor starts', () => {

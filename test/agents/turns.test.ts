@@ -36,6 +36,10 @@ const EDITS: Record<string, (file: string) => Reply[]> = {
     { tool: 'edit', input: { filePath, oldString: OLD, newString: NEW } },
   ],
   copilot: (file) => [{ tool: 'edit', input: { path: file, old_str: OLD, new_str: NEW } }],
+  qwen: (file_path) => [
+    { tool: 'read_file', input: { file_path } },
+    { tool: 'edit', input: { file_path, old_string: OLD, new_string: NEW } },
+  ],
 };
 
 /** Approves each dialog, as the user does, until the model has been asked for all its replies. */

@@ -177,7 +177,8 @@ describe('stored formats', () => {
         '{"version":1,"agents":[{"id":"goose","name":"Goose","command":"goose","args":["session"]}]}',
       );
       const { catalog, problems } = await loadCatalog(at());
-      assert.deepEqual([catalog.at(-1)?.name, catalog.at(-1)?.args, problems], ['Goose', ['session'], []]);
+      const goose = catalog.find(({ id }) => id === 'goose');
+      assert.deepEqual([goose?.name, goose?.args, problems], ['Goose', ['session'], []]);
     });
 
     it('a receipt of Connect', async () => {

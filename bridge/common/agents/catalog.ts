@@ -5,10 +5,12 @@ import { copilot } from './copilot';
 import { PROMPT_PLACEHOLDER, type AgentDefinition } from './definition';
 import { gemini } from './gemini';
 import { opencode } from './opencode';
+import { qwen } from './qwen';
+import { untestedAgents } from './untested';
 
 export type Catalog = readonly AgentDefinition[];
 
-export const builtInAgents: Catalog = [claude, codex, gemini, opencode, copilot];
+export const builtInAgents: Catalog = [claude, codex, gemini, opencode, copilot, qwen, ...untestedAgents];
 
 const INTERPRETER = /^(node|nodejs|bun|deno|python[\d.]*)$/;
 const ENTRY_FILE = /^(cli|index|main|npm-loader)$/;
@@ -25,6 +27,19 @@ function programOf(commandLine: readonly string[]): { file: string; args: readon
   const index = interpreted ? commandLine.findIndex((word, at) => at > 0 && !word.startsWith('-')) : 0;
   return { file: commandLine[index] ?? '', args: commandLine.slice(index + 1) };
 }
+
+/** The arguments of a command line that runs one of the agent's `otherPrograms`. */
+function argsOfOther({ otherPrograms = [] }: AgentDefinition, commandLine: readonly string[]) {
+  const other = otherPrograms.find(({ names }) => names.includes(programName(commandLine[0] ?? '')));
+  const start = commandLine.findIndex(
+    (word) => other && (other.script?.test(word.replaceAll('\\', '/')) ?? true),
+  );
+  return start < 0 ? undefined : commandLine.slice(start + 1);
+}
+
+/** An untested agent that is not installed is not worth a line in a list. */
+export const isWorthListing = (found: { agent: AgentDefinition; installation?: object }): boolean =>
+  found.installation !== undefined || !found.agent.isUntested;
 
 export const isNamedAfterVersion = (file: string): boolean => VERSION.test(programName(file));
 
@@ -44,7 +59,9 @@ export function agentOfCommandLine(
   const ownName = programName(file);
   if (ownName === '' || isShell(ownName)) return undefined;
   const agentCalled = (name: string) =>
-    catalog.find(({ command, args = [], npmPackage }) => {
+    catalog.find((agent) => {
+      const { command, args = [], npmPackage } = agent;
+      if (argsOfOther(agent, commandLine)) return true;
       // A package also ships helpers such as ripgrep, so only its entry files count.
       if (npmPackage !== undefined && file.includes(`/node_modules/${npmPackage}/`) && ENTRY_FILE.test(name))
         return true;
@@ -63,8 +80,9 @@ export function agentOfClientName(catalog: Catalog, clientName: string): AgentDe
 }
 
 /** The arguments before any opening prompt. */
-function optionsOf({ promptArgs }: AgentDefinition, commandLine: readonly string[]): readonly string[] {
-  const { args } = programOf(commandLine);
+function optionsOf(agent: AgentDefinition, commandLine: readonly string[]): readonly string[] {
+  const { promptArgs } = agent;
+  const args = argsOfOther(agent, commandLine) ?? programOf(commandLine).args;
   // macOS gives a command line as one text, where an opening prompt's words would pass for options.
   const [opener = ''] =
     promptArgs?.find((arg) => arg.includes(PROMPT_PLACEHOLDER))?.split(PROMPT_PLACEHOLDER) ?? [];

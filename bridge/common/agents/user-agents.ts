@@ -1,10 +1,10 @@
 import { readFile } from 'node:fs/promises';
-import { isAbsolute, join } from 'node:path';
+import { basename, isAbsolute, join } from 'node:path';
 import * as z from 'zod/mini';
 import { codeOf, messageOf } from '../base/errors';
 import { isShell } from '../platform/processes';
 import { StoredFormat } from '../store/formats';
-import { builtInAgents, type Catalog } from './catalog';
+import { agentOfCommandLine, builtInAgents, type Catalog } from './catalog';
 import { PROMPT_PLACEHOLDER, type AgentDefinition } from './definition';
 
 const TEXT = 'must be text';
@@ -42,7 +42,7 @@ const userAgent = fields({
 const agentsFormat = new StoredFormat(1, z.object({ agents: z.unknown() }));
 
 export interface UserCatalog {
-  /** The built-in agents, then the user's valid ones. */
+  /** The built-in agents and the user's valid ones. Of two that a process could be, it is the earlier. */
   readonly catalog: Catalog;
   /** One sentence for each item that was left out. */
   readonly problems: readonly string[];
@@ -50,11 +50,52 @@ export interface UserCatalog {
 
 const withoutOwn = (problem: string): UserCatalog => ({ catalog: builtInAgents, problems: [problem] });
 
+/** The ids that the setting has never allowed. An agent that was built in later gives way to the user's entry. */
+const RESERVED_IDS = ['claude', 'codex', 'gemini', 'opencode', 'copilot'];
+const reservedAgents = builtInAgents.filter(({ id }) => RESERVED_IDS.includes(id));
+const laterAgents = builtInAgents.filter(({ id }) => !RESERVED_IDS.includes(id));
+
+/**
+ * An entry that runs one of `laterAgents` gains what is known of that agent. It is still started as the entry
+ * says, and never run for a probe.
+ */
+function definitionOf(entry: z.infer<typeof userAgent>): AgentDefinition {
+  const { id, command, args = [], headless: { flags = [], subcommands = [] } = {} } = entry;
+  const own = { ...entry, mcpClientNames: [], headless: { flags, subcommands } };
+  const run = agentOfCommandLine(laterAgents, [command, ...args]);
+  // A script such as qwen-work, or a package for npx.
+  const words = [basename(command), ...args].join(' ').split(/[^a-z0-9]+/);
+  const base = run ?? laterAgents.find((agent) => agent.id === id && words.includes(id));
+  if (!base) return own;
+
+  // Settings are connected once, under the built-in id.
+  const { mcpClientNames, connection } = base.id === id ? base : { ...own, connection: undefined };
+  const known = {
+    ...base,
+    ...own,
+    mcpClientNames,
+    basedOn: base.id,
+    probe: undefined,
+    isUntested: undefined,
+  };
+  // Another program's options are its own, and it may not pass ours on.
+  if (!run) {
+    const withoutLaunch = connection && { ...connection, launch: undefined };
+    return { ...known, promptArgs: entry.promptArgs, resumption: undefined, connection: withoutLaunch };
+  }
+  const headless = {
+    ...run.headless,
+    flags: [...flags, ...run.headless.flags],
+    subcommands: [...subcommands, ...run.headless.subcommands],
+  };
+  return { ...known, headless, connection };
+}
+
 /** Builds the catalog from the value of the setting. A bad item costs only itself. */
 export function catalogWith(setting: unknown): UserCatalog {
   const items: unknown = setting ?? [];
   if (!Array.isArray(items)) return withoutOwn('socraticShell.agents must be a list.');
-  const catalog: AgentDefinition[] = [...builtInAgents];
+  const catalog: AgentDefinition[] = [...reservedAgents];
   const problems: string[] = [];
   for (const [index, item] of items.entries()) {
     const { data, error } = userAgent.safeParse(item);
@@ -67,11 +108,11 @@ export function catalogWith(setting: unknown): UserCatalog {
     } else if (catalog.some(({ id }) => id === data.id)) {
       problems.push(`${where}: the id "${data.id}" is taken.`);
     } else {
-      const { flags = [], subcommands = [] } = data.headless ?? {};
-      catalog.push({ ...data, mcpClientNames: [], headless: { flags, subcommands } });
+      catalog.push(definitionOf(data));
     }
   }
-  return { catalog, problems };
+  const others = laterAgents.filter((agent) => !catalog.some(({ id }) => id === agent.id));
+  return { catalog: [...catalog, ...others], problems };
 }
 
 const storePath = (dataFolder: string): string => join(dataFolder, 'agents.json');

@@ -83,6 +83,8 @@ export function checkAgent(status: AgentStatus): Finding[] {
     findings.push(note(`${name} is at ${installation.path}, and did not give its version.`, remedy));
   } else findings.push(ok(`${[name, version ?? []].flat().join(' ')} is at ${installation.path}.`));
 
+  if (agent.isUntested)
+    findings.push(note(`${name} is untested. An ask goes into its box as one line, and you press Enter.`));
   if (signedIn === 'no') findings.push(note(`${name} is not signed in.`, `Start ${name} and sign in there.`));
   if (problem !== undefined) findings.push(fault(problem, `Repair that file. ${connect}`));
   else if (connected === 'partly') findings.push(fault(`${name} is only partly connected.`, connect));

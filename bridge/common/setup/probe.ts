@@ -1,4 +1,5 @@
 import { readFile, stat } from 'node:fs/promises';
+import { isWorthListing } from '../agents/catalog';
 import type { ConnectionContext } from '../agents/connection';
 import type { AgentDefinition, Answer, ProbeOutput, ProbeTools } from '../agents/definition';
 import type { RunOptions } from '../base/run';
@@ -34,7 +35,7 @@ export interface AgentStatus {
   readonly installation?: Installation;
   readonly version?: string;
   readonly signedIn: Answer;
-  /** "partly" is put right by connecting again. "unsupported" is for a user-defined agent. */
+  /** "partly" is put right by connecting again. "unsupported" is for a user-defined or untested agent. */
   readonly connected: Answer | 'partly' | 'unsupported';
   /** Why asks to this connected agent are typed, though it could have a channel. */
   readonly channelGap?: ChannelGap;
@@ -59,8 +60,9 @@ export class AgentProber {
     private readonly timeout = TIMEOUT_MS,
   ) {}
 
-  probeAll(agents: readonly AgentDefinition[]): Promise<AgentStatus[]> {
-    return Promise.all(agents.map((agent) => this.probe(agent)));
+  /** Those of the agents that a list should show. */
+  async probeAll(agents: readonly AgentDefinition[]): Promise<AgentStatus[]> {
+    return (await Promise.all(agents.map((agent) => this.probe(agent)))).filter(isWorthListing);
   }
 
   async probe(agent: AgentDefinition): Promise<AgentStatus> {

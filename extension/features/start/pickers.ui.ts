@@ -1,5 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
+import { isWorthListing } from '../../../bridge/common/agents/catalog';
 import type { AgentDefinition } from '../../../bridge/common/agents/definition';
 import { realPathOf } from '../../../bridge/common/base/files';
 import { inert } from '../../../bridge/common/base/text';
@@ -31,7 +32,8 @@ export function usableFirst(statuses: readonly AgentStatus[]): AgentStatus[] {
   return statuses.toSorted((one, other) => rank(one) - rank(other));
 }
 
-export function summaryOf({ installation, version, signedIn, connected }: AgentStatus): string {
+export function summaryOf({ agent, installation, version, signedIn, connected }: AgentStatus): string {
+  if (installation && agent.isUntested) return 'untested · you press Enter for each ask';
   if (installation) return [version ?? [], SIGN_IN[signedIn], CONNECTION[connected]].flat().join(' · ');
   return ['yes', 'partly'].includes(connected) ? `not installed · ${CONNECTION[connected]}` : 'not installed';
 }
@@ -56,7 +58,7 @@ function rowOf(status: AgentStatus, probed: boolean): Row {
   const { agent, installation, signedIn, problem } = status;
   const troubled = signedIn === 'no' || problem !== undefined;
   const icon = installation ? (troubled ? 'warning' : 'terminal') : 'circle-slash';
-  const summary = probed || !installation ? summaryOf(status) : 'checking…';
+  const summary = probed || !installation || agent.isUntested ? summaryOf(status) : 'checking…';
   return {
     agent,
     label: `$(${icon}) ${inert(agent.name)}`,
@@ -93,7 +95,7 @@ export async function pickAgent(
       });
       picker.onDidHide(() => resolve(undefined));
     });
-    show(located, false);
+    show(located.filter(isWorthListing), false);
     picker.show();
     const statuses = await Promise.race([prober.probeAll(agents), picked.then(() => undefined)]);
     if (statuses) show(statuses, true);

@@ -156,7 +156,10 @@ export class Turns implements Disposable {
   }
 
   private tellHooks({ storage, folder, definition }: Session): void {
-    writeRecording(storage, this.recordingFor(folder, definition?.signals && definition.id));
+    writeRecording(
+      storage,
+      this.recordingFor(folder, definition?.signals && (definition.basedOn ?? definition.id)),
+    );
   }
 
   private record(session: Session, work: (recorder: Recorder) => Promise<void>): void {

@@ -19,8 +19,8 @@ import { prepareAgent, RECIPES, type PreparedAgent, type Recipe } from './recipe
 const TRUSTED = ['project', 'other', 'repository', ...RECIPES.map(({ id }) => id)];
 /** Small letters, so that an agent's whole screen fits in the panel. */
 const SETTINGS = { 'terminal.integrated.fontSize': 8 };
-/** Start Session connects opencode through these variables, so they are the ones that get past `env -i`. */
-const LAUNCH_VARIABLES = ['OPENCODE_CONFIG_CONTENT', 'OPENCODE_TUI_CONFIG']
+/** Start Session connects opencode and Qwen Code through these variables, so they are the ones that get past `env -i`. */
+const LAUNCH_VARIABLES = ['OPENCODE_CONFIG_CONTENT', 'OPENCODE_TUI_CONFIG', 'QWEN_CODE_SYSTEM_DEFAULTS_PATH']
   .map((name) => `\${${name}:+"${name}=$${name}"}`)
   .join(' ');
 /** As the editor's terminal sets it. */

@@ -4,6 +4,8 @@ import { builtInAgents } from '../../../bridge/common/agents/catalog';
 import { makeTemporaryFolder } from '../../../scripts/temporary-folder';
 
 export const agentWithId = (id: string) => builtInAgents.find((agent) => agent.id === id)!;
+/** The built-in agents that have hooks and can be connected. */
+export const testedAgents = builtInAgents.filter(({ isUntested }) => !isUntested);
 
 /** Gives each test of a suite an empty home, and a context that reaches nothing outside it. */
 export function useTemporaryHome() {

@@ -24,7 +24,7 @@ export interface ToolCall {
 
 export interface WireFormat {
   route: RegExp;
-  shellCall(command: string): ToolCall;
+  shellCall(command: string, body: RequestBody): ToolCall;
   bridgeCall(tool: string, body: RequestBody): Omit<ToolCall, 'input'>;
   /** The server-sent events of one answer. `id` is unique to it. */
   stream(answer: string | ToolCall, id: string): string;
@@ -150,14 +150,17 @@ const gemini: WireFormat = {
   }),
 };
 
+const functionsOf = ({ tools = [] }: RequestBody) => tools.map((entry) => entry.function?.name);
+
 const chat: WireFormat = {
   route: /\/v1\/chat\/completions$/,
-  shellCall: (command) => ({ name: 'bash', input: { command, description: 'Run the command' } }),
-  bridgeCall: (tool, { tools = [] }) =>
-    offered(
-      tools.map((entry) => entry.function?.name),
-      tool,
-    ),
+  shellCall: (command, body) => ({
+    name: functionsOf(body).includes('run_shell_command') ? 'run_shell_command' : 'bash',
+    input: { command, description: 'Run the command' },
+  }),
+  // Qwen Code defers MCP tools, and names them only in a message.
+  bridgeCall: (tool, body) =>
+    offered([...functionsOf(body), ...(JSON.stringify(body.messages).match(/mcp__[\w-]+/g) ?? [])], tool),
   stream(answer, id) {
     const chunk = (delta: object, reason: string | null) => ({
       id,

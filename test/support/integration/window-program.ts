@@ -3,7 +3,7 @@ import { readSync, writeSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { PassThrough } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { builtInAgents } from '../../../bridge/common/agents/catalog';
+import { catalogWith } from '../../../bridge/common/agents/user-agents';
 import { Disposables } from '../../../bridge/common/base/events';
 import { systemLocations } from '../../../bridge/common/protocol/socket-folders';
 import { dataFolder } from '../../../bridge/common/store/folders';
@@ -41,7 +41,15 @@ globalThis.setInterval = ((task: () => void, period: number) => {
   return setInterval(task, period);
 }) as typeof setInterval;
 
-const editor = { pressEnter: true, attached: true, activeShellPid: 0 };
+const editor = { pressEnter: true, attached: true, activeShellPid: 0, agents: [] };
+const catalogs = new WeakMap<object, ReturnType<typeof catalogWith>>();
+
+/** As in the editor, it is built anew only when the setting changes. */
+function catalog() {
+  if (!catalogs.has(editor.agents)) catalogs.set(editor.agents, catalogWith(editor.agents));
+  return catalogs.get(editor.agents)!.catalog;
+}
+
 const terminals = new Map<number, EditorTerminal>();
 const outputs = new Map<number, PassThrough>();
 const stallingTerminals = new Set<number>();
@@ -56,7 +64,7 @@ const window = assembleWindow({
   dataFolder: dataFolder(),
   workspaceStorage: process.cwd(),
   log,
-  catalog: () => builtInAgents,
+  catalog,
   terminals: () => [...terminals.values()],
   workspaceFolders,
   enterAllowed: () => editor.pressEnter,

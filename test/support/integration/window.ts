@@ -158,7 +158,7 @@ export class HeadlessWindow extends EventEmitter {
   }
 
   /** `attached: false` is an extension host whose remote link has dropped. */
-  configure(changes: { pressEnter?: boolean; attached?: boolean }) {
+  configure(changes: { pressEnter?: boolean; attached?: boolean; agents?: object[] }) {
     this.send('configure', Object.assign(this.settings, changes));
   }
 

@@ -85,6 +85,12 @@ const EXCEPTIONS: Record<string, Record<string, Expectation>> = {
     'after a denial 80x12': { kinds: ['empty'] },
     'after a denial 45x12': { kinds: ['empty'] },
   },
+  qwen: {
+    'after an interrupt': { kinds: ['draft'], text: 'Hello', cutShort: 'interrupted' },
+    // Only inverse text shows it. A paste is dropped there, so no Enter follows.
+    'focus on the footer': { kinds: ['empty'] },
+    'after an early interrupt': { kinds: ['draft'], text: 'Think' },
+  },
   copilot: {
     'after an early interrupt': { kinds: ['draft'], text: 'Think' },
   },

@@ -30,7 +30,7 @@ async function recordPaste(studio: Studio, name: keyof typeof PASTES) {
 async function recordShellMode(studio: Studio) {
   await studio.press(['!']);
   await studio.record('shell mode');
-  await studio.press([studio.recipe.id === 'gemini' ? ESCAPE : BACKSPACE]);
+  await studio.press([['gemini', 'qwen'].includes(studio.recipe.id) ? ESCAPE : BACKSPACE]);
 }
 
 /** One scene of each kind, for terminals in which an agent draws differently. */
@@ -159,6 +159,7 @@ export const SHARED_TOURS: Tours = {
     await studio.press(studio.recipe.id === 'copilot' ? [CLEAR] : keys.interrupt);
     await studio.pty.settled();
     await studio.record('after an interrupt');
+    if (studio.area.kind === 'draft') await studio.press([CLEAR]);
     await answeredTurn(studio);
     await studio.record('a turn after an interrupt');
     await studio.prompt('Run it', [{ shell: 'touch made' }], dialog);

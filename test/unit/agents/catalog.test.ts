@@ -130,7 +130,7 @@ describe("the user's own agents", () => {
     it(`leave out only the item with ${JSON.stringify(change)}`, () => {
       const { catalog, problems } = catalogWith([{ ...GOOSE, ...change }, AIDER]);
       assert.deepEqual(
-        catalog.slice(builtInAgents.length).map(({ id }) => id),
+        catalog.filter((agent) => !builtInAgents.includes(agent)).map(({ id }) => id),
         ['aider'],
       );
       assert.match(problems.join(), problem);

@@ -12,7 +12,6 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
-import { builtInAgents } from '../../../bridge/common/agents/catalog';
 import { hookCommand } from '../../../bridge/common/agents/connection';
 import {
   applyPlan,
@@ -21,7 +20,7 @@ import {
   planDisconnect,
 } from '../../../bridge/common/setup/connect/plan';
 import { installRecordingLauncher } from '../../support/agents/recording-launcher';
-import { agentWithId, useTemporaryHome } from '../../support/agents/temporary-home';
+import { agentWithId, testedAgents, useTemporaryHome } from '../../support/agents/temporary-home';
 
 const CLAUDE = '.claude/settings.json';
 const CODEX = '.codex/config.toml';
@@ -34,7 +33,7 @@ describe('Connect and Disconnect', () => {
   const connect = async (...args: Parameters<typeof plan>) => applyPlan(await plan(...args));
   const disconnect = async (id: string) => applyPlan(await planDisconnect(agentWithId(id), home.context()));
 
-  for (const { id } of builtInAgents) {
+  for (const { id } of testedAgents) {
     it(`${id}: connecting twice adds nothing, and disconnecting leaves an empty home empty`, async () => {
       const first = await plan(id);
       assert.deepEqual(home.snapshot(), []);

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { statSync } from 'node:fs';
-import { builtInAgents, headlessArgument } from '../../../bridge/common/agents/catalog';
+import { headlessArgument } from '../../../bridge/common/agents/catalog';
 import { applyPlan, planConnect } from '../../../bridge/common/setup/connect/plan';
 import { planLaunch, PROMPT_LIMIT_BYTES, writeLaunchFiles } from '../../../bridge/common/setup/launch';
-import { agentWithId, useTemporaryHome } from '../../support/agents/temporary-home';
+import { agentWithId, testedAgents, useTemporaryHome } from '../../support/agents/temporary-home';
 
 describe('a launch plan', () => {
   const home = useTemporaryHome();
@@ -13,7 +13,7 @@ describe('a launch plan', () => {
       ...options,
     });
 
-  for (const agent of builtInAgents) {
+  for (const agent of testedAgents) {
     const { id } = agent;
 
     it(`${id}: connects with private files where it can, and adds nothing twice`, async () => {

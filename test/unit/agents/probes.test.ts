@@ -87,7 +87,8 @@ describe('probes', () => {
 
   it("find a user's own agent without running it", async () => {
     const path = install('tools/mine', 'echo run > runs');
-    const agent = catalogWith([{ id: 'mine', name: 'Mine', command: '~/tools/mine' }]).catalog.at(-1)!;
+    const { catalog } = catalogWith([{ id: 'mine', name: 'Mine', command: '~/tools/mine' }]);
+    const agent = catalog.find(({ id }) => id === 'mine')!;
     const { installation, connected } = await prober().probe(agent);
     assert.deepEqual([installation?.path, connected], [path, 'unsupported']);
     assert.throws(() => home.read('runs'), /ENOENT/);

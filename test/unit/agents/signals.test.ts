@@ -3,10 +3,9 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import fc from 'fast-check';
-import { builtInAgents } from '../../../bridge/common/agents/catalog';
 import { opencodePlugin } from '../../../bridge/common/agents/opencode/plugin';
 import { installRecordingLauncher } from '../../support/agents/recording-launcher';
-import { agentWithId, useTemporaryHome } from '../../support/agents/temporary-home';
+import { agentWithId, testedAgents, useTemporaryHome } from '../../support/agents/temporary-home';
 
 const signalsOf = (id: string) => agentWithId(id).signals!;
 
@@ -84,6 +83,17 @@ describe('hook events', () => {
     ]);
   });
 
+  it('of Qwen Code', () => {
+    assert.deepEqual(story('qwen', captured('qwen')), [
+      'idle',
+      'working Please make a file > waiting Running touch made.txt > working Running touch made.txt > working > working > idle normal The mock model has answered. > idle',
+      'working Please edit @a.ts > working Reading src/router.ts > working > working > waiting Editing src/router.ts > idle',
+      'working Please delegate > working Delegating: Look > Searching for *.ts > working > working > idle normal Parent done > idle',
+      'working Please fail > failed API Error: 400 The mock model refuses. > idle',
+      'working Please hang > idle',
+    ]);
+  });
+
   describe('of opencode', () => {
     const home = useTemporaryHome();
 
@@ -122,7 +132,7 @@ describe('hook events', () => {
   });
 
   it('name the folder and the transcript', () => {
-    for (const id of ['claude', 'codex', 'gemini', 'copilot']) {
+    for (const id of ['claude', 'codex', 'gemini', 'copilot', 'qwen']) {
       const reports = captured(id).map(({ event, payload }) => signalsOf(id).readHook(event, payload));
       const end = reports.find((report) => report?.ending === 'normal')!;
       assert.equal(end.folder, '/home/user/project');
@@ -151,7 +161,7 @@ describe('hook events', () => {
   }
 
   it('give a report or nothing for any payload', () => {
-    for (const { id } of builtInAgents) {
+    for (const { id } of testedAgents) {
       const events = captured(id);
       const damaged = fc.tuple(fc.constantFrom(...events), fc.nat(), fc.jsonValue(), fc.boolean());
       const property = fc.property(damaged, ([{ event, payload }, index, value, whole]) => {
@@ -179,6 +189,9 @@ describe('second signals', () => {
     ['gemini', '◇  Ready (project)      ', 'idle'],
     ['gemini', '✦  Working… (project)   ', 'working'],
     ['gemini', '✋  Action Required (project)', 'waiting'],
+    ['qwen', '◐\ufe0e Qwen - project', 'working'],
+    ['qwen', '✳\ufe0e Qwen - project', 'waiting'],
+    ['qwen', 'Qwen - project', undefined],
   ] as const) {
     it(`${id}'s title "${title.trim()}" is ${state}`, () =>
       assert.equal(signalsOf(id).readTitle!(title), state));

@@ -4,11 +4,11 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import * as z from 'zod/mini';
-import { builtInAgents } from '../../../bridge/common/agents/catalog';
 import { MAX_PAYLOAD_BYTES } from '../../../bridge/common/base/constants';
 import { parseEvent, Spool } from '../../../bridge/common/store/spool';
 import { parsePayload } from '../../../extension/sessions/hook-inbox';
 import { signalOf, signalSchema, SUMMARY_LENGTH } from '../../../extension/status/signal';
+import { testedAgents } from '../../support/agents/temporary-home';
 import { useTemporaryFolder } from '../../support/temporary-folder';
 
 const RUNS = { seed: 1, numRuns: 400 };
@@ -40,7 +40,7 @@ function mutated(value: unknown, replace: (part: unknown) => unknown): unknown {
 }
 
 describe('fuzzing hook payloads', () => {
-  for (const { id, signals } of builtInAgents) {
+  for (const { id, signals } of testedAgents) {
     const events = capturedEvents(id);
 
     /** The way from a spooled payload to a signal, which must be one that can be stored and shown. */

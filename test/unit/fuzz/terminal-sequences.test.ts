@@ -67,7 +67,7 @@ describe('fuzzing terminal sequences', () => {
       const view = emulator.view();
       assert.deepEqual([view.lines.length, view.strongLines.length], [resized.rows, resized.rows]);
       assert.doesNotMatch(view.lines.join(''), /\p{Cc}/u);
-      for (const { signals, screen } of builtInAgents) {
+      for (const { signals, screen } of builtInAgents.filter(({ isUntested }) => !isUntested)) {
         assert.match(screen!.read(view).kind, /^(empty|draft|busy|shell|dialog|other)$/);
         for (const title of titles)
           assert.match(signals?.readTitle?.(title) ?? 'idle', /^(idle|working|waiting)$/);

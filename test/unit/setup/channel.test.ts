@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { builtInAgents } from '../../../bridge/common/agents/catalog';
 import type { AgentDefinition } from '../../../bridge/common/agents/definition';
 import {
   applyPlan,
@@ -14,7 +13,7 @@ import { planLaunch } from '../../../bridge/common/setup/launch';
 import { AgentProber } from '../../../bridge/common/setup/probe';
 import { takeAgentsToUpdate } from '../../../extension/features/start/update-offer';
 import { connectAsFirstRelease } from '../../support/agents/first-release-connect';
-import { agentWithId, useTemporaryHome } from '../../support/agents/temporary-home';
+import { agentWithId, testedAgents, useTemporaryHome } from '../../support/agents/temporary-home';
 
 const SETTINGS = '.copilot/settings.json';
 const EXTENSION = '.copilot/extensions/socratic-shell/extension.mjs';
@@ -41,7 +40,7 @@ describe('setting a channel up', () => {
   const disconnect = async (agent: AgentDefinition) => applyPlan(await planDisconnect(agent, home.context()));
   const probe = (agent: AgentDefinition) => new AgentProber(home.context()).probe(agent);
   const offered = async () =>
-    (await takeAgentsToUpdate(builtInAgents, home.context())).map(({ agent }) => agent.id);
+    (await takeAgentsToUpdate(testedAgents, home.context())).map(({ agent }) => agent.id);
 
   async function channelsOfLaunch(agent: AgentDefinition, environment = {}) {
     const installation = { path: '/agent', extraPath: [] };
@@ -83,12 +82,12 @@ describe('setting a channel up', () => {
 
   it('offers the update once, for the connected agents that gain by it', async () => {
     assert.deepEqual(await offered(), []);
-    for (const agent of builtInAgents) await connectAsFirstRelease(agent, home.context());
+    for (const agent of testedAgents) await connectAsFirstRelease(agent, home.context());
     const [first, second] = await Promise.all([offered(), offered()]);
     assert.deepEqual([[...first, ...second], await offered()], [['claude', 'opencode', 'copilot'], []]);
   });
 
-  for (const agent of builtInAgents)
+  for (const agent of testedAgents)
     it(`${agent.id}: hooks and allowed tools from before turns still count, and are offered an update`, async () => {
       await applyPlan(await planConnect(beforeTurns(agent), home.context(), { allowTools: true }));
       const [{ parts }] = await takeAgentsToUpdate([agent], home.context());
@@ -108,7 +107,7 @@ describe('setting a channel up', () => {
     });
 
   it('offers nothing after a Connect of this release, also with experimental mode declined', async () => {
-    for (const agent of builtInAgents) await connect(agent);
+    for (const agent of testedAgents) await connect(agent);
     assert.deepEqual(await offered(), []);
   });
 

@@ -225,6 +225,7 @@ const BEFORE_THE_RELOAD: Record<string, Case> = {
       const paused = await user.ask({ outcomes: ['held'] });
       await interrupt(user);
       await user.sees('idle');
+      if (user.habits.putsPromptBack) await user.does(clearBox(user));
       await user.isTold(/Paused/);
       await user.agent.settled();
       const finish = user.model.hang();
@@ -422,7 +423,7 @@ const AFTER_THE_RELOAD: Record<string, Case> = {
       await user.shows(/Done\./);
       await user.agent.settled();
       suggest({ text: 'run the tests' });
-      await user.shows(/❯.run the tests/);
+      await user.shows(/[❯>].run the tests/);
       await user.sees('idle');
       await user.askAndHear();
     },
