@@ -20,7 +20,7 @@ function ignoresCase(folder: string): boolean {
 }
 
 /** Reads git's own files, which takes microseconds and needs no git. */
-function checkoutAround(folder: string): { root: string; gitFolder: string } | undefined {
+export function checkoutAround(folder: string): { root: string; gitFolder: string } | undefined {
   const marker = path.join(folder, '.git');
   const status = statusOf(marker);
   if (status?.isDirectory()) return { root: folder, gitFolder: marker };

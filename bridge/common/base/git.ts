@@ -4,6 +4,8 @@ import { outputOf, runProgram, type Ended, type RunOptions } from './run';
 import { oneLine } from './text';
 
 const TIME_LIMIT_MS = 20_000;
+/** A checkout can be large, and can fetch. */
+const CHANGE_LIMIT_MS = 10 * 60 * 1000;
 
 /** An empty fsmonitor is off in every version of git. Older ones take "false" for a program's name. */
 const SETTINGS = ['core.fsmonitor=', `core.hooksPath=${os.devNull}`];
@@ -12,6 +14,9 @@ const FILTER_KEYS = ['clean', 'smudge', 'process', 'required'];
 /** The editor's own GIT_DIR or GIT_INDEX_FILE would point git at another repository. */
 const isInherited = (name: string): boolean =>
   !name.startsWith('GIT_') || /^GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|EXEC_PATH)$/.test(name);
+
+const inheritedEnvironment = (): NodeJS.ProcessEnv =>
+  Object.fromEntries(Object.entries(process.env).filter(([name]) => isInherited(name)));
 
 export interface GitOptions {
   /** Each is `key=value`. */
@@ -25,7 +30,7 @@ function callOf(
   { settings = [], input }: GitOptions,
 ): [string, string[], RunOptions] {
   const environment = {
-    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => isInherited(name))),
+    ...inheritedEnvironment(),
     GIT_OPTIONAL_LOCKS: '0',
     GIT_NO_LAZY_FETCH: '1',
     GIT_ALLOW_PROTOCOL: 'none',
@@ -50,6 +55,13 @@ export function readGit(folder: string, args: readonly string[], options: GitOpt
 /** The same for a command whose exit code is part of its answer. */
 export function askGit(folder: string, args: readonly string[], options: GitOptions = {}): Promise<Ended> {
   return runProgram(...callOf(folder, args, options));
+}
+
+/** Runs a command that the user has asked for, with their hooks and filters, as their own git would. */
+export function changeGit(folder: string, args: readonly string[]): Promise<Buffer> {
+  const [program, , options] = callOf(folder, args, {});
+  const environment = { ...inheritedEnvironment(), GIT_TERMINAL_PROMPT: '0' };
+  return outputOf(program, ['-C', folder, ...args], { ...options, environment, timeoutMs: CHANGE_LIMIT_MS });
 }
 
 /** The fields of output that was asked for with `-z`. */

@@ -1,0 +1,61 @@
+import { askGit, changeGit, fieldsOf, readGit, withoutFilters } from '../../../bridge/common/base/git';
+import { isInside } from '../../../bridge/common/base/files';
+import { originOf, worktreesAround, type Origin, type Worktree } from './worktrees';
+
+export interface Removable extends Worktree {
+  readonly origin: Origin;
+  /** The ignored files and folders, which go with it. */
+  readonly ignored: readonly string[];
+}
+
+export type Verdict = Removable | { readonly root: string; readonly obstacle: Obstacle };
+export type Obstacle = 'inUse' | 'locked' | 'changed' | 'unmerged' | 'holdsWorktree';
+
+async function isMerged(root: string, { base, from }: Origin): Promise<boolean> {
+  const headOfOrigin = (await askGit(from, ['rev-parse', 'HEAD'])).stdout.toString().trim();
+  for (const target of [base ?? '', `${base?.replace('refs/heads/', '') ?? ''}@{upstream}`, headOfOrigin]) {
+    // A bare "@{upstream}" would be the worktree's own.
+    if (target === '' || target.startsWith('@')) continue;
+    if ((await askGit(root, ['merge-base', '--is-ancestor', 'HEAD', target])).exitCode === 0) return true;
+  }
+  return false;
+}
+
+async function judge(worktree: Worktree, origin: Origin, all: readonly Worktree[], inUse: readonly string[]) {
+  const { root, isLocked } = worktree;
+  const refuse = (obstacle: Obstacle): Verdict => ({ root, obstacle });
+  if (inUse.some((used) => isInside(root, used))) return refuse('inUse');
+  if (isLocked) return refuse('locked');
+  if (all.some((other) => other !== worktree && isInside(root, other.root))) return refuse('holdsWorktree');
+  const options = ['--porcelain', '-z', '--untracked-files=normal', '--ignored', '--ignore-submodules=dirty'];
+  const entries = fieldsOf(
+    await readGit(root, ['status', ...options], { settings: await withoutFilters(root) }),
+  );
+  if (entries.some((entry) => !entry.startsWith('!! '))) return refuse('changed');
+  if (!(await isMerged(root, origin))) return refuse('unmerged');
+  return { ...worktree, origin, ignored: entries.map((entry) => entry.slice(3)) };
+}
+
+/**
+ * Whether each of the worktrees that Socratic Shell made around this folder can go with no work lost.
+ * `inUse` has the paths that an agent or the editor is working on.
+ */
+export async function judgeOwnWorktrees(folder: string, inUse: readonly string[]): Promise<Verdict[]> {
+  const all = await worktreesAround(folder);
+  return Promise.all(
+    all.flatMap((worktree) => {
+      const origin = originOf(worktree.root);
+      return origin ? judge(worktree, origin, all, inUse) : [];
+    }),
+  );
+}
+
+/** Nothing is forced, so git checks again. Gives whether the branch that was made with it has gone too. */
+export async function removeWorktree({ root, branch, origin }: Removable, from: string): Promise<boolean> {
+  await changeGit(from, ['worktree', 'remove', root]);
+  if (branch !== origin.branch) return false;
+  return changeGit(from, ['branch', '--delete', branch]).then(
+    () => true,
+    () => false,
+  );
+}
