@@ -12,6 +12,7 @@ import { Widgets } from './features/answers/widgets.ui';
 import { registerComments } from './features/comments/register.ui';
 import { registerMessages } from './features/messages/register.ui';
 import { registerReplace } from './features/replace/register.ui';
+import { registerResume } from './features/resume/register.ui';
 import { registerReview } from './features/review/register.ui';
 import { CollectedView } from './features/sources/collected-view.ui';
 import { Collection } from './features/sources/collection';
@@ -97,6 +98,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     registerSources({ flow, terminals, collected }),
     registerTools(connections, sessions),
     registerReplace({ tools, router, picker, view }),
+    registerResume({ tools, router, workspace, picker, view }),
     registerSummaries({ context, sessions, view, log }),
     registerTurns({ turns, sessions, view, workspace, log }),
     registerAnswers({ threads, widgets, turns, history, flow, sessions, connections }),

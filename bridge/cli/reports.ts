@@ -1,24 +1,49 @@
 import { parseArgs } from 'node:util';
 import { loadCatalog } from '../common/agents/user-agents';
 import { formatTable } from '../common/base/text';
+import { openProcessTable } from '../common/platform/system';
 import { systemLocations } from '../common/protocol/socket-folders';
 import { listAllSessions } from '../common/protocol/window-queries';
 import { userContext } from '../common/setup/context';
 import { examineHere, formatReport } from '../common/setup/doctor';
 import { AgentProber, type AgentStatus } from '../common/setup/probe';
+import { dataFolder } from '../common/store/folders';
+import { ResumableStore } from '../common/store/resumable';
 import { EXIT, type Subcommand } from './subcommand';
 
+async function printEnded(asJson: boolean): Promise<void> {
+  const ended = await new ResumableStore(dataFolder()).ended(openProcessTable());
+  const listings = ended.map(({ id, agent, name, folder, seenAt, summary }) => {
+    return { id, agent, terminal: name, cwd: folder, endedAt: new Date(seenAt).toISOString(), summary };
+  });
+  const rows = listings.map(({ id, agent, terminal, endedAt, cwd, summary = '' }) => {
+    return [id, agent, terminal, new Date(endedAt).toLocaleString(), cwd, summary];
+  });
+  if (asJson) console.log(JSON.stringify(listings, undefined, 2));
+  else if (rows.length === 0) console.log('No ended session can be resumed.');
+  else console.log(formatTable([['ID', 'AGENT', 'TERMINAL', 'ENDED', 'FOLDER', 'SUMMARY'], ...rows]));
+}
+
 export const sessions: Subcommand = {
-  help: `Usage: socratic-shell sessions [--json]
+  help: `Usage: socratic-shell sessions [--ended] [--json]
 
 Lists the agent sessions in all your editor windows. A window that does not answer is named on stderr.
 
-  --json  Print an array of { id, agent, shellPid, terminal, cwd, status, summary? }
+  --ended  List those that have ended and can be resumed, latest first
+  --json   Print an array of { id, agent, shellPid, terminal, cwd, status, summary? },
+           or with --ended of { id, agent, terminal, cwd, endedAt, summary? }
 
 Exit codes: 0 listed, even if there are none; 2 wrong usage.`,
 
   async run(args) {
-    const { values } = parseArgs({ args, options: { json: { type: 'boolean' } } });
+    const { values } = parseArgs({
+      args,
+      options: { json: { type: 'boolean' }, ended: { type: 'boolean' } },
+    });
+    if (values.ended) {
+      await printEnded(values.json === true);
+      return EXIT.ok;
+    }
     const { sessions, faults } = await listAllSessions(systemLocations());
     for (const { endpoint, fault } of faults) {
       console.error(`socratic-shell: the window with PID ${endpoint.pid} is left out. ${fault}`);

@@ -13,6 +13,8 @@ const heldSchema = z.object({
   workspace: z.optional(z.string()),
   /** The `lastWork` of a rest in which it was made or resumed. The way that turn ended does not pause it. */
   freeAfter: z.optional(z.number()),
+  /** It was queued for an earlier run of the agent, and waits for the user's word. */
+  isCarriedOver: z.optional(z.boolean()),
 });
 export type Held = z.infer<typeof heldSchema>;
 const heldFormat = new StoredFormat(1, heldSchema);
@@ -23,6 +25,10 @@ export class HeldAsks {
 
   constructor(sessionStorage: string) {
     this.folder = path.join(sessionStorage, HELD_FOLDER_NAME);
+  }
+
+  get count(): number {
+    return listFolder(this.folder).length;
   }
 
   list(): Held[] {
@@ -36,7 +42,7 @@ export class HeldAsks {
   /** Adds the ask, or replaces the one with its id. Throws when there is no room. */
   put(held: Held): void {
     const { ask } = held;
-    if (listFolder(this.folder).length >= MAX_HELD_ASKS && !this.get(ask.id)) {
+    if (this.count >= MAX_HELD_ASKS && !this.get(ask.id)) {
       throw new Error(`The session already has ${MAX_HELD_ASKS} queued asks, which is the limit.`);
     }
     heldFormat.write(this.fileOf(ask.id), held);

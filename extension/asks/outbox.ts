@@ -206,6 +206,24 @@ export class Outbox {
     }
   }
 
+  /** Empties the queue, and gives what it held. The caller now answers for those asks. */
+  withdraw(): Ask[] {
+    const asks = this.queue.asks.flatMap(({ id }) => this.queue.find(id)?.ask ?? []);
+    return asks.filter(({ id }) => this.queue.take(id));
+  }
+
+  /** Queues asks that were made of an earlier run of the agent. They stay paused until the user sends them. */
+  carryOver(asks: readonly Ask[]): void {
+    for (const ask of asks) {
+      try {
+        this.queue.add(ask, { isCarriedOver: true });
+        this.conclude(ask, { outcome: 'held' });
+      } catch (error) {
+        this.options.history.strand(ask, messageOf(error));
+      }
+    }
+  }
+
   /** Looks at the queue again. */
   review(): void {
     if (this.queue.asks.length === 0 || this.isDisposed) return;

@@ -14,6 +14,7 @@ export type Obstacle =
   | { readonly kind: 'draft' | 'shellMode' | 'otherScreen' }
   | { readonly kind: 'unwatched'; readonly cause: string; readonly remedy: string }
   | { readonly kind: 'paused'; readonly after: CutShort }
+  | { readonly kind: 'carriedOver' }
   | { readonly kind: 'suspended' | 'inBackground' }
   | { readonly kind: 'handedOver'; readonly program: string }
   | { readonly kind: 'fault'; readonly cause: string };

@@ -5,7 +5,7 @@ import { requireOwned, type Addressee } from './checks';
 import { HeldAsks, type Held } from './held-asks';
 import { whyNeverSubmitted, type Obstacle } from './plan';
 
-export type Queued = AskOutline & Pick<Held, 'freeAfter'>;
+export type Queued = AskOutline & Pick<Held, 'freeAfter' | 'isCarriedOver'>;
 
 const goesByItself = (ask: Pick<Ask, 'origin' | 'question'>): boolean => !whyNeverSubmitted(ask, true);
 
@@ -55,8 +55,8 @@ export class Queue {
   }
 
   /** The way in which a turn has ended by now does not pause the ask. */
-  add(ask: Ask): void {
-    this.put({ ask, workspace: this.workspace(), freeAfter: this.restNow() });
+  add(ask: Ask, { isCarriedOver }: Pick<Held, 'isCarriedOver'> = {}): void {
+    this.put({ ask, workspace: this.workspace(), freeAfter: this.restNow(), isCarriedOver });
   }
 
   /** Changes an ask, or puts back one that was taken. Throws when there is no room. */
@@ -76,7 +76,7 @@ export class Queue {
   /** Ends a pause. Gives whether the ask with this id was paused. */
   resume(id: string): boolean {
     const paused = this.asks.filter((ask) => this.whyPaused(ask)).flatMap((ask) => this.find(ask.id) ?? []);
-    for (const held of paused) this.put({ ...held, freeAfter: this.restNow() });
+    for (const held of paused) this.put({ ...held, freeAfter: this.restNow(), isCarriedOver: undefined });
     return paused.some(({ ask }) => ask.id === id);
   }
 
@@ -91,7 +91,8 @@ export class Queue {
     return { dispose: () => set(false) };
   }
 
-  private whyPaused({ freeAfter }: Queued): Obstacle | undefined {
+  private whyPaused({ freeAfter, isCarriedOver }: Queued): Obstacle | undefined {
+    if (isCarriedOver) return { kind: 'carriedOver' };
     const { verdict, lastWork } = this.session.monitor.status;
     return verdict.cutShort && freeAfter !== lastWork
       ? { kind: 'paused', after: verdict.cutShort }
@@ -104,7 +105,9 @@ export class Queue {
   }
 
   private reread(): void {
-    const asks = this.store.list().map(({ ask, freeAfter }) => ({ ...outlineOf(ask), freeAfter }));
+    const asks = this.store
+      .list()
+      .map(({ ask, freeAfter, isCarriedOver }) => ({ ...outlineOf(ask), freeAfter, isCarriedOver }));
     if (JSON.stringify(asks) === JSON.stringify(this.asks)) return;
     this.asks = asks;
     this.changed.fire();

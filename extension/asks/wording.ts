@@ -93,6 +93,10 @@ export function explainQueued(obstacle: Obstacle, agent: string, isSentAnyway = 
       const reason = `The last turn of ${agent} ${ending}. The ask goes when you choose Send, or after the next turn.`;
       return { label: `Paused: the turn ${ending}`, reason, needsUser: true, button: 'send' };
     }
+    case 'carriedOver': {
+      const reason = `The ask was queued before ${agent} was started again. It goes when you choose Send.`;
+      return { label: 'Paused: from its last run', reason, needsUser: true, button: 'send' };
+    }
     case 'suspended':
       return stuck(
         'resume the agent with fg',

@@ -78,6 +78,16 @@ export class Router<S extends Routable> {
     if (choices.length > 0) choicesFormat.write(this.options.choicesFile, { choices });
   }
 
+  /** The same for a session that has ended, and has come back under another id. */
+  renumber(oldId: string, newId: string): void {
+    const renumbered = <Known extends { id: string }>(known: Known): Known =>
+      known.id === oldId ? { ...known, id: newId } : known;
+    const choices = this.choices().map(({ folder, chosen, passedOver }) => {
+      return { folder, chosen: renumbered(chosen), passedOver: passedOver.map(renumbered) };
+    });
+    if (choices.length > 0) choicesFormat.write(this.options.choicesFile, { choices });
+  }
+
   /** Gives the number of choices that there were. */
   forgetAll(): number {
     const { length } = this.choices();

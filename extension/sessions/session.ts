@@ -29,6 +29,8 @@ const MAX_FOLDER_LENGTH = 4096;
 const nameFormat = new StoredFormat(1, z.object({ name: z.string() }));
 const retiredFormat = new StoredFormat(1, z.object({ successor: z.string() }));
 
+export type Departure = 'ended' | 'ownedElsewhere' | 'seatLeft' | 'bridgeGone';
+
 /** A session at one moment. Views draw from it, and making one reads no disk. */
 export interface SessionSnapshot {
   readonly id: string;
@@ -84,8 +86,8 @@ export class Session implements Addressee {
   /** The name of the agent that has replaced this one, if one has. */
   successor?: string;
   hasLeft = false;
-  /** It has left because its agent has exited. */
-  hasEnded = false;
+  /** Why it has left, unless the window itself is closing. */
+  departure?: Departure;
   private givenName: string;
   private branch?: string;
   private mail: readonly Mail[] = [];
@@ -135,6 +137,11 @@ export class Session implements Addressee {
 
   get agentName(): string {
     return this.definition?.name ?? this.agent;
+  }
+
+  /** It has left because its agent has exited. */
+  get hasEnded(): boolean {
+    return this.departure === 'ended';
   }
 
   get isConnected(): boolean {
@@ -225,7 +232,7 @@ export class Session implements Addressee {
 
   /** The agent has ended. Its unsent asks go back to the user, and its storage goes. */
   end(): void {
-    this.hasEnded = true;
+    this.departure = 'ended';
     this.dispose();
     this.outbox.end();
     rmSync(this.storage, { recursive: true, force: true });

@@ -22,9 +22,9 @@ import { whyClosed, type Occupant, type Seat } from '../seats/seat';
 import { BridgeLink, type Bridge, type Placement, type Unlinked } from './bridge-link';
 import { HookInbox } from './hook-inbox';
 import { Ownership, removeEndedSessions } from './ownership';
-import { Session, type SessionOptions, type SessionSnapshot } from './session';
+import { Session, type Departure, type SessionOptions, type SessionSnapshot } from './session';
 
-const DEPARTURES = {
+const DEPARTURES: Record<Departure, string> = {
   ended: 'Its agent has ended.',
   ownedElsewhere: 'A newer window has its terminal.',
   seatLeft: 'Its terminal has left this window.',
@@ -47,6 +47,9 @@ export class Sessions {
   private readonly changed = new Emitter<void>();
   /** A session has come, gone or changed, or the unlinked bridges have. */
   readonly onChange = this.changed.event;
+  private readonly clearing = new Emitter<string>();
+  /** The storage of a session that ended with no window looking is about to be cleared. */
+  readonly onClearing = this.clearing.event;
   /** Brings the sessions in line with the terminals, the bridges and the process table. */
   readonly refresh = coalesced(() => this.reconcile());
   private readonly byId = new Map<string, Session>();
@@ -167,9 +170,10 @@ export class Sessions {
   async removeEnded(): Promise<void> {
     const { dataFolder, history } = this.options;
     if (this.disposed) return;
-    await removeEndedSessions(dataFolder, openProcessTable(), (storage) =>
-      history.salvageOwn(storage, 'Its agent exited while it was queued.'),
-    );
+    await removeEndedSessions(dataFolder, openProcessTable(), (storage) => {
+      this.clearing.fire(storage);
+      history.salvageOwn(storage, 'Its agent exited while it was queued.');
+    });
   }
 
   /** Leaves the sessions' storage as it is, for the window that comes next. */
@@ -314,7 +318,7 @@ export class Sessions {
     return session;
   }
 
-  private remove(session: Session, departure: keyof typeof DEPARTURES): void {
+  private remove(session: Session, departure: Departure): void {
     const { log } = this.options;
     const reason = DEPARTURES[departure];
     this.byId.delete(session.id);
@@ -322,6 +326,7 @@ export class Sessions {
     log.info(`Session ${String(session)} removed. ${reason}`);
     if (departure === 'ended') session.end();
     else {
+      session.departure = departure;
       session.dispose();
       session.ownership.letGo();
       const salvage = (): void =>

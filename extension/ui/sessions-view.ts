@@ -33,6 +33,7 @@ export class SessionsView implements vscode.TreeDataProvider<Row>, vscode.Dispos
   readonly onTick = this.ticked.event;
   private readonly view = vscode.window.createTreeView('socraticShell.sessions', { treeDataProvider: this });
   private readonly rowSources: RowSource[] = [];
+  private readonly groupSources: (() => readonly Row[])[] = [];
   private rows?: Row[];
   private builtAt = 0;
   private survey?: Survey;
@@ -50,6 +51,11 @@ export class SessionsView implements vscode.TreeDataProvider<Row>, vscode.Dispos
 
   addRows(source: RowSource): void {
     this.rowSources.push(source);
+  }
+
+  /** Adds rows below those of the window's sessions, from memory. */
+  addGroup(source: () => readonly Row[]): void {
+    this.groupSources.push(source);
   }
 
   setBadge(count: number): void {
@@ -87,7 +93,11 @@ export class SessionsView implements vscode.TreeDataProvider<Row>, vscode.Dispos
     this.builtAt = performance.now();
     const all = this.parts.sessions.snapshots();
     const extraRows = (session: SessionSnapshot) => this.rowSources.flatMap((source) => source(session));
-    return [...all.map((session) => sessionRow(session, all, extraRows(session))), ...this.surveyedRows()];
+    return [
+      ...all.map((session) => sessionRow(session, all, extraRows(session))),
+      ...this.groupSources.flatMap((source) => source()),
+      ...this.surveyedRows(),
+    ];
   }
 
   private surveyedRows(): Row[] {

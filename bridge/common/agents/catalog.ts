@@ -15,7 +15,7 @@ const ENTRY_FILE = /^(cli|index|main|npm-loader)$/;
 const INFORMATION_FLAGS = ['--help', '-h', '--version'];
 
 /** The script or binary that a command line runs, and its arguments, without any interpreter's. */
-function programOf(commandLine: readonly string[]): { file: string; args: readonly string[] } {
+export function programOf(commandLine: readonly string[]): { file: string; args: readonly string[] } {
   const interpreted = INTERPRETER.test(programName(commandLine[0] ?? ''));
   const index = interpreted ? commandLine.findIndex((word, at) => at > 0 && !word.startsWith('-')) : 0;
   return { file: commandLine[index] ?? '', args: commandLine.slice(index + 1) };

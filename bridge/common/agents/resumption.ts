@@ -1,4 +1,7 @@
 /** The terms in which an agent's folder says how to bring a conversation back. */
+import { createReadStream, existsSync, statSync } from 'node:fs';
+import { text } from 'node:stream/consumers';
+import { openProcessTable } from '../platform/system';
 import type { UserPlace } from './connection';
 
 export interface Conversation {
@@ -25,4 +28,24 @@ export interface Resumption {
   exists(conversation: Conversation, place: RunPlace): Promise<'yes' | 'no' | 'unknown'>;
   /** The conversation of a run that has no hooks, from the agent's own files. `pids` are the run's. */
   find?(pids: readonly number[], place: RunPlace): Promise<Conversation | undefined>;
+}
+
+/** The files that these processes have open and that match, the one that was written last first. */
+export function openFilesLike(pattern: RegExp, pids: readonly number[]): string[] {
+  const table = openProcessTable();
+  const writtenAt = (file: string): number => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return pids
+    .flatMap((pid) => table.openFiles?.(pid) ?? [])
+    .filter((file) => pattern.test(file))
+    .sort((first, second) => writtenAt(second) - writtenAt(first));
+}
+
+/** The start of a file, or nothing if it is missing. */
+export function headOf(file: string, bytes: number): Promise<string> {
+  return text(createReadStream(file, { end: bytes - 1 })).catch(() => '');
+}
+
+/** The answer of `exists` for an agent that keeps a conversation in one of these files. */
+export function inAnyOf(files: readonly (string | undefined)[]): Promise<'yes' | 'no'> {
+  return Promise.resolve(files.some((file) => file !== undefined && existsSync(file)) ? 'yes' : 'no');
 }

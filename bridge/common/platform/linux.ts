@@ -91,6 +91,7 @@ export function openProcTable(): ProcessTable {
     executable: (pid) => Promise.resolve(fileBehind(`${pid}/exe`)),
     workingFolder: (pid) => Promise.resolve(fileBehind(`${pid}/cwd`)),
     standardInput: (pid) => Promise.resolve(followProc(`${pid}/fd/0`)),
+    openFiles: (pid) => listProc(`${pid}/fd`).flatMap((name) => followProc(`${pid}/fd/${name}`) ?? []),
     isComputing,
     environment(pid) {
       const pairs = [...(readProc(`${pid}/environ`) ?? '').matchAll(/([^=\0]+)=([^\0]*)/g)];

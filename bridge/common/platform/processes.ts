@@ -32,6 +32,8 @@ export interface ProcessTable {
   executable(pid: number): Promise<string | undefined>;
   workingFolder(pid: number): Promise<string | undefined>;
   standardInput(pid: number): Promise<string | undefined>;
+  /** The files that it has open. Absent where finding out would start a program. */
+  openFiles?(pid: number): string[];
   /** Whether it has work in hand, as opposed to waiting for an event. Absent where unknown. */
   isComputing?(pid: number): boolean;
   /** The environment that the process started with, where the system shows it. */

@@ -13,6 +13,8 @@ import { pathOverride, type Installation } from './locate';
 export interface LaunchOptions {
   /** Refused for an agent without `promptArgs`. */
   readonly prompt?: string;
+  /** They follow those that connect it, as a subcommand must. */
+  readonly args?: readonly string[];
   /** Whether the user has agreed to our tools running without a dialog. */
   readonly allowTools: boolean;
 }
@@ -80,7 +82,7 @@ export async function planLaunch(
   agent: AgentDefinition,
   installation: Installation,
   context: SetupContext,
-  { prompt, allowTools }: LaunchOptions,
+  { prompt, args = [], allowTools }: LaunchOptions,
 ): Promise<LaunchPlan> {
   const opening = prompt === undefined ? [] : promptArguments(agent, prompt);
   const { needs, notices } = await missingParts(agent, context, allowTools);
@@ -100,7 +102,7 @@ export async function planLaunch(
   const hookNotice = additions && needs.has('hooks') ? agent.connection?.notices?.hooks : undefined;
   return {
     program: installation.path,
-    args: [...(agent.args ?? []), ...(additions?.args ?? []), ...opening],
+    args: [...(agent.args ?? []), ...(additions?.args ?? []), ...args, ...opening],
     environment: { ...pathOverride(installation, context.environment), ...additions?.environment },
     files,
     connected: additions !== undefined || !needs.has('bridge'),

@@ -43,8 +43,13 @@ export function openingPrompt(ask: Ask, to: NewAgent): Message | { readonly obst
 }
 
 export const SCRIPT_VARIABLE = 'SOCRATIC_SHELL_LAUNCH';
-/** All that is ever typed into the shell. Single quotes mean the same in sh, fish, csh, nu and PowerShell. */
+/** All that is typed into a new shell. Single quotes mean the same in sh, fish, csh, nu and PowerShell. */
 export const LAUNCH_COMMAND = `/bin/sh -c '. "$${SCRIPT_VARIABLE}"'`;
+
+/** The same for a shell that has no such variable. Undefined if shells differ on how to quote the path. */
+export function commandToRun(script: string): string | undefined {
+  return platform.hasPosixShell && /^[\p{L}\p{N} ./_@+-]+$/u.test(script) ? `/bin/sh '${script}'` : undefined;
+}
 
 const LEFTOVER_LIFETIME_MS = 7 * 24 * 60 * 60 * 1000;
 
@@ -65,6 +70,8 @@ export interface Launch extends Pick<LaunchPlan, 'program' | 'args' | 'environme
   readonly folder: string;
   /** Folders to go before the shell's own PATH. */
   readonly extraPath: readonly string[];
+  /** The shell's variables that the agent is not to get. */
+  readonly unset?: readonly string[];
 }
 
 /**
@@ -72,7 +79,7 @@ export interface Launch extends Pick<LaunchPlan, 'program' | 'args' | 'environme
  * command line. It first throws away what was typed ahead, which the agent would take for the user's input.
  */
 export function launchScript(
-  { program, args, environment, folder, extraPath }: Launch,
+  { program, args, environment, folder, extraPath, unset = [] }: Launch,
   file: string,
 ): string {
   const variables = Object.entries(environment).filter(([name]) => name !== 'PATH');
@@ -83,7 +90,7 @@ export function launchScript(
     '  command -p stty -icanon -echo min 0 time 5 && command -p cat >/dev/null',
     '  command -p stty "$modes"',
     'fi',
-    `unset ${SCRIPT_VARIABLE}`,
+    `unset ${[SCRIPT_VARIABLE, ...unset].join(' ')}`,
     ...(extraPath.length > 0 ? [`export PATH=${shellQuote(extraPath.join(':'))}"\${PATH:+:$PATH}"`] : []),
     ...variables.map(([name, value]) => `export ${shellQuote(`${name}=${value}`)}`),
     `exec ${[program, ...args].map(shellQuote).join(' ')}`,

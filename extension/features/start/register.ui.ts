@@ -9,6 +9,7 @@ import { defaultAgentId, setDefaultAgent } from '../../ui/catalog-setting';
 import { registerCommands, reporting } from '../../ui/editor';
 import type { AgentTools } from './agent-tools';
 import { connect, disconnect, Documents, offerUpdate } from './connect.ui';
+import { removeAWorktree } from './folder-picker.ui';
 import { pickAgent } from './pickers.ui';
 import { startSession } from './start-session.ui';
 import { takeAgentsToUpdate } from './update-offer';
@@ -75,6 +76,7 @@ export function registerStart(tools: AgentTools): Disposable {
     connect: command(connect),
     disconnect: command(disconnect),
     startSession: command(startSession),
+    removeWorktree: command(removeAWorktree),
     doctor: command(showDoctor),
   });
   return new Disposables(

@@ -4,7 +4,8 @@ import type { Ask } from '../../asks/ask';
 import { defaultAgentId } from '../../ui/catalog-setting';
 import type { FlowResult } from '../../window/ask-flow';
 import { agentNamed, type AgentTools } from './agent-tools';
-import { pickAgent, pickFolder } from './pickers.ui';
+import { pickFolder } from './folder-picker.ui';
+import { pickAgent } from './pickers.ui';
 import {
   installationOf,
   prepareOpening,
@@ -27,7 +28,7 @@ async function choose(tools: AgentTools, id?: string, near?: string) {
   if (!agent) return undefined;
   // A missing program is reported before the user is asked for a folder.
   await installationOf(tools, agent);
-  const folder = await pickFolder(`Start ${inert(agent.name)}`, near);
+  const folder = await pickFolder(tools, `Start ${inert(agent.name)}`, near);
   return folder === undefined ? undefined : { agent, folder };
 }
 

@@ -24,6 +24,7 @@ import {
 } from '../readers';
 import { called, itemsOf, recordsIn, said, textsOf, type TranscriptMessage } from '../transcript';
 import { modFiles } from './mod';
+import { resumptionIn } from './resumption';
 import { screen } from './screen';
 
 const TOOLS: ToolPhrases = {
@@ -120,6 +121,7 @@ export const claude: AgentDefinition = {
   channelRefuses: 'interrupted',
   promptArgs: ['--', PROMPT_PLACEHOLDER],
   accountVariables: ['CLAUDE_CONFIG_DIR'],
+  resumption: resumptionIn(({ home, environment }) => configFolder(home, environment)),
 
   signals: {
     promptEvent: 'UserPromptSubmit',

@@ -25,6 +25,7 @@ import {
   type ToolPhrases,
 } from '../readers';
 import { called, recordsIn, said, textsOf, type TranscriptMessage } from '../transcript';
+import { resumptionIn } from './resumption';
 import { screen } from './screen';
 
 const TOOLS: ToolPhrases = { Bash: ['Running', 'command'], apply_patch: ['Editing', 'file'] };
@@ -94,6 +95,7 @@ export const codex: AgentDefinition = {
   screen,
   promptArgs: ['--', PROMPT_PLACEHOLDER],
   accountVariables: ['CODEX_HOME'],
+  resumption: resumptionIn(configFolder),
 
   signals: {
     promptEvent: 'UserPromptSubmit',

@@ -9,6 +9,7 @@ import {
   OWN_FILE_MARK,
   PRE_ALLOWED_TOOLS,
   SERVER_NAME,
+  type UserPlace,
 } from '../connection';
 import { PROMPT_PLACEHOLDER, type AgentDefinition } from '../definition';
 import {
@@ -23,6 +24,7 @@ import {
 } from '../readers';
 import { called, recordsIn, said, textsOf, type TranscriptMessage } from '../transcript';
 import { extensionSource } from './cli-extension';
+import { resumptionIn } from './resumption';
 import { screen } from './screen';
 
 const TOOLS: ToolPhrases = {
@@ -80,6 +82,8 @@ const CREDENTIAL_VARIABLES = [
 
 const EXTENSION_FILE = `extensions/${SERVER_NAME}/extension.mjs`;
 
+const configFolder = ({ home, environment }: UserPlace) =>
+  folderFrom(environment.COPILOT_HOME, join(home, '.copilot'));
 const server = (launcher: string) => ({ type: 'local', ...bridgeCommand(launcher), tools: ['*'] });
 const hooksFile = (hooks: Json) => `${JSON.stringify({ version: 1, hooks }, null, 2)}\n`;
 
@@ -128,6 +132,7 @@ export const copilot: AgentDefinition = {
   screen,
   promptArgs: [`--interactive=${PROMPT_PLACEHOLDER}`],
   accountVariables: ['COPILOT_HOME'],
+  resumption: resumptionIn(configFolder),
 
   signals: {
     promptEvent: 'userPromptSubmitted',
@@ -159,8 +164,8 @@ export const copilot: AgentDefinition = {
   },
 
   connection: {
-    files({ home, environment, launcher }) {
-      const folder = folderFrom(environment.COPILOT_HOME, join(home, '.copilot'));
+    files(context) {
+      const [folder, { launcher }] = [configFolder(context), context];
       return [
         {
           path: join(folder, 'mcp-config.json'),

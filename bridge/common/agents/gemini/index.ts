@@ -23,6 +23,7 @@ import {
   type ToolPhrases,
 } from '../readers';
 import { called, itemsOf, recordsIn, said, textsOf, type TranscriptMessage } from '../transcript';
+import { resumptionIn } from './resumption';
 import { screen } from './screen';
 
 const TOOLS: ToolPhrases = {
@@ -122,6 +123,7 @@ export const gemini: AgentDefinition = {
   promptArgs: [`--prompt-interactive=${PROMPT_PLACEHOLDER}`],
   promptsBeforeTrust: true,
   accountVariables: ['GEMINI_CLI_HOME'],
+  resumption: resumptionIn(configFolder, readTranscript),
 
   signals: {
     promptEvent: 'BeforeAgent',

@@ -1,0 +1,31 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { unlessFailing } from '../../base/errors';
+import { listFolder } from '../../base/files';
+import { parseJson, textAt } from '../../base/values';
+import type { UserPlace } from '../connection';
+import { inAnyOf, type Resumption } from '../resumption';
+
+export const resumptionIn = (configFolder: (place: UserPlace) => string): Resumption => ({
+  args: (id) => ['--resume', id],
+  pickerArgs: ['--resume'],
+  idArguments: ['--resume', '-r', '--session-id'],
+  kept: {
+    flags: [
+      ...['--dangerously-skip-permissions', '--allow-dangerously-skip-permissions', '--restricted'],
+      ...['--safe-mode', '--chrome', '--no-chrome', '--ide', '--verbose', '--ax-screen-reader'],
+    ],
+    valued: ['--model', '--fallback-model', '--effort', '--agent', '--permission-mode', '--add-dir'],
+  },
+  exists({ id, transcript }, place) {
+    const projects = join(configFolder(place), 'projects');
+    return inAnyOf([transcript, ...listFolder(projects).map((name) => join(projects, name, `${id}.jsonl`))]);
+  },
+  find(pids, place) {
+    const [id] = pids.flatMap((pid) => {
+      const status = unlessFailing(() => readFileSync(join(configFolder(place), 'sessions', `${pid}.json`)));
+      return textAt(parseJson(String(status)), 'sessionId') ?? [];
+    });
+    return Promise.resolve(id === undefined ? undefined : { id });
+  },
+});

@@ -1,0 +1,24 @@
+import { join } from 'node:path';
+import type { UserPlace } from '../connection';
+import { inAnyOf, openFilesLike, type Resumption } from '../resumption';
+
+const HOLD = /\/session-state\/([^/]+)\/inuse\.\d+\.hold$/;
+
+export const resumptionIn = (configFolder: (place: UserPlace) => string): Resumption => ({
+  args: (id) => [`--resume=${id}`],
+  pickerArgs: ['--resume'],
+  idArguments: ['--resume', '-r', '--session-id'],
+  kept: {
+    flags: [
+      ...['--allow-all', '--yolo', '--allow-all-tools', '--allow-all-paths', '--allow-all-urls'],
+      ...['--plan', '--disable-builtin-mcps', '--screen-reader', '--no-mouse'],
+    ],
+    valued: ['--model', '--reasoning-effort', '--agent', '--mode', '--add-dir'],
+  },
+  exists: ({ id, transcript }, place) =>
+    inAnyOf([transcript, join(configFolder(place), 'session-state', id, 'events.jsonl')]),
+  find(pids) {
+    const id = HOLD.exec(openFilesLike(HOLD, pids)[0] ?? '')?.[1];
+    return Promise.resolve(id === undefined ? undefined : { id });
+  },
+});

@@ -1,0 +1,133 @@
+import * as vscode from 'vscode';
+import { Disposables } from '../../../bridge/common/base/events';
+import { inert } from '../../../bridge/common/base/text';
+import { openProcessTable } from '../../../bridge/common/platform/system';
+import { HeldAsks } from '../../asks/held-asks';
+import type { Session } from '../../sessions/session';
+import { endAgent } from '../replace/end-agent';
+import { endByForce } from '../replace/replace-agent.ui';
+import { AgentTerminal } from '../start/agent-terminal.ui';
+import { installationOf } from '../start/start-agent.ui';
+import type { ResumeParts, Resumer } from './resume.ui';
+import { wayToLaunch } from './way-back';
+import { droppedOptionsNotice, whyNoWayBack } from './wording';
+
+/** What the user would lose if the agent ended now. */
+async function lossesOf(session: Session): Promise<string[]> {
+  await session.catchUp();
+  const { status, monitor, outbox } = session;
+  const hasDraft =
+    ['draft', 'shell'].includes(monitor.sight.kind) || outbox.unsent().some((ask) => 'why' in ask);
+  return [
+    status.isBusy && 'It is in the middle of a turn, which will be cut short.',
+    !status.isBusy && status.state === 'unknown' && 'It may be in the middle of a turn.',
+    status.verdict.backgroundWork && 'Its background tasks will end.',
+    hasDraft && 'The text in its input box will be lost.',
+  ].filter((loss) => loss !== false);
+}
+
+async function isAgreed(verb: string, { name }: Session, losses: readonly string[]): Promise<boolean> {
+  if (losses.length === 0) return true;
+  const options = { modal: true, detail: inert(losses.join(' '), 900) };
+  return (await vscode.window.showWarningMessage(`${verb} "${inert(name)}"?`, options, verb)) !== undefined;
+}
+
+/** Gives false if the agent does not exit when told to, and the user lets it be. */
+async function end({ tools, keeper }: ResumeParts, session: Session): Promise<boolean> {
+  const { sessions } = tools;
+  await sessions.refreshFamilies();
+  if (!session.hasEnded && !session.isOwned()) throw new Error(`"${session.name}" has left this window.`);
+  const expected = new Disposables(keeper.expectEnd(session), session.outbox.pause());
+  try {
+    if (!(await endAgent(openProcessTable, session.family, 'SIGTERM'))) {
+      const message = `${inert(session.agentName)} did not exit when told to. End it by force?`;
+      if (!(await vscode.window.showWarningMessage(message, { modal: true }, 'End It'))) return false;
+      await endByForce(tools, session);
+    }
+    await sessions.refresh();
+    return true;
+  } finally {
+    expected.dispose();
+  }
+}
+
+/** Ends the agent, and leaves its terminal. The conversation goes on the list of ended sessions. */
+export async function stopSession(parts: ResumeParts, session: Session): Promise<'stopped' | 'cancelled'> {
+  if (!(await isAgreed('Stop', session, await lossesOf(session)))) return 'cancelled';
+  await parts.keeper.followerOf(session)?.look();
+  return (await end(parts, session)) ? 'stopped' : 'cancelled';
+}
+
+/** The session's terminal, if the agent is a plain command of its shell. That shell has the user's variables. */
+async function terminalToReuse({ seat, process }: Session): Promise<AgentTerminal | undefined> {
+  const { shellPid } = seat.terminal;
+  if (seat.pane || process.root.parentPid !== shellPid) return undefined;
+  for (const terminal of vscode.window.terminals.filter(({ shellIntegration }) => shellIntegration))
+    if ((await terminal.processId) === shellPid) return new AgentTerminal(terminal, true);
+  return undefined;
+}
+
+/** Ends the agent and starts it in the same conversation. All that can be checked is checked while it still runs. */
+export async function restartSession(
+  parts: ResumeParts,
+  resumer: Resumer,
+  session: Session,
+): Promise<'restarted' | 'cancelled'> {
+  const { tools, store, keeper } = parts;
+  const [agent, follower] = [session.definition, keeper.followerOf(session)];
+  if (!agent || !follower)
+    throw new Error(
+      `Socratic Shell does not know how to start ${session.agentName}. Add it to socraticShell.agents.`,
+    );
+  await installationOf(tools, agent);
+  const plan = async () => {
+    await follower.look();
+    return wayToLaunch(follower.record, agent, { store, context: tools.context });
+  };
+  const planned = await plan();
+  if (planned.kind === 'folderGone') throw new Error(whyNoWayBack(follower.record, agent, planned));
+  const losses = [
+    ...(await lossesOf(session)),
+    ...('args' in planned ? [] : ['Its conversation cannot be resumed, so it will start afresh.']),
+    ...(planned.kind === 'picker'
+      ? [`You will choose its conversation from the list in ${agent.name}.`]
+      : []),
+    ...droppedOptionsNotice(follower.record),
+  ];
+  if (!(await isAgreed('Restart', session, losses))) return 'cancelled';
+
+  // The dialog may have been open for long.
+  const way = await plan();
+  const record = { ...follower.record, droppedOptions: [] };
+  const keep = store.folderOf(session.id);
+  const claim = store.claim(session.id);
+  if (!claim) throw new Error(`"${session.name}" is already being restarted.`);
+  const vacated = await terminalToReuse(session);
+  const held = new HeldAsks(keep);
+  for (const queued of new HeldAsks(session.storage).list()) held.put(queued);
+  const asks = session.outbox.withdraw();
+  const giveBack = (): void => {
+    if (session.hasLeft) {
+      for (const ask of asks) tools.history.strand(ask, `${agent.name} did not come back from its restart.`);
+      return;
+    }
+    for (const { id } of asks) held.take(id);
+    session.outbox.carryOver(asks);
+  };
+  try {
+    if (!(await end(parts, session))) {
+      giveBack();
+      return 'cancelled';
+    }
+    await resumer.launch(record, agent, 'args' in way ? way : { kind: 'fresh', args: record.options }, {
+      vacated,
+    });
+    return 'restarted';
+  } catch (error) {
+    giveBack();
+    throw error;
+  } finally {
+    claim.dispose();
+    vacated?.dispose();
+  }
+}

@@ -1,0 +1,83 @@
+import { statSync } from 'node:fs';
+import { accountOf, underAccount } from '../../../bridge/common/agents/account';
+import { agentOfCommandLine, headlessArgument } from '../../../bridge/common/agents/catalog';
+import type { AgentDefinition } from '../../../bridge/common/agents/definition';
+import { keptArguments } from '../../../bridge/common/agents/kept-arguments';
+import type { ProcessTable } from '../../../bridge/common/platform/processes';
+import { sessionIdOf } from '../../../bridge/common/store/folders';
+import { isRunning, sharesConversation, type Resumable } from '../../../bridge/common/store/resumable';
+import type { FollowerParts } from './follower';
+
+/** How a session is to come back, or why it cannot. */
+export type Way =
+  | { readonly kind: 'conversation' | 'picker' | 'fresh'; readonly args: readonly string[] }
+  | { readonly kind: 'running'; readonly sessionId?: string; readonly pid?: number }
+  | { readonly kind: 'folderGone' | 'conversationGone' | 'conversationUnknown' };
+
+type Parts = Pick<FollowerParts, 'store' | 'context'>;
+
+const FIRST_PID = 1;
+
+export const isFolder = (folder: string): boolean =>
+  statSync(folder, { throwIfNoEntry: false })?.isDirectory() === true;
+
+/** A run that no window knows, such as one in another terminal program, which is in the conversation now. */
+async function holderOf(
+  { conversation, startFolder }: Resumable,
+  agent: AgentDefinition,
+  { store, context }: Parts,
+  table: ProcessTable,
+): Promise<number | undefined> {
+  const pids = new Set([FIRST_PID]);
+  for (const pid of pids) {
+    const commandLine = await table.commandLine(pid);
+    // What a known session is in now is on record, and its command line may be out of date.
+    for (const child of await table.children(pid)) if (!store.read(sessionIdOf(child))) pids.add(child.pid);
+    if (!agentOfCommandLine([agent], commandLine) || headlessArgument(agent, commandLine) !== undefined)
+      continue;
+    const place = {
+      ...underAccount(context, agent, await accountOf(agent, pid, table)),
+      folder: startFolder,
+    };
+    const current = await agent.resumption?.find?.([pid], place);
+    const { resumed } = keptArguments(agent, commandLine, context.dataFolder);
+    if ((current?.id ?? resumed) === conversation?.id) return pid;
+  }
+  return undefined;
+}
+
+/** What a launch would be, whether or not the session still runs. */
+export async function wayToLaunch(
+  session: Resumable,
+  agent: AgentDefinition,
+  { context }: Parts,
+): Promise<Way> {
+  const { conversation, startFolder, account, options, hasWorked } = session;
+  const { resumption } = agent;
+  if (!isFolder(startFolder)) return { kind: 'folderGone' };
+  if (!conversation || !resumption) {
+    if (!hasWorked && resumption) return { kind: 'fresh', args: options };
+    const picker = resumption?.pickerArgs;
+    return picker ? { kind: 'picker', args: [...options, ...picker] } : { kind: 'conversationUnknown' };
+  }
+  const place = { ...underAccount(context, agent, account), folder: startFolder };
+  const exists = await resumption.exists(conversation, place);
+  if (exists === 'no' && conversation.hasHistory) return { kind: 'conversationGone' };
+  return exists === 'yes' || conversation.hasHistory
+    ? { kind: 'conversation', args: [...options, ...resumption.args(conversation.id)] }
+    : { kind: 'fresh', args: options };
+}
+
+/** Two runs in one conversation write over each other, so one that is alive is never resumed. */
+export async function wayBack(
+  session: Resumable,
+  agent: AgentDefinition,
+  parts: Parts,
+  table: ProcessTable,
+): Promise<Way> {
+  const runs = [session, ...parts.store.all().filter((other) => sharesConversation(other, session))];
+  for (const { id } of runs) if (await isRunning(table, id)) return { kind: 'running', sessionId: id };
+  const way = await wayToLaunch(session, agent, parts);
+  const pid = way.kind === 'conversation' ? await holderOf(session, agent, parts, table) : undefined;
+  return pid === undefined ? way : { kind: 'running', pid };
+}

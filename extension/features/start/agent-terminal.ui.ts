@@ -1,0 +1,119 @@
+import { existsSync, rmSync } from 'node:fs';
+import * as vscode from 'vscode';
+import { Disposables, type Disposable } from '../../../bridge/common/base/events';
+import { writeAtomically } from '../../../bridge/common/base/files';
+import { until } from '../../../bridge/common/base/time';
+import { platform } from '../../../bridge/common/platform/system';
+import { commandToRun, LAUNCH_COMMAND, launchScript, SCRIPT_VARIABLE, type Launch } from './launch';
+
+/** How long a shell has to show a prompt with shell integration, and then to run the launch command. */
+const SHELL_PATIENCE_MS = 8000;
+/** How long the prompt must have been left alone, so that other extensions' commands go to the shell. */
+const SETTLE_MS = 700;
+const POLL_MS = 50;
+
+/** A terminal that one agent is to start in. Dispose it to stop watching; the terminal stays. */
+export class AgentTerminal implements Disposable {
+  /** Set once the terminal has closed or the launch command has ended. */
+  whyGone?: string;
+  private lastActivity = 0;
+  private execution?: vscode.TerminalShellExecution;
+  private readonly subscriptions: Disposable;
+
+  /** With `busy`, a command runs there now, and nothing is typed until the shell has reported its end. */
+  constructor(
+    readonly terminal: vscode.Terminal,
+    private busy = false,
+  ) {
+    const observe = (event: { terminal: vscode.Terminal }, busy = this.busy): void => {
+      if (event.terminal === terminal) [this.busy, this.lastActivity] = [busy, Date.now()];
+    };
+    this.subscriptions = new Disposables(
+      vscode.window.onDidChangeTerminalShellIntegration((event) => observe(event)),
+      vscode.window.onDidStartTerminalShellExecution((event) => observe(event, true)),
+      vscode.window.onDidEndTerminalShellExecution((event) => {
+        observe(event, false);
+        if (event.execution !== this.execution || event.exitCode === undefined) return;
+        this.whyGone = `It exited with code ${event.exitCode}. Its terminal shows why.`;
+      }),
+      vscode.window.onDidCloseTerminal((closed) => {
+        if (closed === terminal) this.whyGone = 'Its terminal has closed.';
+      }),
+    );
+  }
+
+  /** Has the shell run the script. False if it did not, and then it never will. */
+  async runInShell(script: string, command = LAUNCH_COMMAND): Promise<boolean> {
+    const settled = (): boolean =>
+      this.terminal.shellIntegration !== undefined &&
+      !this.busy &&
+      Date.now() - this.lastActivity > SETTLE_MS;
+    if (await this.comesTrue(settled)) {
+      this.execution = this.terminal.shellIntegration?.executeCommand(command);
+      await this.comesTrue(() => !existsSync(script));
+    }
+    // The script goes on only if it is the one to delete its file, so the agent cannot start twice.
+    if (!existsSync(script)) return true;
+    rmSync(script, { force: true });
+    return false;
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private async comesTrue(condition: () => boolean): Promise<boolean> {
+    const isDecided = (): boolean => condition() || this.whyGone !== undefined;
+    await until(isDecided, { withinMs: SHELL_PATIENCE_MS, everyMs: POLL_MS });
+    return condition();
+  }
+}
+
+function openTerminal({ keepFocus, ...options }: vscode.TerminalOptions & Placement): AgentTerminal {
+  // The Python extensions type their activation command into every new terminal that is not hidden.
+  const opened = new AgentTerminal(vscode.window.createTerminal({ ...options, hideFromUser: true }));
+  opened.terminal.show(keepFocus);
+  return opened;
+}
+
+export interface Placement {
+  /** The terminal is shown, and the keyboard stays where it is. */
+  readonly keepFocus?: boolean;
+  /** The terminal of the agent's last run. It is used if its shell comes back to its prompt. */
+  readonly vacated?: AgentTerminal;
+}
+
+/**
+ * Starts the agent from the user's shell through shell integration. Without that, nothing says when a shell
+ * is at its prompt, so nothing is typed: the agent becomes the terminal's own process.
+ */
+export async function openAgentTerminal(
+  name: string,
+  launch: Launch,
+  script: string,
+  { keepFocus = false, vacated }: Placement = {},
+): Promise<AgentTerminal> {
+  const command = commandToRun(script);
+  if (vacated && command !== undefined) {
+    writeAtomically(script, launchScript(launch, script));
+    vacated.terminal.show(keepFocus);
+    if (await vacated.runInShell(script, command)) return vacated;
+  }
+  const options = { name, cwd: launch.folder, keepFocus };
+  if (!platform.hasPosixShell) {
+    const { program, args, environment, unset = [] } = launch;
+    const env = { ...Object.fromEntries(unset.map((variable) => [variable, null])), ...environment };
+    return openTerminal({ ...options, shellPath: program, shellArgs: [...args], env });
+  }
+  if (vscode.workspace.getConfiguration('terminal.integrated').get('shellIntegration.enabled') !== false) {
+    writeAtomically(script, launchScript(launch, script));
+    const opened = openTerminal({ ...options, env: { [SCRIPT_VARIABLE]: script } });
+    if (await opened.runInShell(script)) return opened;
+    opened.dispose();
+    if (opened.terminal.exitStatus) throw new Error(`${name} did not start. Its terminal has closed.`);
+    opened.terminal.dispose();
+  }
+  const direct = `${script}.direct`;
+  writeAtomically(direct, launchScript(launch, direct));
+  return openTerminal({ ...options, shellPath: '/bin/sh', shellArgs: [direct] });
+}
