@@ -4,7 +4,7 @@ import path from 'node:path';
 import { useRealAgents } from '../support/agents/in-editor';
 import { allOrJust } from '../support/agents/matrix';
 import type { RealAgent } from '../support/agents/real-agent';
-import { recipeWithId } from '../support/agents/recipes';
+import { agentIdOf, recipeWithId } from '../support/agents/recipes';
 import { agentWithId } from '../support/agents/temporary-home';
 import { assertIncludes } from '../support/assertions';
 import { waitFor } from '../support/wait';
@@ -26,7 +26,7 @@ describe('asks to real agents that are not connected', () => {
   );
 
   for (const recipe of allOrJust('claude', 'gemini')) {
-    const { id, name } = agentWithId(recipe.id);
+    const { id, name } = agentWithId(agentIdOf(recipe));
 
     it(`${name}: the code arrives, and awkward asks run and attach nothing`, async () => {
       const agent = await agents.start(recipe, { cwd: 'project' });

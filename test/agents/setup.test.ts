@@ -13,14 +13,14 @@ import { AGENT_PROGRAMS, PINNED_AGENTS } from '../../scripts/agent-cache';
 import { makeTemporaryFolder } from '../../scripts/temporary-folder';
 import { DEFAULT_REPLY, MockModel } from '../support/agents/mock-model';
 import { Pty } from '../support/agents/pty';
-import { prepareAgent, RECIPES } from '../support/agents/recipes';
+import { agentIdOf, prepareAgent, RECIPES } from '../support/agents/recipes';
 import { installRecordingLauncher } from '../support/agents/recording-launcher';
 
 const PROMPT = `--version is not a flag here,\nnor is "this" 'quoted' $HOME`;
 const ATTACHMENT = 'The prompt hook added this.';
 
 for (const recipe of RECIPES) {
-  const agent = builtInAgents.find(({ id }) => id === recipe.id)!;
+  const agent = builtInAgents.find(({ id }) => id === agentIdOf(recipe))!;
   const signals = agent.signals!;
 
   describe(`the real ${agent.name}`, function () {

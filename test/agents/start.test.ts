@@ -5,7 +5,7 @@ import path from 'node:path';
 import { useRealAgents } from '../support/agents/in-editor';
 import { allOrJust } from '../support/agents/matrix';
 import { CLEAR_LINE } from '../support/agents/real-agent';
-import { recipeWithId } from '../support/agents/recipes';
+import { agentIdOf, recipeWithId } from '../support/agents/recipes';
 import { agentWithId } from '../support/agents/temporary-home';
 import { assertIncludes } from '../support/assertions';
 import { isRunning } from '../support/fake-agent/fake-agent';
@@ -31,7 +31,7 @@ describe('real agents that the editor starts', () => {
   );
 
   for (const recipe of allOrJust('claude', 'opencode')) {
-    const { id, name, connection } = agentWithId(recipe.id);
+    const { id, name, connection } = agentWithId(agentIdOf(recipe));
 
     it(`${name}: starts with a pending ask, and no ask answers its trust screen`, async () => {
       const { window } = agents;

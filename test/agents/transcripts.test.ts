@@ -10,7 +10,7 @@ import { signalOf } from '../../extension/status/signal';
 import { makeTemporaryFolder } from '../../scripts/temporary-folder';
 import { MockModel } from '../support/agents/mock-model';
 import { Pty } from '../support/agents/pty';
-import { prepareAgent, RECIPES } from '../support/agents/recipes';
+import { agentIdOf, prepareAgent, RECIPES } from '../support/agents/recipes';
 import { CONVERSATION, recordFixture } from '../support/agents/recorded-transcripts';
 import { installRecordingLauncher } from '../support/agents/recording-launcher';
 import { agentWithId } from '../support/agents/temporary-home';
@@ -36,7 +36,7 @@ describe('what a summarising model is given', function () {
   });
 
   for (const recipe of RECIPES) {
-    const agent = agentWithId(recipe.id);
+    const agent = agentWithId(agentIdOf(recipe));
     const signals = agent.signals!;
 
     it(`of the real ${agent.name}, in the middle of a turn and after two`, async () => {

@@ -5,7 +5,7 @@ import { connect } from '../support/agents/checked-connect';
 import { User } from '../support/agents/everyday/user';
 import { RealAgents } from '../support/agents/in-editor';
 import { monotonicNow } from '../support/agents/mock-model';
-import type { Recipe } from '../support/agents/recipes';
+import { agentIdOf, type Recipe } from '../support/agents/recipes';
 import { agentWithId } from '../support/agents/temporary-home';
 import { amount, excess, median, type Figure } from './figures';
 import { calm } from './stage';
@@ -102,7 +102,7 @@ async function measure(user: User): Promise<Figure[]> {
   assert.equal(taken, user.hasChannel ? 3 * ROUNDS : 0, 'The number of asks that took the channel');
   await user.runs.stop();
 
-  const who = `${agentWithId(user.recipe.id).name}, ${user.isConnected ? 'connected' : 'not connected'}`;
+  const who = `${agentWithId(agentIdOf(user.recipe)).name}, ${user.isConnected ? 'connected' : 'not connected'}`;
   for (const [name, times] of Object.entries({ bare, asked, queued }))
     console.log(`  ${who}, ${name}: ${times.map(Math.round).join(', ')} ms`);
   return [

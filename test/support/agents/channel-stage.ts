@@ -11,7 +11,7 @@ import { makeTemporaryFolder } from '../../../scripts/temporary-folder';
 import { programs } from '../integration/programs';
 import { MockModel } from './mock-model';
 import { Pty } from './pty';
-import { prepareAgent, type PreparedAgent, type Recipe } from './recipes';
+import { agentIdOf, prepareAgent, type PreparedAgent, type Recipe } from './recipes';
 import { agentWithId } from './temporary-home';
 
 const quietLog = { info: () => undefined, warn: console.warn, error: console.error };
@@ -31,7 +31,7 @@ export class ChannelStage {
   constructor(readonly recipe: Recipe) {}
 
   get agent() {
-    return agentWithId(this.recipe.id);
+    return agentWithId(agentIdOf(this.recipe));
   }
 
   get context() {

@@ -6,12 +6,12 @@ import { lacksExperimentalMode } from '../../../bridge/common/setup/context';
 import type { Editor } from '../editor';
 import type { EditorWindow } from '../editor-window';
 import { connectInEditor, disconnectInEditor } from '../setup-dialogs';
-import type { Recipe } from './recipes';
+import { agentIdOf, type Recipe } from './recipes';
 import { agentWithId } from './temporary-home';
 
 /** The files that Connect may change. */
-export function connectedFiles({ home, launcher }: Editor, { id }: Recipe) {
-  const files = agentWithId(id).connection!.files({ home, launcher, environment: {} });
+export function connectedFiles({ home, launcher }: Editor, recipe: Recipe) {
+  const files = agentWithId(agentIdOf(recipe)).connection!.files({ home, launcher, environment: {} });
   return files.map(({ path }) => path);
 }
 
@@ -30,19 +30,17 @@ export async function connect(window: EditorWindow, recipe: Recipe, { isFirstRel
         existsSync(file) ? readFileSync(file, 'utf8') : undefined,
       ]),
     );
+  const id = agentIdOf(recipe);
   const original = settings();
   const tools = recipe.asksForMcpTools ? 'Allow them' : undefined;
   const { home, launcher } = window.editor;
   const context = { home, launcher, environment: {} };
-  const isAsked = !isFirstRelease && (await lacksExperimentalMode(agentWithId(recipe.id), context));
-  assert.equal(
-    await connectInEditor(window, recipe.id, tools, isAsked ? 'Switch it on' : undefined),
-    'changed',
-  );
+  const isAsked = !isFirstRelease && (await lacksExperimentalMode(agentWithId(id), context));
+  assert.equal(await connectInEditor(window, id, tools, isAsked ? 'Switch it on' : undefined), 'changed');
   const connected = settings();
   return async () => {
     const used = settings();
-    assert.equal(await disconnectInEditor(window, recipe.id), 'changed');
+    assert.equal(await disconnectInEditor(window, id), 'changed');
     for (const [file, text] of settings()) {
       const parse = file.endsWith('.toml') ? parseToml : parseJson;
       // A file that the agent has rewritten since cannot come back byte for byte.

@@ -13,7 +13,7 @@ import { eventually } from '../wait';
 import { connectedFiles } from './checked-connect';
 import { MockModel } from './mock-model';
 import { RealAgent } from './real-agent';
-import { prepareAgent, RECIPES, type PreparedAgent, type Recipe } from './recipes';
+import { agentIdOf, prepareAgent, RECIPES, type PreparedAgent, type Recipe } from './recipes';
 
 /** The folders of the workspace that the agents trust. */
 const TRUSTED = ['project', 'other', 'repository', ...RECIPES.map(({ id }) => id)];
@@ -90,7 +90,7 @@ export class RealAgents {
         new Set(
           sessions.flatMap(({ connected, agent, shellPid }) => (connected ? `${agent} ${shellPid}` : [])),
         ),
-        new Set(agents.map(({ recipe, terminal }) => `${recipe.id} ${terminal.shellPid}`)),
+        new Set(agents.map(({ recipe, terminal }) => `${agentIdOf(recipe)} ${terminal.shellPid}`)),
       );
     });
   }

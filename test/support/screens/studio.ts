@@ -8,7 +8,7 @@ import { applyPlan, planConnect } from '../../../bridge/common/setup/connect/pla
 import { makeTemporaryFolder } from '../../../scripts/temporary-folder';
 import { MockModel, type Reply } from '../agents/mock-model';
 import { isGone, Pty } from '../agents/pty';
-import { KEY_GAP_MS, prepareAgent, type PreparedAgent, type Recipe } from '../agents/recipes';
+import { agentIdOf, KEY_GAP_MS, prepareAgent, type PreparedAgent, type Recipe } from '../agents/recipes';
 import { installRecordingLauncher } from '../agents/recording-launcher';
 import { expectationOf, isMet } from './expectations';
 import { READERS } from './readers';
@@ -84,7 +84,7 @@ export class Studio {
     const launcher = join(dataFolder, 'bin/socratic-shell');
     installRecordingLauncher(launcher);
     const context = { home: this.home, environment: this.prepared.environment, dataFolder, launcher };
-    const agent = builtInAgents.find(({ id }) => id === this.recipe.id)!;
+    const agent = builtInAgents.find(({ id }) => id === agentIdOf(this.recipe))!;
     await applyPlan(await planConnect(agent, context, { allowTools: true }));
   }
 

@@ -9,6 +9,8 @@ export interface Stage {
 /** How to run one real agent offline, and how to work its screen. */
 export interface Recipe {
   id: string;
+  /** The agent's id, where that has several recipes and `id` is not it. */
+  agentId?: string;
   /** The program in the test cache, where that is not the one named `id` among the pinned agents. */
   program?: string;
   /** The folder of the Node that it needs, where the tests' own may be too old. */
@@ -30,6 +32,8 @@ export interface Recipe {
   /** Each key is a write of its own, KEY_GAP_MS after the last. */
   keys: { approve: string[]; deny: string[]; interrupt: string[] };
 }
+
+export const agentIdOf = ({ id, agentId }: Recipe) => agentId ?? id;
 
 export const KEY_GAP_MS = 200;
 export const MADE_UP_KEY = 'made-up-key-for-the-mock-model';
