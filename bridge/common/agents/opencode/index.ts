@@ -1,69 +1,14 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { isRecord, parseJson, textAt, valueAt } from '../../base/values';
+import { isRecord, parseJson } from '../../base/values';
 import { bridgeCommand, bridgeEntries, folderFrom, SERVER_NAME, type LaunchContext } from '../connection';
-import { PROMPT_PLACEHOLDER, type AgentDefinition, type AgentReport } from '../definition';
+import { PROMPT_PLACEHOLDER, type AgentDefinition } from '../definition';
 import { opencodePlugin } from './plugin';
-import {
-  activityLine,
-  hookReader,
-  patchedFile,
-  toolActivity,
-  toolCall,
-  writingTools,
-  type HookReaders,
-  type ToolPhrases,
-} from '../readers';
+import { resumption } from './resumption';
 import { screen } from './screen';
+import { signals } from './signals';
 import { tuiPlugin } from './tui-plugin';
 
-const TOOLS: ToolPhrases = {
-  bash: ['Running', 'command'],
-  edit: ['Editing', 'filePath'],
-  write: ['Editing', 'filePath'],
-  apply_patch: ['Editing', 'filePath'],
-  read: ['Reading', 'filePath'],
-  grep: ['Searching for', 'pattern'],
-  glob: ['Searching for', 'pattern'],
-  webfetch: ['Fetching', 'url'],
-  task: ['Delegating:', 'description'],
-};
-const DIALOGS: ToolPhrases = { bash: ['Running', 'command'], edit: ['Editing', 'filepath'] };
-
-function readError(payload: unknown): AgentReport {
-  const name = textAt(payload, 'error', 'name');
-  if (name === 'MessageAbortedError') return { state: 'idle', ending: 'interrupted' };
-  return { state: 'failed', activity: activityLine(textAt(payload, 'error', 'data', 'message') ?? name) };
-}
-
-/** The payloads are those of our plugin. */
-const HOOKS: HookReaders = {
-  'chat.message': (payload) => ({ state: 'working', prompt: textAt(payload, 'prompt') }),
-  'tool.execute.before'(payload) {
-    const patched = patchedFile(textAt(payload, 'args', 'patchText'));
-    const input = patched === undefined ? valueAt(payload, ['args']) : { filePath: patched };
-    return {
-      state: 'working',
-      activity: toolActivity(TOOLS, textAt(payload, 'tool'), input, textAt(payload, 'cwd')),
-    };
-  },
-  'permission.asked'(payload) {
-    const [tool, input] = [textAt(payload, 'permission'), valueAt(payload, ['metadata'])];
-    return { state: 'waiting', activity: toolActivity(DIALOGS, tool, input, textAt(payload, 'cwd')) };
-  },
-  'permission.replied': () => ({ state: 'working' }),
-  'question.asked': () => ({ state: 'waiting', activity: 'Asking a question' }),
-  'question.replied': () => ({ state: 'working' }),
-  'question.rejected': () => ({ state: 'working' }),
-  'session.error': readError,
-  'session.idle'(payload) {
-    if (valueAt(payload, ['error']) !== undefined) return readError(payload);
-    if (valueAt(payload, ['denied']) === true) return { state: 'idle', ending: 'interrupted' };
-    return { state: 'idle', ending: 'normal', reply: textAt(payload, 'reply') };
-  },
-};
-
-const readHook = hookReader(HOOKS, (payload) => valueAt(payload, ['subagent']) === true);
 const PLUGIN_FILE = `${SERVER_NAME}.js`;
 /** It is not in `plugins`, all of which the server loads. */
 const TUI_PLUGIN_FILE = `${SERVER_NAME}-tui.js`;
@@ -115,29 +60,8 @@ export const opencode: AgentDefinition = {
   channelRefuses: 'shell',
   promptArgs: [`--prompt=${PROMPT_PLACEHOLDER}`],
   accountVariables: ['OPENCODE_CONFIG_DIR', 'XDG_CONFIG_HOME', 'XDG_DATA_HOME'],
-
-  signals: {
-    promptEvent: 'chat.message',
-    tellsOfQueuedPrompts: true,
-    replyEvent: 'session.idle',
-    tools: {
-      before: 'tool.execute.before',
-      after: ['tool.execute.after'],
-      names: writingTools(TOOLS),
-      read(payload) {
-        const [tool, input] = [textAt(payload, 'tool'), valueAt(payload, ['args'])];
-        const call = toolCall(TOOLS, { tool, input, patch: textAt(input, 'patchText'), serverTools: /_/ });
-        // The plugin of an earlier release lets the tool run while its hook does.
-        return call && valueAt(payload, ['waits']) !== true ? { kind: 'opaque' } : call;
-      },
-    },
-    addToTurn: (text) => text,
-    // The answer to a dialog counts even when a sub-agent opened it, since no other signal would clear it.
-    readHook: (event, payload) =>
-      /^(permission|question)\.re(plied|jected)$/.test(event)
-        ? HOOKS[event]?.(payload)
-        : readHook(event, payload),
-  },
+  signals,
+  resumption,
 
   probe: {
     folders: ['.opencode/bin'],

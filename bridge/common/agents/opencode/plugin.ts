@@ -1,4 +1,5 @@
 import { OWN_FILE_MARK } from '../connection';
+import { RUN_HOOK } from './run-hook';
 
 /**
  * opencode has plugins where other agents have hooks. This one runs the hook command for each event, and adds
@@ -6,33 +7,15 @@ import { OWN_FILE_MARK } from '../connection';
  */
 export function opencodePlugin(launcher: string): string {
   return `// ${OWN_FILE_MARK}
-import { spawn } from 'node:child_process';
-
 const LAUNCHER = ${JSON.stringify(launcher)};
+${RUN_HOOK}
+
 const FORWARDED = /^(session\\.(idle|error)|permission\\.(asked|replied)|question\\.(asked|replied|rejected))$/;
 
-/** Gives the hook's output. A launcher that is missing, fails or hangs gives none. */
-function runHook(event, payload) {
-  return new Promise((resolve) => {
-    const child = spawn(LAUNCHER, ['hook', 'opencode', event], { stdio: ['pipe', 'pipe', 'ignore'] });
-    const timer = setTimeout(() => {
-      child.kill('SIGKILL');
-      resolve('');
-    }, 5000);
-    const finish = (text) => {
-      clearTimeout(timer);
-      resolve(text);
-    };
-    let output = '';
-    child.on('error', () => finish('')).on('close', (code) => finish(code === 0 ? output : ''));
-    child.stdout.setEncoding('utf8').on('data', (text) => (output += text));
-    child.stdin.on('error', () => child.stdin.destroy()).end(JSON.stringify(payload));
-  }).catch(() => '');
-}
-
-export const SocraticShell = async ({ directory }) => {
+export const SocraticShell = async ({ client, directory }) => {
   const subagents = new Set();
   const turns = new Map();
+  const retrying = new Set();
   let queue = Promise.resolve('');
   const send = (event, sessionID, fields) => {
     const payload = { cwd: directory, sessionID, subagent: subagents.has(sessionID), ...fields };
@@ -41,8 +24,15 @@ export const SocraticShell = async ({ directory }) => {
 
   return {
     async event({ event: { type, properties = {} } }) {
-      const { sessionID, info, error, reply } = properties;
+      const { sessionID, info, error, reply, status } = properties;
       if (/^session\\.(created|updated)$/.test(type) && info?.parentID) subagents.add(info.id);
+      if (type === 'session.status' && status?.type === 'retry') {
+        retrying.add(sessionID);
+        send('session.retry', sessionID, { error: { message: status.message } });
+      }
+      // Its status is busy again for each new attempt, so only the model's answer shows that one has got through.
+      if (type === 'message.part.updated' && properties.part?.type === 'step-start' && retrying.delete(properties.part.sessionID))
+        send('session.working', properties.part.sessionID, {});
       if (!FORWARDED.test(type)) return;
       if (type === 'session.error') turns.set(sessionID, { error });
       if (reply === 'reject' || type === 'question.rejected') turns.set(sessionID, { denied: true });
@@ -50,6 +40,9 @@ export const SocraticShell = async ({ directory }) => {
     },
     async 'chat.message'({ sessionID }, { message, parts }) {
       turns.delete(sessionID);
+      // A sub-agent of an earlier run can be taken up again, with no event before its prompt.
+      const known = await client.session.get({ path: { id: sessionID } }).catch(() => undefined);
+      if (known?.data?.parentID) subagents.add(sessionID);
       const typed = parts.filter((part) => part.type === 'text' && !part.synthetic);
       const text = await send('chat.message', sessionID, { prompt: typed.map((part) => part.text).join('\\n') });
       if (text.trim() === '' || parts.length === 0) return;

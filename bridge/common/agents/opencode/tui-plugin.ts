@@ -1,5 +1,6 @@
 import { nodeChannelEnd } from '../channel-end';
 import { OWN_FILE_MARK } from '../connection';
+import { RUN_HOOK } from './run-hook';
 
 /**
  * Only a plugin of the interface knows which session is on screen. No call gives the chosen agent and model, and
@@ -9,6 +10,7 @@ import { OWN_FILE_MARK } from '../connection';
 export function tuiPlugin(launcher: string): string {
   return `// ${OWN_FILE_MARK}
 ${nodeChannelEnd(launcher)}
+${RUN_HOOK}
 
 const only = (list) => (list.length === 1 ? list[0] : undefined);
 const textsIn = (node) => (typeof node.plainText === 'string' ? [node.plainText] : node.getChildren().flatMap(textsIn));
@@ -64,10 +66,24 @@ async function submit(api, text) {
   if (isNew) api.route.navigate('session', { sessionID: to.sessionID });
 }
 
+/** No event tells of a switch to another session. A sub-agent's, which can be looked into, is none to resume. */
+function reportSessionOnScreen(api) {
+  let reported;
+  const timer = setInterval(() => {
+    const { name, params } = api.route.current;
+    const session = name === 'session' ? api.state.session.get?.(params.sessionID) : undefined;
+    if (!session || session.parentID || session.id === reported) return;
+    reported = session.id;
+    runHook('session.shown', { sessionID: session.id });
+  }, 250).unref();
+  api.lifecycle.signal.addEventListener('abort', () => clearInterval(timer));
+}
+
 export default {
   id: 'socratic-shell',
   async tui(api) {
     serveWithNode([], api.lifecycle.signal, (text) => submit(api, text));
+    reportSessionOnScreen(api);
   },
 };
 `;
