@@ -2,7 +2,7 @@ import { execFile, spawn, type ChildProcess } from 'node:child_process';
 import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { appendFileSync } from 'node:fs';
-import { mkdir, symlink } from 'node:fs/promises';
+import { mkdir, rm, symlink } from 'node:fs/promises';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import psList from 'ps-list';
@@ -62,6 +62,7 @@ export function builtInsFolder({ entry }: CodeServerProgram): string {
 async function linkBuiltIns(program: CodeServerProgram, profile: Profile, names: string[]): Promise<string> {
   const shipped = builtInsFolder(program);
   const folder = path.join(profile.folder, 'built-in');
+  await rm(folder, { recursive: true, force: true });
   await mkdir(folder);
   for (const name of names) await symlink(path.join(shipped, name), path.join(folder, name));
   return folder;

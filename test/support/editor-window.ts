@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { mkdirSync, rmSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Page } from 'playwright-core';
 import type * as VSCode from 'vscode';
@@ -201,6 +201,8 @@ export class EditorWindow {
     });
     await waitFor('the terminals to close', () => this.evaluate(({ window }) => !window.terminals.length));
     await waitFor('the sessions to end', async () => !(await this.sessions()).length);
+    const ended = path.join(this.editor.home, '.socratic-shell/resumable-v1');
+    rmSync(ended, { recursive: true, force: true, maxRetries: 3 });
     await this.notifications.clear();
   }
 

@@ -98,6 +98,7 @@ export class Editor {
   /** The shells of the terminals that the tests made. */
   readonly shellPids = new Set<number>();
   private readonly agents: FakeAgent[] = [];
+  private builtIns?: string[];
   program!: CodeServerProgram;
 
   async start({ release, vsix = packagedVsix, homeName = 'home', ...options }: EditorOptions = {}) {
@@ -128,10 +129,22 @@ export class Editor {
       bundleProgram(path.join(__dirname, 'fake-agent/program.ts'), this.path('fake-agent.js')),
     ]);
     await this.install(vsix);
-    const builtIns = options.allBuiltIns ? undefined : NEEDED_BUILT_INS;
-    this.server = await startCodeServer(this.program, this.profile, builtIns);
-    this.browser = await openBrowser(this.server);
+    this.builtIns = options.allBuiltIns ? undefined : NEEDED_BUILT_INS;
+    await this.serve();
     return this;
+  }
+
+  /** As after a power cut: the editor and all in its terminals are killed, and it starts with no window. */
+  async reboot() {
+    await this.server.stop();
+    await this.browser.browser()?.close();
+    this.windows.length = 0;
+    await this.serve();
+  }
+
+  private async serve() {
+    this.server = await startCodeServer(this.program, this.profile, this.builtIns);
+    this.browser = await openBrowser(this.server);
   }
 
   writeShellStartUp() {
@@ -173,6 +186,12 @@ export class Editor {
   /** Runs the launcher from outside the editor. It rejects, with `code` and `stderr`, if that fails. */
   runLauncher(args: string[], env: Record<string, string> = {}) {
     return promisify(execFile)(this.launcher, args, { env: { HOME: this.home, PATH: '', ...env } });
+  }
+
+  async endedSessions(): Promise<
+    { id: string; agent: string; terminal: string; cwd: string; endedAt: string; summary?: string }[]
+  > {
+    return JSON.parse((await this.runLauncher(['sessions', '--ended', '--json'])).stdout);
   }
 
   async sessions() {

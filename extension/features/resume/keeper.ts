@@ -132,29 +132,29 @@ export class Keeper implements Disposable {
 
   private leave(session: Session): void {
     const follower = this.followers.get(session);
-    if (!follower) return;
     this.followers.delete(session);
-    const { id, storage, seat, departure } = session;
     // Another window has the record now.
-    if (departure === 'ownedElsewhere') return follower.dispose();
+    if (session.departure === 'ownedElsewhere') follower?.dispose();
     // The window itself is closing.
-    if (departure === undefined) return follower.finish('running');
+    else if (session.departure === undefined) follower?.finish('running');
+    else if (follower) this.conclude(session, follower).catch((error: unknown) => this.logFault(error));
+  }
 
+  private async conclude(session: Session, follower: Follower): Promise<void> {
+    const { store } = this.parts;
+    const { id, seat, hasEnded } = session;
     const isSettled = this.doomed.has(session) || session.successor !== undefined || seat.pane !== undefined;
     const fate = isSettled ? 'closed' : this.endingIn(seat.terminal.shellPid)?.fate;
     follower.finish(fate ?? 'running');
-    const { store } = this.parts;
-    if (session.hasEnded) this.guarded(() => keepBelongings(storage, store.folderOf(id)));
-    if (fate) return this.settle(id, fate);
-    const ending = { at: this.clock.elapsed(), id };
-    this.endings.set(seat.terminal.shellPid, ending);
-    this.refreshSoon();
-    if (!session.hasEnded) return;
-    // An agent that leaves its shell behind was quit, unless an exit code says otherwise.
-    isRunning(openProcessTable(), follower.record.shell).then(
-      (hasShell) => hasShell && store.read(id)?.fate === 'running' && this.settle(id, 'closed'),
-      (error: unknown) => this.logFault(error),
-    );
+    if (hasEnded) this.guarded(() => keepBelongings(session.storage, store.folderOf(id)));
+    if (fate) this.settle(id, fate);
+    else {
+      this.endings.set(seat.terminal.shellPid, { at: this.clock.elapsed(), id });
+      // An agent that leaves its shell behind was quit, unless an exit code says otherwise.
+      const leftShell = hasEnded && (await isRunning(openProcessTable(), follower.record.shell));
+      if (leftShell && store.read(id)?.fate === 'running') this.settle(id, 'closed');
+    }
+    await this.refresh();
   }
 
   private endingIn(shellPid: number): Ending | undefined {

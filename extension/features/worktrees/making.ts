@@ -1,7 +1,7 @@
-import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import path from 'node:path';
-import { messageOf } from '../../../bridge/common/base/errors';
+import { messageOf, unlessMissing } from '../../../bridge/common/base/errors';
 import { askGit, changeGit, fieldsOf, readGit } from '../../../bridge/common/base/git';
 import { noteOrigin } from './worktrees';
 
@@ -38,11 +38,17 @@ function freeFolder(root: string, branch: string): string {
 
 /** Uses the repository's private list, so that no file that is committed changes. */
 async function hideWorktreesFolder(root: string): Promise<void> {
-  if (await succeeds(root, 'check-ignore', '--quiet', `${WORKTREES_FOLDER}/`)) return;
   const named = await readGit(root, ['rev-parse', '--git-path', 'info/exclude']);
   const file = path.resolve(root, named.toString().slice(0, -1));
+  const rule = `/${WORKTREES_FOLDER}/`;
+  if (
+    unlessMissing(() => readFileSync(file, 'utf8'))
+      ?.split(/\r?\n/)
+      .includes(rule)
+  )
+    return;
   mkdirSync(path.dirname(file), { recursive: true });
-  appendFileSync(file, `\n/${WORKTREES_FOLDER}/\n`);
+  appendFileSync(file, `\n${rule}\n`);
 }
 
 /** Copies the untracked files that `.worktreeinclude` names. Git reads it, as it does a `.gitignore`. */

@@ -19,8 +19,8 @@ import { agentIdOf, prepareAgent, RECIPES, type PreparedAgent, type Recipe } fro
 const TRUSTED = ['project', 'other', 'repository', ...RECIPES.map(({ id }) => id)];
 /** Small letters, so that an agent's whole screen fits in the panel. */
 const SETTINGS = { 'terminal.integrated.fontSize': 8 };
-/** Start Session connects opencode through these variables, so they are the ones that get past `env -i`. */
-const LAUNCH_VARIABLES = ['OPENCODE_CONFIG_CONTENT', 'OPENCODE_TUI_CONFIG']
+/** A launch connects opencode or names an account through these, so they are the ones that get past `env -i`. */
+const LAUNCH_VARIABLES = ['OPENCODE_CONFIG_CONTENT', 'OPENCODE_TUI_CONFIG', 'CLAUDE_CONFIG_DIR']
   .map((name) => `\${${name}:+"${name}=$${name}"}`)
   .join(' ');
 /** As the editor's terminal sets it. */
@@ -116,11 +116,22 @@ export class RealAgents {
   private async openWindow() {
     this.programs.create();
     await this.editor.start({ vsix: this.vsix, settings: SETTINGS, environment: this.programs.environment });
+    await this.openWorkspace();
+    await this.window.reset();
+  }
+
+  /** Kills the editor with its agents, and opens the workspace again. */
+  async reboot() {
+    await this.editor.reboot();
+    for (const agent of this.running.splice(0)) await agent.kill();
+    await this.openWorkspace();
+  }
+
+  private async openWorkspace() {
     this.window = await this.editor.openWindow('workspace');
     await (await this.window.createTerminal({ name: 'first' })).focus();
     for (let step = 0; step < 5; step++)
       await this.window.executeCommand('workbench.action.terminal.resizePaneUp');
-    await this.window.reset();
   }
 }
 

@@ -5,7 +5,7 @@ import type { UserPlace } from '../connection';
 import { headOf, openFilesLike, type Resumption } from '../resumption';
 
 const ROLLOUT = /rollout-[^/]*-([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\.jsonl$/;
-/** Enough of a rollout's first record to say who began the thread. */
+/** Enough of a rollout's first record to hold its source, which is a text unless a subagent began it. */
 const HEAD_BYTES = 4096;
 
 export const resumptionIn = (configFolder: (place: UserPlace) => string): Resumption => ({
@@ -31,7 +31,7 @@ export const resumptionIn = (configFolder: (place: UserPlace) => string): Resump
   async find(pids) {
     for (const transcript of openFilesLike(ROLLOUT, pids)) {
       const id = ROLLOUT.exec(transcript)?.[1];
-      if (id !== undefined && /"source":"/.test(await headOf(transcript, HEAD_BYTES)))
+      if (id !== undefined && (await headOf(transcript, HEAD_BYTES)).includes('"source":"'))
         return { id, transcript };
     }
     return undefined;
