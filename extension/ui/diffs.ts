@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { Disposable } from '../../bridge/common/base/events';
 import { inert } from '../../bridge/common/base/text';
+import { FLAT_FILES } from './flat-files';
 import type { Row } from './row';
 
 const FILES_IN_ONE_EDITOR = 300;
@@ -19,10 +20,6 @@ export function restRow(id: string, count: number): Row[] {
   return count > 0 ? [{ id: `${id}/rest`, label: `and ${count} more` }] : [];
 }
 
-function refuse(uri: vscode.Uri): never {
-  throw vscode.FileSystemError.NoPermissions(uri);
-}
-
 /**
  * Serves contents that never change. It is a file system, not a text provider, so that the editor decodes the
  * bytes as it does the file on disk.
@@ -31,17 +28,10 @@ export function registerReadOnlyFiles(
   scheme: string,
   readFile: vscode.FileSystemProvider['readFile'],
 ): Disposable {
-  const nothing = new vscode.Disposable(() => undefined);
   const provider: vscode.FileSystemProvider = {
+    ...FLAT_FILES,
     readFile,
     stat: () => ({ type: vscode.FileType.File, ctime: 0, mtime: 0, size: 0 }),
-    onDidChangeFile: () => nothing,
-    watch: () => nothing,
-    readDirectory: () => [],
-    createDirectory: refuse,
-    writeFile: refuse,
-    delete: refuse,
-    rename: refuse,
   };
   return vscode.workspace.registerFileSystemProvider(scheme, provider, {
     isReadonly: true,

@@ -1,12 +1,9 @@
 import * as vscode from 'vscode';
 import type { Disposable } from '../../bridge/common/base/events';
 import { newStamp } from '../asks/ask';
+import { FLAT_FILES } from './flat-files';
 
 export const QUESTION_SCHEME = 'socratic-shell-question';
-
-function refuse(uri: vscode.Uri): never {
-  throw vscode.FileSystemError.NoPermissions(uri);
-}
 
 /** Files that are in memory only. An untitled document could not be closed without a prompt to save it. */
 export class QuestionFiles implements Disposable {
@@ -14,10 +11,10 @@ export class QuestionFiles implements Disposable {
   private readonly registration: Disposable;
 
   constructor() {
-    const nothing = new vscode.Disposable(() => undefined);
     // A tab that a reload has brought back has no content here, and must open so that it can be closed.
     const read = ({ query }: vscode.Uri): Uint8Array => this.contents.get(query) ?? new Uint8Array();
     const provider: vscode.FileSystemProvider = {
+      ...FLAT_FILES,
       readFile: read,
       writeFile: ({ query }, content) => {
         if (this.contents.has(query)) this.contents.set(query, content);
@@ -26,12 +23,6 @@ export class QuestionFiles implements Disposable {
         const type = uri.path === '/' ? vscode.FileType.Directory : vscode.FileType.File;
         return { type, ctime: 0, mtime: 0, size: read(uri).length };
       },
-      onDidChangeFile: () => nothing,
-      watch: () => nothing,
-      readDirectory: () => [],
-      createDirectory: refuse,
-      delete: refuse,
-      rename: refuse,
     };
     this.registration = vscode.workspace.registerFileSystemProvider(QUESTION_SCHEME, provider);
   }

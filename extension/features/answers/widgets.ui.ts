@@ -33,8 +33,10 @@ interface Widget {
   isLost: boolean;
 }
 
-const rangeOf = ({ first, last }: Anchor, document: vscode.TextDocument): vscode.Range =>
-  document.validateRange(new vscode.Range(first, 0, last, Number.MAX_SAFE_INTEGER));
+export const rangeOf = (
+  { first, last }: Pick<Anchor, 'first' | 'last'>,
+  document: vscode.TextDocument,
+): vscode.Range => document.validateRange(new vscode.Range(first, 0, last, Number.MAX_SAFE_INTEGER));
 
 export function spotAt(document: vscode.TextDocument, first: number, last: number): Spot {
   return { uri: document.uri.toString(), anchor: anchorAt(marksOf(document.getText()), first, last) };

@@ -12,7 +12,7 @@ import type { AskFlow } from '../../window/ask-flow';
 import { marksOf, relocate } from '../answers/anchor';
 import { factsOf } from '../answers/register.ui';
 import type { Threads } from '../answers/threads';
-import { commentOfUser, spotAt, type Look, type Widgets } from '../answers/widgets.ui';
+import { commentOfUser, rangeOf, spotAt, type Look, type Widgets } from '../answers/widgets.ui';
 import type { CollectedView } from '../sources/collected-view.ui';
 import { subjectOfCollected, type Collected, type Comment } from '../sources/collection';
 import { joinSubjects } from '../sources/files.ui';
@@ -29,16 +29,13 @@ interface DraftComment extends vscode.Comment {
 
 const hasGone = (outcome: Outcome): boolean => outcome !== 'cancelled' && outcome !== 'failed';
 
-const wholeLines = (document: vscode.TextDocument, first: number, last: number): vscode.Range =>
-  document.validateRange(new vscode.Range(first, 0, last, Number.MAX_SAFE_INTEGER));
-
 /** The draft with its lines as they are now. A file that has gone leaves them as they were. */
 async function refreshed(draft: Draft): Promise<Draft> {
   const { spot } = draft.comment;
   try {
     const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(spot.uri));
     const anchor = relocate(spot.anchor, marksOf(document.getText()));
-    const [excerpt = draft.excerpt] = excerptsOf(document, [wholeLines(document, anchor.first, anchor.last)]);
+    const [excerpt = draft.excerpt] = excerptsOf(document, [rangeOf(anchor, document)]);
     return { ...draft, excerpt, comment: { ...draft.comment, spot: { ...spot, anchor } } };
   } catch {
     return { ...draft, excerpt: { ...draft.excerpt, onDisk: false } };
@@ -88,7 +85,7 @@ export function registerComments(parts: CommentsParts): Disposable {
       rangesOf(document, [thread.range ?? new vscode.Range(0, 0, 0, 0)])[0] ?? new vscode.Range(0, 0, 0, 0),
     );
     const subject = {
-      excerpts: excerptsOf(document, [wholeLines(document, from - 1, to - 1)]),
+      excerpts: excerptsOf(document, [rangeOf({ first: from - 1, last: to - 1 }, document)]),
       folder: folderOf(originOf(thread.uri)),
     };
     await collected.add([subject], {
