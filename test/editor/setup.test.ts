@@ -44,6 +44,7 @@ describe('setting agents up in the editor', () => {
       installFakeAgent(stage, 'claude', { signedIn: false });
       installFakeAgent(stage, 'codex');
       installFakeAgent(stage, 'socratic-test-plain');
+      installFakeAgent(stage, 'aider');
       await window.runFromPalette('Socratic Shell: Show Agents');
       await eventually(async () =>
         assert.deepEqual(
@@ -54,6 +55,8 @@ describe('setting agents up in the editor', () => {
             'opencode: sign-in unknown · not connected',
             'Copilot CLI: sign-in unknown · not connected',
             'Plain: sign-in unknown · your own agent',
+            'Qwen Code: sign-in unknown · not connected',
+            'Aider: untested · you press Enter for each ask',
             'Claude Code: 1.2.3 · not signed in · not connected',
             'Absent: not installed',
           ],
@@ -93,7 +96,7 @@ describe('setting agents up in the editor', () => {
         assert.deepEqual(
           JSON.parse(stdout)
             .map(({ id }) => id)
-            .slice(5),
+            .filter((id) => !agentWithId(id)),
           ['plain'],
         );
       });

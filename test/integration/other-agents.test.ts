@@ -53,7 +53,9 @@ describe('agents that are untested, or also in the setting', () => {
       const { outcome, reason } = await window.ask('Why\nso?', { file: 'two.txt' });
       assert.equal(outcome, 'typed', reason);
       await terminal.waitForText(/Got/);
-      assert.match(window.writes.join(''), /^\P{Cc}*two\.txt:1-2\P{Cc}*Why so\? $/u);
+      assert.deepEqual(window.writes, [
+        '\x1b[200~From the editor >>> about two.txt:1-2. Read it there. Why so? \x1b[201~',
+      ]);
     });
   }
 

@@ -70,6 +70,8 @@ describe('the agents, connect and disconnect subcommands', () => {
       ...{ version: '1.2.3', signedIn: 'yes', connected: 'yes' },
     });
     assert.match(run('agents').stdout, /^claude +1\.2\.3 +unknown +no +\//m);
+    assert.match(run('agents').stdout, /^aider +untested +unknown +unsupported +\//m);
+    assert.equal(JSON.parse(run('agents', '--json').stdout).at(-1).untested, true);
     assert.equal(run('disconnect', 'codex', 'gemini', '-y').status, 0);
     assert.deepEqual(home.snapshot(), before);
   });

@@ -1,9 +1,9 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { builtInAgents } from '../../bridge/common/agents/catalog';
 import { makeTemporaryFolder } from '../../scripts/temporary-folder';
+import { testedAgents } from './agents/temporary-home';
 
-/** A folder that comes first on the editor's PATH. It has every built-in agent, so no probe finds the machine's. */
+/** A folder that comes first on the editor's PATH. It has every agent that is probed, so no probe finds the machine's. */
 export class Programs {
   readonly environment: Record<string, string> = {};
   folder = '';
@@ -16,7 +16,7 @@ export class Programs {
 
   reset() {
     rmSync(this.folder, { recursive: true, force: true });
-    for (const { command } of builtInAgents) this.install(command, 'exit 127');
+    for (const { command } of testedAgents) this.install(command, 'exit 127');
   }
 
   /** Writes a program as a shell script, and gives its path. */

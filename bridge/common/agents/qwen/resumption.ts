@@ -5,14 +5,13 @@ import { parseJson, textAt, valueAt } from '../../base/values';
 import type { Resumption, RunPlace } from '../resumption';
 import { configFolder } from './folders';
 
-const isMissing = (error: unknown): boolean => ['ENOENT', 'ENOTDIR'].includes(codeOf(error) ?? '');
 const ownFolder = (place: RunPlace): string => resolve(place.folder, configFolder(place));
 
 /** Its file comes with the first prompt. */
 function hasFile(path: string): Promise<'yes' | 'no' | 'unknown'> {
   return stat(path).then(
     () => 'yes',
-    (error: unknown) => (isMissing(error) ? 'no' : 'unknown'),
+    (error: unknown) => (codeOf(error) === 'ENOENT' ? 'no' : 'unknown'),
   );
 }
 
