@@ -1,11 +1,14 @@
 import { familyOf, type AgentProcess } from '../../bridge/common/agents/agent-process';
 import type { Catalog } from '../../bridge/common/agents/catalog';
 import type { AgentDefinition } from '../../bridge/common/agents/definition';
+import { hasForeground, wrappersAround } from '../../bridge/common/platform/foreground';
 import {
   descendantsOnTerminal,
   findAlive,
   isInForeground,
   isShell,
+  type ProcessInfo,
+  type ProcessTable,
 } from '../../bridge/common/platform/processes';
 import { isInRawMode, openProcessTable } from '../../bridge/common/platform/system';
 import type { Channel } from '../channels/channel';
@@ -37,12 +40,20 @@ export function requireOwned(session: Addressee): void {
   if (!session.isOwned()) throw new Error(`${session.agentName} is no longer in this window.`);
 }
 
+async function wrappersOf(table: ProcessTable, { process, seat }: Addressee): Promise<ProcessInfo[]> {
+  return (await wrappersAround(table, process.root, await table.get(seat.rootPid))) ?? [];
+}
+
 /** Whether the agent's terminal hands it each key. What a starting agent leaves unread would go to the shell. */
-export async function isReadingKeys({ process, monitor }: Addressee): Promise<boolean> {
-  const device = process.root.terminal?.device;
-  // Asking the system starts a program.
-  if (device === undefined || (monitor.screen.isInPasteMode && monitor.screen.isCurrent)) return true;
-  return isInRawMode(device).catch(() => false);
+export async function isReadingKeys(session: Addressee): Promise<boolean> {
+  const { process, monitor } = session;
+  if (!process.root.terminal) return true;
+  const wrappers = await wrappersOf(openProcessTable(), session);
+  // Asking the system starts a program. A wrapper's output is also its shell's, whose paste mode says nothing.
+  if (wrappers.length === 0 && monitor.screen.isInPasteMode && monitor.screen.isCurrent) return true;
+  const devices = [process.root, ...wrappers].flatMap(({ terminal }) => terminal?.device ?? []);
+  const modes = await Promise.all(devices.map((device) => isInRawMode(device).catch(() => false)));
+  return !modes.includes(false);
 }
 
 /** Whether the agent may have keys, timers or a repaint still to deal with. False where the system cannot tell. */
@@ -65,10 +76,10 @@ export async function whoElseHasTerminal(
   if (!table.knowsForeground) return undefined;
 
   const family = await familyOf(table, catalog, { ...session.process, root: agent });
-  if (family.some(({ suspended }) => suspended)) return { kind: 'suspended' };
-  if (device === undefined || agent.terminal?.device !== device || !isInForeground(agent)) {
+  const wrappers = await wrappersOf(table, session);
+  if ([...family, ...wrappers].some(({ suspended }) => suspended)) return { kind: 'suspended' };
+  if (agent.terminal?.device !== device || !(await hasForeground(table, agent, session.seat.rootPid)))
     return { kind: 'inBackground' };
-  }
   // An external editor runs in the agent's own process group, so the foreground alone does not show it.
   const others = (await descendantsOnTerminal(table, agent)).filter(
     (other) => isInForeground(other) && !family.some(({ pid }) => pid === other.pid),

@@ -1,8 +1,5 @@
-import {
-  multiplexerInForeground,
-  type ProcessInfo,
-  type ProcessTable,
-} from '../../bridge/common/platform/processes';
+import { multiplexerInForeground } from '../../bridge/common/platform/foreground';
+import type { ProcessInfo, ProcessTable } from '../../bridge/common/platform/processes';
 import type { Panes } from './multiplexer';
 import { seatOfTerminal, type EditorTerminal, type Seat } from './seat';
 import { TmuxPanes, type TmuxPanesOptions } from './tmux-panes';

@@ -2,18 +2,15 @@ import {
   agentInForeground,
   familyOf,
   whyNotInteractive,
+  workingFolderOf,
   type AgentProcess,
 } from '../../bridge/common/agents/agent-process';
 import type { Catalog } from '../../bridge/common/agents/catalog';
 import { messageOf } from '../../bridge/common/base/errors';
 import { Disposables, Emitter, type Disposable } from '../../bridge/common/base/events';
 import { coalesced, systemClock } from '../../bridge/common/base/time';
-import {
-  findAlive,
-  isInForeground,
-  isShell,
-  type ProcessTable,
-} from '../../bridge/common/platform/processes';
+import { hasForeground } from '../../bridge/common/platform/foreground';
+import { findAlive, isShell, type ProcessTable } from '../../bridge/common/platform/processes';
 import { openProcessTable } from '../../bridge/common/platform/system';
 import { identify, reportStatus, revoke } from '../../bridge/common/protocol/messages';
 import { sessionFolder, sessionIdOf } from '../../bridge/common/store/folders';
@@ -230,8 +227,10 @@ export class Sessions {
   private occupantOf(session: Session): Occupant {
     return {
       async hasSeat() {
-        const agent = await findAlive(openProcessTable(), session.process.root);
-        return agent !== undefined && !agent.suspended && isInForeground(agent) && session.isOwned();
+        const table = openProcessTable();
+        const agent = await findAlive(table, session.process.root);
+        if (!agent || agent.suspended) return false;
+        return (await hasForeground(table, agent, session.seat.rootPid)) && session.isOwned();
       },
       log: (predicate) => this.options.log.info(`The screen of ${String(session)} ${predicate}`),
     };
@@ -248,14 +247,14 @@ export class Sessions {
       else if (!seat) this.remove(session, 'seatLeft');
       else if (!session.ownership.keep(seat)) this.remove(session, 'ownedElsewhere');
       else {
-        session.inForeground = !table.knowsForeground || isInForeground(agent);
+        session.inForeground = !table.knowsForeground || (await hasForeground(table, agent, seat.rootPid));
         if (session.inForeground) occupied.add(seat);
         // A child that was caught between fork and exec looks like a worker, and its PID soon names a stranger.
         const workers = await Promise.all(session.family.slice(1).map((worker) => findAlive(table, worker)));
         session.family = [agent, ...workers.filter((worker) => worker !== undefined)];
         // A launcher is often found before it has started its worker, and only a bridge would tell of that.
         if (session.family.length === 1 && !session.isConnected) await this.updateFamily(table, session);
-        else session.observeProcessFolder(await table.workingFolder(session.workerPid));
+        else session.observeProcessFolder(await workingFolderOf(table, session.process, session.workerPid));
       }
     }
     return occupied;
@@ -288,7 +287,7 @@ export class Sessions {
 
   private async updateFamily(table: ProcessTable, session: Session): Promise<void> {
     session.family = await familyOf(table, this.options.catalog(), session.process);
-    session.observeProcessFolder(await table.workingFolder(session.workerPid));
+    session.observeProcessFolder(await workingFolderOf(table, session.process, session.workerPid));
   }
 
   private async adopt(
@@ -299,7 +298,7 @@ export class Sessions {
   ): Promise<Session | undefined> {
     const { dataFolder, windowPid, catalog, log } = this.options;
     const family = await familyOf(table, catalog(), agent);
-    const folder = await table.workingFolder((family.at(-1) ?? agent.root).pid);
+    const folder = await workingFolderOf(table, agent, (family.at(-1) ?? agent.root).pid);
     const ownership = new Ownership(sessionFolder(dataFolder, sessionIdOf(agent.root)), windowPid);
     if (this.disposed || !ownership.hold(seat)) return undefined;
     const collectHooks = () => this.hooks.collect();

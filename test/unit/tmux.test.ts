@@ -3,7 +3,8 @@ import { existsSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type { Log } from '../../bridge/common/base/errors';
-import { multiplexerInForeground, multiplexerNamed } from '../../bridge/common/platform/processes';
+import { multiplexerInForeground } from '../../bridge/common/platform/foreground';
+import { multiplexerNamed } from '../../bridge/common/platform/processes';
 import { openProcessTable } from '../../bridge/common/platform/system';
 import {
   capturePane,

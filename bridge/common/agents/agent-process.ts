@@ -1,12 +1,21 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { realPathOf } from '../base/files';
+import { foregroundOf, readsOwnTerminal, wrappersAround } from '../platform/foreground';
 import {
   descendantsOnTerminal,
-  isInForeground,
   isShell,
   runsGivenCommand,
   type ProcessInfo,
   type ProcessTable,
 } from '../platform/processes';
-import { agentOfCommandLine, headlessArgument, type Catalog } from './catalog';
+import {
+  agentOfCommandLine,
+  folderArgument,
+  headlessArgument,
+  isNamedAfterVersion,
+  type Catalog,
+} from './catalog';
 import type { AgentDefinition } from './definition';
 
 /** One running agent. Several start through a launcher of their own, so it can be a chain of processes. */
@@ -19,7 +28,12 @@ export interface AgentProcess {
 
 async function inspect(table: ProcessTable, catalog: Catalog, root: ProcessInfo): Promise<AgentProcess> {
   const commandLine = await table.commandLine(root.pid);
-  const definition = isShell(root.name, commandLine) ? undefined : agentOfCommandLine(catalog, commandLine);
+  if (isShell(root.name, commandLine)) return { root, commandLine };
+  const [program = '', ...args] = commandLine;
+  // Only then does the file count: agents also run their own file under other names, as their helpers.
+  const file = isNamedAfterVersion(program) ? await table.executable(root.pid) : undefined;
+  const definition =
+    agentOfCommandLine(catalog, commandLine) ?? agentOfCommandLine(catalog, [file ?? '', ...args]);
   return { root, commandLine, definition };
 }
 
@@ -63,8 +77,10 @@ export async function agentInForeground(
   catalog: Catalog,
   shell: ProcessInfo,
 ): Promise<AgentProcess | undefined> {
-  for (const process of [shell, ...(await descendantsOnTerminal(table, shell))]) {
-    if (table.knowsForeground && !isInForeground(process)) continue;
+  const processes = table.knowsForeground
+    ? await foregroundOf(table, shell)
+    : [shell, ...(await descendantsOnTerminal(table, shell))];
+  for (const process of processes) {
     const candidate = await inspect(table, catalog, process);
     if (candidate.definition) return candidate;
   }
@@ -90,6 +106,20 @@ export async function familyOf(
   return family.map(({ root }) => root);
 }
 
+/** The folder that the agent works in, as far as its process shows. `pid` is the innermost of its family. */
+export async function workingFolderOf(
+  table: ProcessTable,
+  { definition, commandLine }: AgentProcess,
+  pid: number,
+): Promise<string | undefined> {
+  const folder = await table.workingFolder(pid);
+  const named = definition && folderArgument(definition, commandLine);
+  if (folder === undefined || named === undefined) return folder;
+  const resolved = realPathOf(path.resolve(folder, named));
+  // `ps` splits a name that has spaces.
+  return existsSync(resolved) ? resolved : folder;
+}
+
 /** Why an agent, or its bridge, is no session of a window. */
 export interface Rejection {
   /** Set where the cause calls for another remedy, or may be no fault at all. */
@@ -103,8 +133,7 @@ export async function whyNotInteractive(
   { root, commandLine, definition }: AgentProcess,
   shell: ProcessInfo,
 ): Promise<Rejection | undefined> {
-  const device = shell.terminal?.device;
-  if (table.knowsForeground && (device === undefined || root.terminal?.device !== device)) {
+  if (table.knowsForeground && !(await wrappersAround(table, root, shell))) {
     const reason = 'Its agent is not on the terminal: it runs under a daemon or inside another program.';
     return { kind: 'offTerminal', reason };
   }
@@ -113,7 +142,7 @@ export async function whyNotInteractive(
     const kind = argument === definition?.daemonFlag ? 'offTerminal' : undefined;
     return { kind, reason: `Its agent runs headless (${argument}).` };
   }
-  const input = await table.standardInput(root.pid);
-  const readsTerminal = input === undefined || input === device || input === '/dev/tty';
-  return readsTerminal ? undefined : { reason: 'Its agent does not read from the terminal.' };
+  return (await readsOwnTerminal(table, root))
+    ? undefined
+    : { reason: 'Its agent does not read from the terminal.' };
 }
