@@ -35,6 +35,13 @@ export function headlineOf(text = ''): string | undefined {
 
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
+const NAMES_SHOWN = 20;
+
+export function listOf(names: readonly string[], limit = NAMES_SHOWN): string {
+  const rest = names.length > limit ? [`${names.length - limit} more`] : [];
+  return new Intl.ListFormat('en').format([...names.slice(0, limit), ...rest]);
+}
+
 const ZERO_WIDTH_SPACE = '\u200b';
 
 /**

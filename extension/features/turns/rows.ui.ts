@@ -1,12 +1,12 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { counted, inert } from '../../../bridge/common/base/text';
+import { counted, inert, listOf } from '../../../bridge/common/base/text';
 import { changeOf, type Turn, type TurnFile } from '../../../bridge/common/turns/store';
 import { FILE_ICONS, FILES_LISTED, restRow } from '../../ui/diffs';
 import { setContext } from '../../ui/editor';
 import type { Row } from '../../ui/row';
 import { fileOf, unreviewedIn, type Entry } from './reviewing';
-import { gapWords, listOf, OMISSIONS, titleOf } from './wording';
+import { gapWords, OMISSIONS, titleOf } from './wording';
 
 const TURNS_LISTED = 20;
 const { Collapsed } = vscode.TreeItemCollapsibleState;

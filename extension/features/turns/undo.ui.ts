@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { codeOf, messageOf } from '../../../bridge/common/base/errors';
-import { counted, inert } from '../../../bridge/common/base/text';
+import { counted, inert, listOf } from '../../../bridge/common/base/text';
 import { oneAtATime } from '../../../bridge/common/base/time';
 import { Notes } from '../../../bridge/common/store/notes';
 import { changeOf, type Turn, type TurnFile } from '../../../bridge/common/turns/store';
@@ -13,7 +13,7 @@ import { versionUri } from './diffs.ui';
 import { openDocuments } from './documents.ui';
 import type { Turns } from './turns';
 import { Undoer, type Conflict, type Wish } from './undo';
-import { listOf, noteOf, titleOf } from './wording';
+import { noteOf, titleOf } from './wording';
 
 export type Direction = 'undo' | 'redo';
 export type UndoOutcome = 'undone' | 'redone' | 'conflict' | 'cancelled' | 'failed';

@@ -1,10 +1,8 @@
-import { counted, headlineOf, oneLine } from '../../../bridge/common/base/text';
+import { counted, headlineOf, listOf, oneLine } from '../../../bridge/common/base/text';
 import { MAX_CHANGED_FILES } from '../../../bridge/common/turns/compare';
 import type { Gap, Turn } from '../../../bridge/common/turns/store';
 import type { Omission } from '../../../bridge/common/turns/versions';
 import { undoneOf, type Wish } from './undo';
-
-const NAMES_SHOWN = 20;
 
 export const titleOf = ({ prompt }: Turn): string =>
   oneLine(headlineOf(prompt) ?? 'A turn with no prompt', 80);
@@ -40,11 +38,6 @@ export function gapWords({ kind, cause = '' }: Gap): { label: string; tooltip: s
     case 'failed':
       return { label: 'A checkpoint failed', tooltip: `What a command changed may be missing. ${cause}` };
   }
-}
-
-export function listOf(names: readonly string[], limit = NAMES_SHOWN): string {
-  const rest = names.length > limit ? [`${names.length - limit} more`] : [];
-  return new Intl.ListFormat('en').format([...names.slice(0, limit), ...rest]);
 }
 
 /** What the agent is told at its next prompt. `turn` is as it was before. */
