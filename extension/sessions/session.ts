@@ -27,6 +27,7 @@ import type { Ownership } from './ownership';
 const MAX_FOLDER_LENGTH = 4096;
 
 const nameFormat = new StoredFormat(1, z.object({ name: z.string() }));
+const launchBridgeFormat = new StoredFormat(1, z.object({}));
 const retiredFormat = new StoredFormat(1, z.object({ successor: z.string() }));
 
 /** A session at one moment. Views draw from it, and making one reads no disk. */
@@ -39,6 +40,7 @@ export interface SessionSnapshot {
   readonly folder: string;
   readonly branch?: string;
   readonly isConnected: boolean;
+  readonly canBeConnected: boolean;
   readonly pane?: Seat['pane'];
   readonly state: SessionState;
   readonly since: number;
@@ -83,6 +85,8 @@ export class Session implements Addressee {
   inForeground = true;
   /** The name of the agent that has replaced this one, if one has. */
   successor?: string;
+  /** Its launch brought a bridge, which may be still to start, as behind a trust dialog. */
+  hasLaunchBridge: boolean;
   hasLeft = false;
   /** It has left because its agent has exited. */
   hasEnded = false;
@@ -105,6 +109,7 @@ export class Session implements Addressee {
     this.definition = process.definition;
     this.givenName = nameFormat.read(this.fileOf('name'))?.name ?? '';
     this.successor = retiredFormat.read(this.fileOf('retired'))?.successor;
+    this.hasLaunchBridge = launchBridgeFormat.read(this.fileOf('launch-bridge')) !== undefined;
     this.monitor = new SessionMonitor(this, options.log);
     this.channel = options.openChannel(this);
     this.outbox = new Outbox(this, options);
@@ -141,6 +146,11 @@ export class Session implements Addressee {
     return this.bridges.size > 0;
   }
 
+  /** Whether it has no bridge, and Connect is the way to one. */
+  get canBeConnected(): boolean {
+    return this.definition?.connection !== undefined && !this.isConnected && !this.hasLaunchBridge;
+  }
+
   /** Whether more is to come before it is done. */
   get isBusy(): boolean {
     return this.status.isBusy || this.outbox.isWaitingToSend;
@@ -160,6 +170,7 @@ export class Session implements Addressee {
       ...{ id, pid: this.process.root.pid, agent, agentName, name, folder, branch, isConnected },
       ...{ state, since, unread, summary, backgroundWork: verdict.backgroundWork, caveat: this.caveat() },
       ...{ pane: this.seat.pane, unsent: this.outbox.unsent(), mail, successor },
+      canBeConnected: this.canBeConnected,
     };
   }
 
@@ -191,6 +202,12 @@ export class Session implements Addressee {
   retireFor(successor: string): void {
     retiredFormat.write(this.fileOf('retired'), { successor });
     this.successor = successor;
+    this.changed.fire();
+  }
+
+  noteLaunchBridge(): void {
+    launchBridgeFormat.write(this.fileOf('launch-bridge'), {});
+    this.hasLaunchBridge = true;
     this.changed.fire();
   }
 

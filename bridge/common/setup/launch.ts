@@ -26,6 +26,8 @@ export interface LaunchPlan {
   readonly files: readonly { readonly path: string; readonly text: string }[];
   /** False when the agent can only be connected at user scope, and is not. */
   readonly connected: boolean;
+  /** Whether the bridge comes with this launch, and not from the agent's settings. */
+  readonly bringsBridge: boolean;
   readonly notices: readonly string[];
 }
 
@@ -104,6 +106,7 @@ export async function planLaunch(
     environment: { ...pathOverride(installation, context.environment), ...additions?.environment },
     files,
     connected: additions !== undefined || !needs.has('bridge'),
+    bringsBridge: additions !== undefined && needs.has('bridge'),
     notices: hookNotice === undefined ? notices : [...notices, hookNotice],
   };
 }

@@ -189,7 +189,10 @@ export async function startAgent(tools: AgentTools, request: StartRequest): Prom
     agentName: agent.name,
     shellPid,
     whyGone: () => opened.whyGone,
-    onSeen: ({ storage }) => new Attachments(storage).add(attachments),
+    onSeen(seen) {
+      new Attachments(seen.storage).add(attachments);
+      if (plan.bringsBridge) seen.noteLaunchBridge();
+    },
   });
   const stopWatching = (): void => opened.dispose();
   session.then(stopWatching, stopWatching);
