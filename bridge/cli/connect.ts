@@ -2,6 +2,7 @@ import { createInterface } from 'node:readline';
 import { parseArgs } from 'node:util';
 import { builtInAgents } from '../common/agents/catalog';
 import type { AgentDefinition } from '../common/agents/definition';
+import { ReadOnlyError } from '../common/setup/connect/files';
 import {
   applyPlan,
   describePlan,
@@ -10,6 +11,16 @@ import {
   type SetupPlan,
 } from '../common/setup/connect/plan';
 import { lacksExperimentalMode, userContext } from '../common/setup/context';
+import {
+  COST_OF_STOPPING,
+  DAEMON_RUNS,
+  isDaemonRunning,
+  stopCommand,
+  stopDaemon,
+} from '../common/setup/daemon';
+import { howToInstall } from '../common/setup/doctor';
+import { locate } from '../common/setup/locate';
+import { targetOf } from '../common/setup/target';
 import { EXIT, UsageError, type Subcommand } from './subcommand';
 
 export const AGENT_IDS = builtInAgents.map(({ id }) => id).join(', ');
@@ -21,9 +32,9 @@ export const CONSENT_OPTIONS = {
 interface SetupFlow {
   readonly ids: readonly string[];
   readonly flags: { readonly 'dry-run'?: boolean; readonly yes?: boolean };
-  /** The state that the plan brings about, such as "connected". */
-  readonly outcome: string;
   readonly plan: (agent: AgentDefinition) => Promise<SetupPlan>;
+  /** Gives the sentence on how the agent stands once its plan is carried out. */
+  readonly conclude: (agent: AgentDefinition, isChanged: boolean) => Promise<string> | string;
 }
 
 function agentNamed(id: string): AgentDefinition {
@@ -58,55 +69,99 @@ async function askForExperimentalMode(agent: AgentDefinition): Promise<boolean> 
 }
 
 /** Plans for every agent first, so that one bad file stops the command before anything is written. */
-export async function runSetupFlow({ ids, flags, outcome, plan }: SetupFlow): Promise<number> {
+export async function runSetupFlow({ ids, flags, plan, conclude }: SetupFlow): Promise<number> {
   if (ids.length === 0) throw new UsageError(`Name at least one agent: ${AGENT_IDS}.`);
-  const agents = [...new Set(ids)].map(agentNamed);
-  const planned: { name: string; plan: SetupPlan }[] = [];
-  for (const agent of agents) planned.push({ name: agent.name, plan: await plan(agent) });
-  for (const { name, plan } of planned) {
-    const description = describePlan(plan).replace(/^(?=.)/gm, '  ');
-    console.log(plan.changes.length === 0 ? `${name} is already ${outcome}.` : `${name}\n\n${description}\n`);
+  const planned: { agent: AgentDefinition; plan: SetupPlan }[] = [];
+  for (const agent of [...new Set(ids)].map(agentNamed)) planned.push({ agent, plan: await plan(agent) });
+  for (const { agent, plan } of planned) {
+    if (plan.changes.length === 0) console.log(await conclude(agent, false));
+    else console.log(`${agent.name}\n\n${describePlan(plan).replace(/^(?=.)/gm, '  ')}\n`);
   }
   if (flags['dry-run']) return EXIT.ok;
   if (planned.some(({ plan }) => plan.changes.length > 0) && !flags.yes && !(await askConsent())) {
     console.log('Nothing was changed.');
     return EXIT.failed;
   }
-  for (const { name, plan } of planned) {
+  for (const { agent, plan } of planned) {
     await applyPlan(plan);
-    if (plan.changes.length > 0) console.log(`${name} is ${outcome}.`);
+    if (plan.changes.length > 0) console.log(await conclude(agent, true));
   }
   return EXIT.ok;
 }
 
+async function installedIds(): Promise<string[]> {
+  const ids: string[] = [];
+  for (const agent of builtInAgents)
+    if (agent.connection && (await locate(agent, userContext()))) ids.push(agent.id);
+  if (ids.length === 0) throw new Error(`None of ${AGENT_IDS} is installed.`);
+  return ids;
+}
+
+function showEntries(agent: AgentDefinition, error: unknown): never {
+  if (error instanceof ReadOnlyError) {
+    console.log(`${error.instructions}\n`);
+    if (agent.connection?.launch)
+      console.log('"Socratic Shell: Start Session" in the editor connects one launch without them.\n');
+  }
+  throw error;
+}
+
+/** With the agent's settings in place, says whether it is connected. A daemon is stopped only with leave. */
+async function concludeConnect(
+  agent: AgentDefinition,
+  isChanged: boolean,
+  daemon: 'stop' | 'ask' | 'leave',
+): Promise<string> {
+  const target = targetOf(agent, userContext());
+  const { name, context } = target;
+  if (!(await locate(agent, context)))
+    return `${name} has its settings, but it is not installed. ${howToInstall(agent)}`;
+  if (!(await isDaemonRunning(agent, context))) return `${name} is ${isChanged ? '' : 'already '}connected.`;
+  const obstacle = `${name} has its settings, but ${DAEMON_RUNS}.`;
+  const question = `${obstacle}\n${COST_OF_STOPPING} Stop it?`;
+  if (daemon === 'leave' || (daemon === 'ask' && !(await askYesOrNo(question))))
+    return `${obstacle} Stop it with: ${stopCommand(target)}`;
+  await stopDaemon(target);
+  return `${name} is connected. Its background server has stopped, so restart its sessions.`;
+}
+
 export const connect: Subcommand = {
-  help: `Usage: socratic-shell connect <agent>... [--dry-run] [--yes] [--no-allow-tools] [--experimental]
+  help: `Usage: socratic-shell connect <agent>...|--all [--dry-run] [--yes] [--no-allow-tools] [--experimental] [--stop-daemon]
 
 Adds the bridge, its hooks and the channel for asks to each agent's user settings, after showing the changes.
 Agents: ${AGENT_IDS}.
 
+  --all             Every agent that is installed
   --dry-run         Show the changes and make none
   -y, --yes         Do not ask; needed where there is no terminal
   --no-allow-tools  Leave the agent to ask before each of Socratic Shell's tools
   --experimental    Switch on the agent's experimental mode where its channel needs that; --yes alone does not
+  --stop-daemon     Stop the agent's shared background server, and with it the sessions that use it
 
-Exit codes: 0 done, 1 declined or failed, 2 wrong usage or no way to ask.`,
+Exit codes: 0 the settings are in place, 1 declined or failed, 2 wrong usage or no way to ask.`,
 
-  run(args) {
+  async run(args) {
     const options = {
       ...CONSENT_OPTIONS,
+      all: { type: 'boolean' },
+      'stop-daemon': { type: 'boolean' },
       'no-allow-tools': { type: 'boolean' },
       experimental: { type: 'boolean' },
     } as const;
     const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
+    const mayAsk = !values.yes && !values['dry-run'];
+    const stops = values['stop-daemon'] && !values['dry-run'];
     return runSetupFlow({
-      ids: positionals,
+      ids: values.all ? [...positionals, ...(await installedIds())] : positionals,
       flags: values,
-      outcome: 'connected',
+      conclude: (agent, isChanged) =>
+        concludeConnect(agent, isChanged, stops ? 'stop' : mayAsk && canAsk() ? 'ask' : 'leave'),
       async plan(agent) {
-        const mayAsk = !values.yes && !values['dry-run'];
         const experimental = values.experimental ?? (mayAsk && (await askForExperimentalMode(agent)));
-        return planConnect(agent, userContext(), { allowTools: !values['no-allow-tools'], experimental });
+        const choices = { allowTools: !values['no-allow-tools'], experimental };
+        return planConnect(agent, userContext(), choices).catch((error: unknown) =>
+          showEntries(agent, error),
+        );
       },
     });
   },
@@ -128,7 +183,7 @@ Exit codes: 0 done, 1 declined or failed, 2 wrong usage or no way to ask.`,
     return runSetupFlow({
       ids: positionals,
       flags: values,
-      outcome: 'disconnected',
+      conclude: ({ name }, isChanged) => `${name} is ${isChanged ? '' : 'already '}disconnected.`,
       plan: (agent) => planDisconnect(agent, userContext()),
     });
   },

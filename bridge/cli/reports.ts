@@ -45,7 +45,7 @@ function toJson({ agent, installation, version, signedIn, connected, problem }: 
 function toRow({ agent, installation, version = 'unknown', signedIn, connected }: AgentStatus): string[] {
   return installation
     ? [agent.id, version, signedIn, connected, installation.path]
-    : [agent.id, '-', '-', connected, 'not installed'];
+    : [agent.id, '-', '-', '-', 'not installed'];
 }
 
 export const agents: Subcommand = {

@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
-import { execFile } from 'node:child_process';
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { promisify } from 'node:util';
 import { agentOfCommandLine, builtInAgents, headlessArgument } from '../../bridge/common/agents/catalog';
 import { applyPlan, planConnect, planDisconnect } from '../../bridge/common/setup/connect/plan';
+import { stopDaemon } from '../../bridge/common/setup/daemon';
 import { planLaunch } from '../../bridge/common/setup/launch';
-import { AgentProber } from '../../bridge/common/setup/probe';
+import { AgentProber, connectionOf } from '../../bridge/common/setup/probe';
+import { targetOf } from '../../bridge/common/setup/target';
 import { createAsk } from '../../extension/asks/ask';
 import { compose } from '../../extension/asks/compose';
 import { AGENT_PROGRAMS, PINNED_AGENTS } from '../../scripts/agent-cache';
@@ -15,6 +15,7 @@ import { DEFAULT_REPLY, MockModel } from '../support/agents/mock-model';
 import { Pty } from '../support/agents/pty';
 import { prepareAgent, RECIPES } from '../support/agents/recipes';
 import { installRecordingLauncher } from '../support/agents/recording-launcher';
+import { eventually } from '../support/wait';
 
 const PROMPT = `--version is not a flag here,\nnor is "this" 'quoted' $HOME`;
 const ATTACHMENT = 'The prompt hook added this.';
@@ -145,7 +146,7 @@ for (const recipe of RECIPES) {
     });
 
     if (recipe.id === 'codex') {
-      it('has a daemon that counts as headless, and that the command in the notice stops', async () => {
+      it('has a daemon that counts as headless, and that is found and stopped', async () => {
         pty = new Pty(prepared.shellLine(), folder);
         await pty.until(recipe.ready);
         const isDaemon = ({ commandLine }) => commandLine.includes('--managed-daemon');
@@ -154,8 +155,14 @@ for (const recipe of RECIPES) {
         assert.equal(agentOfCommandLine(builtInAgents, daemon.commandLine), agent);
         assert.ok(headlessArgument(agent, daemon.commandLine));
 
-        const [, command] = /"codex (.*?)"/.exec(agent.connection!.notices!.daemon!)!;
-        await promisify(execFile)(prepared.program, command.split(' '), { env: prepared.environment });
+        await connect();
+        await eventually(async () => assert.ok((await connectionOf(agent, context)).hasDaemon));
+        const environment = {
+          ...prepared.environment,
+          PATH: `${AGENT_PROGRAMS}:${prepared.environment.PATH}`,
+        };
+        await stopDaemon(targetOf(agent, { ...context, environment, systemFolders: [] }));
+        assert.equal((await connectionOf(agent, context)).connected, 'yes');
         await pty.until(() => !pty.processes().some((each) => each.pid === daemon.pid && isDaemon(each)));
       });
     }

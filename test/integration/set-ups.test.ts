@@ -139,7 +139,7 @@ describe('an agent, however it was started', () => {
       await agent.openDialog();
       await window.waitForSession(agent.terminal, { status: 'waiting' });
       process.kill(child);
-      await assertQueued('At a dialog?', /waiting for your answer|queued/i);
+      await assertQueued('At a dialog?', /waiting for your answer/);
       assert.equal(agent.received(), '');
     });
 

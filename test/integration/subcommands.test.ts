@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { builtInAgents } from '../../bridge/common/agents/catalog';
 import { shellQuote } from '../../bridge/common/base/text';
+import { SYSTEM_FOLDERS } from '../../bridge/common/setup/locate';
+import { STOPS_DAEMON, useFakeDaemons } from '../support/agents/fake-daemon';
 import { Pty } from '../support/agents/pty';
 import { useTemporaryHome } from '../support/agents/temporary-home';
 import { programs } from '../support/integration/programs';
@@ -28,6 +31,12 @@ describe('the agents, connect and disconnect subcommands', () => {
     const words = ['env', ...variables, process.execPath, bridge, 'connect', id];
     return new Pty(words.map(shellQuote).join(' '), home.path());
   }
+
+  const install = (command: string, script = 'echo 1.2.3') =>
+    home.write(`bin/${command}`, `#!/bin/sh\n${script}`, 0o755);
+  // Each agent has a stand-in first on PATH, so that none on this machine is run.
+  beforeEach(() => builtInAgents.forEach(({ command }) => install(command)));
+  const startDaemon = useFakeDaemons();
 
   const isExperimental = () => home.snapshot().some(([name]) => name === '.copilot/settings.json');
 
@@ -57,8 +66,6 @@ describe('the agents, connect and disconnect subcommands', () => {
   }
 
   it('connect, list and disconnect', () => {
-    // Each agent has a stand-in first on PATH, so that none on this machine is run.
-    for (const { command } of builtInAgents) home.write(`bin/${command}`, '#!/bin/sh\necho 1.2.3', 0o755);
     const before = home.snapshot();
     assert.match(
       run('connect', 'codex', 'gemini', '--yes', '--no-allow-tools').stdout,
@@ -72,6 +79,37 @@ describe('the agents, connect and disconnect subcommands', () => {
     assert.match(run('agents').stdout, /^claude +1\.2\.3 +unknown +no +\//m);
     assert.equal(run('disconnect', 'codex', 'gemini', '-y').status, 0);
     assert.deepEqual(home.snapshot(), before);
+  });
+
+  it('connects all that are installed, and does not call one connected that is not', function () {
+    if (SYSTEM_FOLDERS.some((folder) => existsSync(join(folder, 'gemini')))) this.skip();
+    rmSync(home.path('bin/gemini'));
+    const { stdout } = run('connect', '--all', '--yes');
+    assert.match(stdout, /Claude Code is connected[^]*Copilot CLI is connected/);
+    assert.doesNotMatch(stdout, /Gemini/);
+    assert.match(
+      run('connect', 'gemini', '--yes').stdout,
+      /its settings, but it is not installed\. Install it.*\n$/,
+    );
+    assert.match(run('agents').stdout, /^gemini +- +- +- +not installed$/m);
+  });
+
+  it("stops Codex's daemon for its own flag, and not for --yes", async () => {
+    install('codex', STOPS_DAEMON);
+    await startDaemon(home.path('.codex'));
+    const connected = () => JSON.parse(run('agents', '--json').stdout)[1].connected;
+    assert.match(run('connect', 'codex', '--yes').stdout, /still running.*codex app-server daemon stop\n$/);
+    assert.equal(connected(), 'partly');
+    assert.match(run('connect', 'codex', '--stop-daemon').stdout, /^Codex is connected/);
+    assert.equal(connected(), 'yes');
+  });
+
+  it('prints the entries for read-only settings', () => {
+    home.write('.claude/settings.json', '{}', 0o444);
+    const { status, stdout, stderr } = run('connect', 'claude', '--yes');
+    assert.match(stdout, /"UserPromptSubmit"[^]*Start Session/);
+    assert.match(stderr, /settings\.json is read-only/);
+    assert.equal(status, 1);
   });
 
   for (const [args, status, output] of [
@@ -106,7 +144,7 @@ describe('the agents, connect and disconnect subcommands', () => {
       } finally {
         await pty.close();
       }
-      assert.equal(home.snapshot().length > 0, answer === 'y');
+      assert.equal(existsSync(home.path('.codex')), answer === 'y');
     });
   }
 });

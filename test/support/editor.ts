@@ -3,6 +3,7 @@ import { cpSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import type { BrowserContext } from 'playwright-core';
+import { spendOffer } from '../../extension/features/start/unconnected';
 import manifest from '../../package.json';
 import { installExtension, startCodeServer, type CodeServer } from '../../scripts/editors/code-server';
 import {
@@ -117,6 +118,8 @@ export class Editor {
     };
     this.profile = { folder: this.path('profile'), environment };
     this.writeShellStartUp();
+    // The offer to connect would come in whichever test first has an agent with no bridge.
+    spendOffer(path.join(this.home, '.socratic-shell'));
     await Promise.all([
       writeSettings(this.profile, { ...TEST_SETTINGS, ...options.settings }),
       addHelperExtension(

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
+import { accountOf } from '../agents/account';
 import type { AgentDefinition } from '../agents/definition';
 import type { UserCatalog } from '../agents/user-agents';
 import { PRODUCT_VERSION } from '../base/constants';
@@ -11,9 +12,11 @@ import { listEndpoints } from '../protocol/endpoints';
 import { diagnose, type ResultOf } from '../protocol/messages';
 import { faultOfFolder, systemLocations, type SocketLocations } from '../protocol/socket-folders';
 import { queryWindows, type WindowAnswers } from '../protocol/window-queries';
-import { launcherPath } from '../store/folders';
+import { identityOf, launcherPath } from '../store/folders';
 import { GAINS } from './context';
-import { runProbe, type AgentProber, type AgentStatus } from './probe';
+import { COST_OF_STOPPING, DAEMON_RUNS, stopCommand } from './daemon';
+import { connectionOf, runProbe, type AgentProber, type AgentStatus } from './probe';
+import { commandFor, targetOf, type Target } from './target';
 
 /** A note needs no action. A fault always comes with what to do about it. */
 export type Finding =
@@ -72,12 +75,23 @@ export function howToInstall({ npmPackage, command }: AgentDefinition): string {
     : `Install it with: npm install -g ${npmPackage}`;
 }
 
-export function checkAgent(status: AgentStatus): Finding[] {
+function daemonFault(target: Omit<Target, 'context'>): Finding {
+  const text = `${target.name} has its settings, but ${DAEMON_RUNS}.`;
+  return fault(text, `${COST_OF_STOPPING} Stop it with: ${stopCommand(target)}`);
+}
+
+/** `isRunning` says that a window has a session of it, wherever its program is. */
+export function checkAgent(status: AgentStatus, isRunning = false): Finding[] {
   const { agent, installation, version, signedIn, connected, channelGap, outdated = [], problem } = status;
   const { id, name } = agent;
+  const isThere = installation !== undefined || isRunning;
   const connect = `Run "Socratic Shell: Connect an Agent", or: socratic-shell connect ${id}`;
   const findings: Finding[] = [];
-  if (!installation) findings.push(note(`${name} is not installed.`, howToInstall(agent)));
+  if (!isThere) findings.push(note(`${name} is not installed.`, howToInstall(agent)));
+  else if (!installation)
+    findings.push(
+      note(`${name} is running, but its program is not on this PATH, so it cannot be started from here.`),
+    );
   else if (version === undefined && agent.probe) {
     const remedy = `Run "${agent.command} --version" in a terminal to see why.`;
     findings.push(note(`${name} is at ${installation.path}, and did not give its version.`, remedy));
@@ -85,9 +99,12 @@ export function checkAgent(status: AgentStatus): Finding[] {
 
   if (signedIn === 'no') findings.push(note(`${name} is not signed in.`, `Start ${name} and sign in there.`));
   if (problem !== undefined) findings.push(fault(problem, `Repair that file. ${connect}`));
+  else if (status.hasDaemon) findings.push(daemonFault({ agent, name }));
   else if (connected === 'partly') findings.push(fault(`${name} is only partly connected.`, connect));
+  else if (connected === 'yes' && !isThere)
+    findings.push(note(`${name} has Socratic Shell in its settings, for when it is installed.`));
   else if (connected === 'yes') findings.push(ok(`${name} is connected.`));
-  else if (connected === 'no' && installation) findings.push(note(`${name} is not connected.`, connect));
+  else if (connected === 'no' && isThere) findings.push(note(`${name} is not connected.`, connect));
   for (const part of outdated) findings.push(note(`An update gives ${name} ${GAINS[part]}.`, connect));
   if (channelGap === 'update')
     findings.push(
@@ -185,6 +202,54 @@ export interface Patient {
   readonly prober: AgentProber;
 }
 
+type Listed = Windows['answers'][number]['result']['sessions'];
+
+/** The sessions with no bridge that read other settings than those which the rest of the report is about. */
+export async function checkAccounts(
+  sessions: Listed,
+  statuses: readonly AgentStatus[],
+  { table, prober }: Pick<Patient, 'table' | 'prober'>,
+): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const { id, agent: agentId, terminal } of sessions.filter(({ connected }) => !connected)) {
+    const [usual, pid] = [statuses.find(({ agent }) => agent.id === agentId), identityOf(id)?.pid];
+    if (!usual?.agent.connection || pid === undefined) continue;
+    const target = targetOf(usual.agent, prober.context, await accountOf(usual.agent, pid, table));
+    if (!target.account) continue;
+    const { connected, hasDaemon, problem } = await connectionOf(target.agent, target.context);
+    if (hasDaemon) findings.push(daemonFault(target));
+    else if (connected !== 'yes') {
+      const text =
+        `Terminal "${terminal}" runs ${target.name}, which is not connected. ${problem ?? ''}`.trim();
+      const remedy = `Click Connect on its row, or: ${commandFor(target, 'socratic-shell', 'connect', agentId)}`;
+      // Whoever has connected the agent believes that this session is covered.
+      findings.push(usual.connected === 'no' ? note(text, remedy) : fault(text, remedy));
+    }
+  }
+  return findings;
+}
+
+async function checkAgents(patient: Patient, { answers }: Windows): Promise<Finding[]> {
+  const { agents, prober } = patient;
+  const sessions = answers.flatMap(({ result }) => result.sessions);
+  const statuses = await prober.probeAll(agents.catalog);
+  const hasNone = sessions.length === 0 && !statuses.some(({ installation }) => installation);
+  const ownRemedy = 'Install one of those above, or name your own in the setting socraticShell.agents.';
+  return [
+    ...agents.problems.map((problem) =>
+      fault(problem, 'Correct socraticShell.agents in your user settings.'),
+    ),
+    ...statuses.flatMap((status) =>
+      checkAgent(
+        status,
+        sessions.some(({ agent }) => agent === status.agent.id),
+      ),
+    ),
+    ...(await checkAccounts(sessions, statuses, patient)),
+    ...(hasNone ? [fault('No agent is installed, so there is none to ask.', ownRemedy)] : []),
+  ];
+}
+
 /** A check that throws is a fault of its own, and leaves the others to run. */
 async function section(
   id: Section['id'],
@@ -199,7 +264,8 @@ async function section(
   }
 }
 
-export async function examine({ pid, table, locations, launcher, agents, prober }: Patient): Promise<Report> {
+export async function examine(patient: Patient): Promise<Report> {
+  const { pid, table, locations, launcher } = patient;
   // The windows go first: the probes could keep a small machine too busy for them to answer in time.
   const windows = await queryWindows(listEndpoints(locations), diagnose, {});
   const sections = await Promise.all([
@@ -207,12 +273,7 @@ export async function examine({ pid, table, locations, launcher, agents, prober 
     section('sockets', 'Sockets', () => checkSockets(locations, windows)),
     section('sessions', 'Sessions and bridges', () => checkSessions(windows)),
     section('launcher', 'Launcher', () => checkLauncher(launcher)),
-    section('agents', 'Agents', async () => [
-      ...agents.problems.map((problem) =>
-        fault(problem, 'Correct socraticShell.agents in your user settings.'),
-      ),
-      ...(await prober.probeAll(agents.catalog)).flatMap(checkAgent),
-    ]),
+    section('agents', 'Agents', () => checkAgents(patient, windows)),
   ]);
   const faults = sections.flatMap(({ findings }) => findings).filter(({ level }) => level === 'fault');
   return { version: 1, faults: faults.length, sections };

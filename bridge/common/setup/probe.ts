@@ -12,7 +12,9 @@ import {
   type ChannelGap,
   type Updatable,
 } from './context';
-import { locate, pathOverride, type Installation, type SearchPlace } from './locate';
+import { isDaemonRunning } from './daemon';
+import { locate, pathOverride, type Installation } from './locate';
+import type { UserContext } from './target';
 
 /** A shell's codes for "cannot execute" and "not found": the agent itself never ran. */
 const NEVER_RAN = [126, 127];
@@ -36,6 +38,8 @@ export interface AgentStatus {
   readonly signedIn: Answer;
   /** "partly" is put right by connecting again. "unsupported" is for a user-defined agent. */
   readonly connected: Answer | 'partly' | 'unsupported';
+  /** It is "partly" connected only because its daemon lives on. */
+  readonly hasDaemon?: boolean;
   /** Why asks to this connected agent are typed, though it could have a channel. */
   readonly channelGap?: ChannelGap;
   /** The other parts that an update would improve. */
@@ -50,12 +54,33 @@ const CONNECTED = { all: 'yes', some: 'partly', none: 'no' } as const;
 const TIMEOUT_MS = 15_000;
 const CACHE_MS = 60_000;
 
+export type ConnectionStatus = Omit<AgentStatus, 'agent' | 'installation' | keyof Findings>;
+
+/** What the files and the process table say. No program is run. */
+export async function connectionOf(
+  agent: AgentDefinition,
+  context: ConnectionContext,
+): Promise<ConnectionStatus> {
+  if (!agent.connection) return { connected: 'unsupported' };
+  let connected: AgentStatus['connected'] = 'unknown';
+  try {
+    connected = CONNECTED[await presence(agent, context, wantedPurposes(false))];
+    if (connected !== 'yes') return { connected };
+    if (await isDaemonRunning(agent, context)) return { connected: 'partly', hasDaemon: true };
+    const outdated = await outdatedParts(agent, context);
+    return { connected, outdated, channelGap: await channelGap(agent, context) };
+  } catch (error) {
+    if (error instanceof SetupError) return { connected, problem: error.message };
+    throw error;
+  }
+}
+
 /** Says what is installed, signed in and connected. What needs a run of the agent is kept for a minute. */
 export class AgentProber {
   private readonly cache = new Map<string, { key: string; time: number; findings: Promise<Findings> }>();
 
   constructor(
-    private readonly context: ConnectionContext & SearchPlace,
+    readonly context: UserContext,
     private readonly timeout = TIMEOUT_MS,
   ) {}
 
@@ -66,7 +91,7 @@ export class AgentProber {
   async probe(agent: AgentDefinition): Promise<AgentStatus> {
     const [installation, connection] = await Promise.all([
       locate(agent, this.context),
-      this.connection(agent),
+      connectionOf(agent, this.context),
     ]);
     const findings = installation
       ? await this.cachedFindings(agent, installation)
@@ -77,22 +102,6 @@ export class AgentProber {
   /** Makes the next probes run afresh, as after the user signs in. */
   forget(): void {
     this.cache.clear();
-  }
-
-  private async connection(
-    agent: AgentDefinition,
-  ): Promise<Pick<AgentStatus, 'connected' | 'channelGap' | 'outdated' | 'problem'>> {
-    if (!agent.connection) return { connected: 'unsupported' };
-    let connected: AgentStatus['connected'] = 'unknown';
-    try {
-      connected = CONNECTED[await presence(agent, this.context, wantedPurposes(false))];
-      if (connected !== 'yes') return { connected };
-      const outdated = await outdatedParts(agent, this.context);
-      return { connected, outdated, channelGap: await channelGap(agent, this.context) };
-    } catch (error) {
-      if (error instanceof SetupError) return { connected, problem: error.message };
-      throw error;
-    }
   }
 
   private async cachedFindings(agent: AgentDefinition, installation: Installation): Promise<Findings> {

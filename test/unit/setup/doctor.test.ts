@@ -80,6 +80,7 @@ describe('Doctor', () => {
   const agentCases: [Partial<AgentStatus>, RegExp][] = [
     [{}, /^ok: Codex 1\.0\.0 is at \/codex\.\nok: Codex is connected\.$/],
     [{ installation: undefined, connected: 'no' }, /^note: .*not installed\. -> .*-g @openai\/codex$/],
+    [{ installation: undefined }, /not installed.*\nnote: Codex has Socratic Shell in its settings[^\n]*$/],
     [{ version: undefined }, /did not give its version\. -> Run "codex --version"/],
     [{ signedIn: 'no' }, /not signed in\. -> Start Codex/],
     [{ connected: 'partly' }, /fault: .*partly connected\. -> .*connect codex/],
@@ -104,9 +105,15 @@ describe('Doctor', () => {
       prober: new AgentProber(context),
     });
     const text = formatReport(report);
-    for (const part of [/could not be checked/, /No window is listening/, /is missing/, /must be a list/])
+    for (const part of [
+      /could not be checked/,
+      /No window is listening/,
+      /is missing/,
+      /must be a list/,
+      /No agent is installed/,
+    ])
       assert.match(text, new RegExp(`FAULT .*${part.source}.*\n +-> \\w`));
-    assert.match(text, /\n4 faults\.$/);
+    assert.match(text, /\n5 faults\.$/);
   });
 
   it('prints no escape sequence that a name holds', () => {

@@ -77,6 +77,19 @@ export function connectText(
   });
 }
 
+/** What the text lacks of `file`, as a document of its own. Undefined if it lacks nothing. */
+export function lackingText(
+  file: ConfigFile,
+  text: string | undefined,
+  launcher: string,
+): string | undefined {
+  const parts = survey(file, text);
+  if (parts.every(({ held }) => held)) return undefined;
+  if ('text' in file) return file.text;
+  const entries = file.entries.filter((_, index) => !parts[index]?.held);
+  return connectText({ ...file, entries }, undefined, launcher).text;
+}
+
 export function disconnectText(
   { path, format, added, origin }: Undo,
   text: string | undefined,

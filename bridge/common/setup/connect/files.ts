@@ -3,6 +3,7 @@ import { constants, readFile, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { codeOf, messageOf, unlessFailing, unlessMissing } from '../../base/errors';
 import { writeAtomically } from '../../base/files';
+import { listOf } from '../../base/text';
 
 /** A fault that the user can put right. Its message names the file and the remedy. */
 export class SetupError extends Error {
@@ -12,6 +13,24 @@ export class SetupError extends Error {
     readonly line?: number,
   ) {
     super(message);
+  }
+}
+
+/** Connect cannot write what the user can still add, as where a tool such as Nix manages the settings. */
+export class ReadOnlyError extends SetupError {
+  /** Each file's path, and what it lacks in that file's own syntax. It holds none of the user's settings. */
+  readonly instructions: string;
+
+  constructor(additions: readonly { readonly path: string; readonly text: string }[]) {
+    const paths = additions.map(({ path }) => path);
+    super(
+      paths[0] ?? '',
+      `${listOf(paths, 2)} ${paths.length === 1 ? 'is' : 'are'} read-only, so this agent's settings were left alone.`,
+    );
+    this.instructions = [
+      'Add these entries wherever the files are made, beside those that they have. Then connect again for the rest.',
+      ...additions.map(({ path, text }) => `In ${path}:\n\n${text.trimEnd()}`),
+    ].join('\n\n');
   }
 }
 
@@ -33,15 +52,19 @@ export async function readText(file: string): Promise<string | undefined> {
   return text;
 }
 
-/** An atomic write would replace a read-only file, which someone made so on purpose. */
-export function checkWritable(file: string): void {
+/** An atomic write would replace a read-only file, which someone made so on purpose. A new file goes by its folder. */
+export function isWritable(file: string): boolean {
   const found = unlessMissing(() => statSync(file));
-  if (!found) return;
+  if (!found) return dirname(file) === file || isWritable(dirname(file));
   const allowed = unlessFailing(() => {
     accessSync(file, constants.W_OK);
     return true;
   });
-  if (!allowed || (found.mode & 0o222) === 0)
+  return allowed === true && (found.mode & 0o222) !== 0;
+}
+
+export function checkWritable(file: string): void {
+  if (!isWritable(file))
     throw new SetupError(file, `${file} is read-only. Make it writable, then try again.`);
 }
 

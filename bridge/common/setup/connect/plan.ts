@@ -1,21 +1,26 @@
 import { rm, rmdir } from 'node:fs/promises';
-import { basename, dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { PRE_ALLOWED_TOOLS, PURPOSES, SERVER_NAME, type Purpose } from '../../agents/connection';
 import type { AgentDefinition } from '../../agents/definition';
+import { pathInside } from '../../base/files';
+import { counted, listOf } from '../../base/text';
 import { channelPurposes, presence, wantedFiles, wantedPurposes, type SetupContext } from '../context';
 import {
   connectText,
   disconnectText,
   disconnectUnrecorded,
+  lackingText,
   reconnectText,
   survey,
   type ConfigFile,
 } from './config-file';
 import {
   checkWritable,
+  isWritable,
   linkTarget,
   missingFolders,
+  ReadOnlyError,
   readText,
   reasonOf,
   replaceUserFile,
@@ -40,6 +45,8 @@ export interface SetupPlan {
   /** Empty when there is nothing to do. */
   readonly changes: readonly FileChange[];
   readonly notices: readonly string[];
+  /** Those of the notices that say what the agent will ask of the user. */
+  readonly reminders: readonly string[];
   /** The record from which Disconnect restores the files. */
   readonly receipt: TextChange;
   /** Folders that Connect made, to be removed if they are empty. */
@@ -87,10 +94,12 @@ function finishPlan(
   const { receipt, records } = draft;
   const changes = draft.changes.filter(({ before, after }) => before !== after);
   for (const { path } of changes) checkWritable(path);
+  const aboutDaemon = agent.connection?.notices?.daemon;
   const restart = `Restart any running ${agent.name} session for this to take effect.`;
   return {
     changes,
     notices: changes.length === 0 ? [] : [...draft.notices, restart],
+    reminders: changes.length === 0 ? [] : draft.notices.filter((notice) => notice !== aboutDaemon),
     receipt: { path: receipt.path, before: receipt.text, after: receiptText(records) },
     spareFolders: [
       ...receipt.files.flatMap(({ folders }) => folders),
@@ -139,6 +148,7 @@ async function planParts(
   const files = wantedFiles(agent, context, purposes);
   const changes: FileChange[] = [];
   const records: FileReceipt[] = [];
+  const byHand: { path: string; text: string }[] = [];
 
   for (const file of files) {
     const { path } = file;
@@ -148,6 +158,8 @@ async function planParts(
       if (record) records.push(record);
       continue;
     }
+    const addition = isWritable(path) ? undefined : lackingText(file, before, context.launcher);
+    if (addition !== undefined) byHand.push({ path, text: addition });
     const { text, undo } = record
       ? reconnectText(file, before, context.launcher, record)
       : connectText(file, before, context.launcher);
@@ -158,6 +170,7 @@ async function planParts(
       summary.push('Take out the parts that are no longer chosen.');
     changes.push({ path, before, after: text, summary });
   }
+  if (byHand.length > 0) throw new ReadOnlyError(byHand);
 
   // A record of another file is either a part now declined, or from another config folder, which stays connected.
   const possible = wantedFiles(agent, context, considered);
@@ -194,6 +207,28 @@ export function describePlan({ changes, notices }: SetupPlan): string {
     return [`${verb} ${path}`, ...summary.map((line) => `  - ${line}`)].join('\n');
   });
   return [...files, ...notices].join('\n\n');
+}
+
+/** Several agents' plans in the room of one dialog, which on a desktop does not scroll. New files are only counted. */
+export function describePlans(
+  plans: readonly { readonly name: string; readonly plan: SetupPlan }[],
+  home: string,
+): string {
+  const summaries = new Set(plans.flatMap(({ plan }) => plan.changes.flatMap(({ summary }) => summary)));
+  const places = plans.map(({ name, plan: { changes } }) => {
+    const edited = changes.flatMap(({ path, before }) => {
+      const inHome = pathInside(home, path);
+      return before === undefined ? [] : inHome === undefined ? path : join('~', inHome);
+    });
+    const created = changes.length - edited.length;
+    const deeds = [
+      ...(edited.length > 0 ? [`edit ${listOf(edited)}`] : []),
+      ...(created > 0 ? [`create ${counted(created, 'file')}`] : []),
+    ];
+    return `${name}: ${deeds.join('; ')}`;
+  });
+  const parts = ['For each agent, as far as it applies:', ...[...summaries].map((line) => `  - ${line}`)];
+  return [parts.join('\n'), places.join('\n'), ...plans.flatMap(({ plan }) => plan.reminders)].join('\n\n');
 }
 
 async function checkUnchanged({ path, before }: TextChange): Promise<void> {
