@@ -67,7 +67,8 @@ export function sessionRow(
     ...unsentRows(session),
     ...extraRows,
   ];
-  const link = session.isConnected ? 'connected' : 'detected; connect it for exact status and attachments';
+  const advice = session.canBeConnected ? '; connect it for exact status and attachments' : '';
+  const link = session.isConnected ? 'connected' : `detected${advice}`;
   return {
     id: session.id,
     sessionId: session.id,
@@ -78,7 +79,7 @@ export function sessionRow(
       .join(' · '),
     tooltip: [`${agent}, PID ${session.pid}, ${link}`, place, state].join('\n'),
     iconPath: iconOf(state, unread),
-    contextValue: 'session',
+    contextValue: session.canBeConnected ? 'session.unconnected' : 'session',
     collapsibleState: Expanded,
     command: focusCommand(session.id),
     children,

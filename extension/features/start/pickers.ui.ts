@@ -33,7 +33,7 @@ export function usableFirst(statuses: readonly AgentStatus[]): AgentStatus[] {
 
 export function summaryOf({ installation, version, signedIn, connected }: AgentStatus): string {
   if (installation) return [version ?? [], SIGN_IN[signedIn], CONNECTION[connected]].flat().join(' · ');
-  return ['yes', 'partly'].includes(connected) ? `not installed · ${CONNECTION[connected]}` : 'not installed';
+  return ['yes', 'partly'].includes(connected) ? 'not installed · settings in place' : 'not installed';
 }
 
 /** What is missing, or else where the program is. */
