@@ -30,6 +30,8 @@ const nameFormat = new StoredFormat(1, z.object({ name: z.string() }));
 const launchBridgeFormat = new StoredFormat(1, z.object({}));
 const retiredFormat = new StoredFormat(1, z.object({ successor: z.string() }));
 
+export type Departure = 'ended' | 'ownedElsewhere' | 'seatLeft' | 'bridgeGone';
+
 /** A session at one moment. Views draw from it, and making one reads no disk. */
 export interface SessionSnapshot {
   readonly id: string;
@@ -88,8 +90,8 @@ export class Session implements Addressee {
   /** Its launch brought a bridge, which may be still to start, as behind a trust dialog. */
   hasLaunchBridge: boolean;
   hasLeft = false;
-  /** It has left because its agent has exited. */
-  hasEnded = false;
+  /** Why it has left, unless the window itself is closing. */
+  departure?: Departure;
   private givenName: string;
   private branch?: string;
   private mail: readonly Mail[] = [];
@@ -140,6 +142,11 @@ export class Session implements Addressee {
 
   get agentName(): string {
     return this.definition?.name ?? this.agent;
+  }
+
+  /** It has left because its agent has exited. */
+  get hasEnded(): boolean {
+    return this.departure === 'ended';
   }
 
   get isConnected(): boolean {
@@ -242,7 +249,7 @@ export class Session implements Addressee {
 
   /** The agent has ended. Its unsent asks go back to the user, and its storage goes. */
   end(): void {
-    this.hasEnded = true;
+    this.departure = 'ended';
     this.dispose();
     this.outbox.end();
     rmSync(this.storage, { recursive: true, force: true });

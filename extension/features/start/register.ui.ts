@@ -16,6 +16,7 @@ import { offerToStopDaemon } from './after-connect.ui';
 import type { AgentTools } from './agent-tools';
 import { connect, connectAll, connectSession, disconnect, offerToConnect, offerUpdate } from './connect.ui';
 import { showReadOnlyText } from './documents.ui';
+import { removeAWorktree } from './folder-picker.ui';
 import { pickAgent } from './pickers.ui';
 import { startSession } from './start-session.ui';
 import { takeOffer, withTargets } from './unconnected';
@@ -107,6 +108,7 @@ export function registerStart(tools: AgentTools): Disposable {
     connectAll: command(connectAll),
     disconnect: command(disconnect),
     startSession: command(startSession),
+    removeWorktree: command(removeAWorktree),
     doctor: command(showDoctor),
   });
   return new Disposables(
