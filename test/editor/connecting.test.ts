@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync, rmSync, chmodSync } from 'node:fs';
 import path from 'node:path';
+import { accountOf } from '../../bridge/common/agents/account';
 import { offerFile, spendOffer } from '../../extension/features/start/unconnected';
 import { STOPS_DAEMON, useFakeDaemons } from '../support/agents/fake-daemon';
+import { agentWithId } from '../support/agents/temporary-home';
 import { assertIncludes } from '../support/assertions';
-import { installFakeAgent } from '../support/fake-agent/installed';
+import { argumentsOf, installFakeAgent } from '../support/fake-agent/installed';
 import { SessionsView } from '../support/sessions-view';
 import {
   clickInDialog,
@@ -80,7 +82,7 @@ describe('connecting in one step [slow]', () => {
     assert.match(readFileSync(inHome('.codex/config.toml'), 'utf8'), /approval_mode/);
   });
 
-  it("connects a second account's folder from its row, and disconnects it", async () => {
+  it("connects a second account's folder from its row, restarts the session in it, and disconnects it", async () => {
     const work = inHome('work');
     await startUnconnected('second', `CLAUDE_CONFIG_DIR=~/work`);
     await window.startAgent({ name: 'bridged' });
@@ -98,7 +100,11 @@ describe('connecting in one step [slow]', () => {
     await window.quickInput.pick('Ask me each time');
     assertIncludes(await dialogText(window), `Create ${work}/settings.json`);
     await clickInDialog(window, 'Connect');
-    await window.notifications.waitFor(/work is connected for new sessions\. “second” must restart/);
+    const restarted = installFakeAgent(stage, 'claude');
+    await window.notifications.click(/work is connected for new sessions\. “second” must restart/, 'Restart');
+    await restarted.started();
+    assert.deepEqual(await accountOf(agentWithId('claude'), restarted.pid), { CLAUDE_CONFIG_DIR: work });
+    assert.deepEqual(argumentsOf(restarted), [], 'its settings connect it, and not its launch');
     assert.equal(await disconnectInEditor(window, 'claude'), 'changed');
     assert.ok(!existsSync(work));
   });

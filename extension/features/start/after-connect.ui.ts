@@ -62,6 +62,10 @@ async function tellOfReady(tools: AgentTools, state: string, outcomes: readonly 
     const isBehind = session.canBeConnected || (outcome?.isChanged && !session.hasLaunchBridge);
     return outcome && isBehind ? session : [];
   });
+  // An agent whose program only the user's shell can find is the user's to restart.
+  const restartable: Session[] = [];
+  for (const session of behind)
+    if (session.definition && (await locate(session.definition, tools.context))) restartable.push(session);
   const names = listOf(outcomes.map(({ target }) => target.name));
   const sentences = [
     `${names} ${outcomes.length === 1 ? 'is' : 'are'} ${state}` +
@@ -70,7 +74,7 @@ async function tellOfReady(tools: AgentTools, state: string, outcomes: readonly 
     ...outcomes.flatMap(({ notices = [] }) => notices),
   ];
   void setContext('hasConnected', true);
-  notify('Information', sentences, restartButton(behind));
+  notify('Information', sentences, restartButton(restartable));
 }
 
 /** For a target whose settings are in place, and whose daemon is running. */
