@@ -172,6 +172,7 @@ describe('real agents that are resumed', () => {
     assert.match(await dialogText(window), /middle of a turn/);
     await clickInDialog(window, 'Stop');
     assert.equal(await stopped, 'stopped');
+    assert.match((await endedAs('mine')).summary!, /Remember the apples|Take your time/);
     await first.terminal.close();
 
     rmSync(path.join(editor.home, '.claude/projects'), { recursive: true });
@@ -213,6 +214,9 @@ describe('a real agent in a new worktree', () => {
       await window.quickInput.answer('fix/factor');
       const second = agents.adopt(codex, await terminalNamed(window, 'Codex'));
       assert.equal(await started, 'started');
+      await second.until(/Trust this folder/);
+      await second.settled();
+      await second.press(['\r']);
       await second.trustHooks();
       const worktree = new Repository(path.join(window.folder, '.worktrees/fix-factor'));
       assert.equal((await second.ready()).cwd, worktree.root);

@@ -7,6 +7,7 @@ import type { Conversation } from '../../../bridge/common/agents/resumption';
 import { messageOf, type Log } from '../../../bridge/common/base/errors';
 import { Disposables, type Disposable } from '../../../bridge/common/base/events';
 import { redactSecrets } from '../../../bridge/common/base/secrets';
+import { headlineOf, oneLine } from '../../../bridge/common/base/text';
 import { coalesced, every, Timer } from '../../../bridge/common/base/time';
 import { isShell } from '../../../bridge/common/platform/processes';
 import { openProcessTable } from '../../../bridge/common/platform/system';
@@ -14,7 +15,9 @@ import { sessionIdOf } from '../../../bridge/common/store/folders';
 import { CONVERSATION_ID, type Resumable, type ResumableStore } from '../../../bridge/common/store/resumable';
 import type { Session } from '../../sessions/session';
 import type { HeardHook } from '../../status/session-monitor';
+import { readTranscriptTail } from '../../status/transcript-tail';
 
+const MAX_SUMMARY_LENGTH = 120;
 const LOOK_DELAY_MS = 200;
 /** With no hook, nothing tells of a `/clear`. */
 const LOOK_INTERVAL_MS = 5000;
@@ -42,6 +45,7 @@ export class Follower implements Disposable {
   private awaited?: string;
   private lastFound?: string;
   private lastCheck?: string;
+  private summarisedAt?: number;
   private workBefore = 0;
   private written?: string;
 
@@ -120,16 +124,34 @@ export class Follower implements Disposable {
     const { session, agent } = this;
     if (!this.record.hasWorked || !this.record.shell) await this.lookAtProcess();
     await this.lookForConversation();
+    const summary = await this.summary();
     if (session.hasLeft) return;
     const { name, folder, seat, status } = session;
-    const { conversation, hasWorked } = this.record;
-    const summary = conversation?.hasHistory === false ? undefined : status.summary;
     this.change({
       ...{ agent: agent.id, folder, isInPane: seat.pane !== undefined },
       ...((name !== seat.name || !isAutomatic(name)) && { name, isRenamed: name !== seat.name }),
       ...(summary !== undefined && { summary: redactSecrets(summary) }),
-      hasWorked: hasWorked || status.lastWork > 0,
+      hasWorked: this.record.hasWorked || status.lastWork > 0,
     });
+  }
+
+  /** With no hook there is no summary, and the last prompt is all that tells two sessions of a folder apart. */
+  private async summary(): Promise<string | undefined> {
+    const { summary, since } = this.session.status;
+    const { hasHistory = true, transcript } = this.record.conversation ?? {};
+    const read = this.agent.signals?.readTranscript;
+    if (!hasHistory) return undefined;
+    if (summary !== undefined || transcript === undefined || !read || since === this.summarisedAt)
+      return summary;
+    this.summarisedAt = since;
+    const prompt = (await readTranscriptTail(transcript, read, 1)).findLast(({ role }) => role === 'user');
+    return prompt && oneLine(headlineOf(redactSecrets(prompt.text)) ?? '', MAX_SUMMARY_LENGTH);
+  }
+
+  /** The one that a hook has named is surer than the one that the agent's files suggest. */
+  private transcriptOf({ id, transcript }: Conversation): string | undefined {
+    const { conversation } = this.record;
+    return (conversation?.id === id ? conversation.transcript : undefined) ?? transcript;
   }
 
   private async lookAtProcess(): Promise<void> {
@@ -160,7 +182,7 @@ export class Follower implements Disposable {
       place,
     );
     // A hook may know better, so the agent's files count only when they change.
-    if (found && found.id !== this.lastFound) this.enter(found);
+    if (found && found.id !== this.lastFound) this.enter({ ...found, transcript: this.transcriptOf(found) });
     this.lastFound = found?.id;
     this.named = undefined;
     const isNamedReal = named !== undefined && (await resumption.exists({ id: named }, place)) !== 'no';

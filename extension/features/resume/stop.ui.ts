@@ -1,7 +1,10 @@
 import * as vscode from 'vscode';
+import { unlessFailing } from '../../../bridge/common/base/errors';
 import { Disposables } from '../../../bridge/common/base/events';
 import { inert } from '../../../bridge/common/base/text';
+import { isShell } from '../../../bridge/common/platform/processes';
 import { openProcessTable } from '../../../bridge/common/platform/system';
+import { showOnTerminal } from '../../../bridge/common/platform/tty';
 import { HeldAsks } from '../../asks/held-asks';
 import type { Session } from '../../sessions/session';
 import { endAgent } from '../replace/end-agent';
@@ -32,6 +35,16 @@ async function isAgreed(verb: string, { name }: Session, losses: readonly string
   return (await vscode.window.showWarningMessage(`${verb} "${inert(name)}"?`, options, verb)) !== undefined;
 }
 
+/** An agent that a signal ends may leave these on, and the shell would get each move of the mouse as text. */
+const REPORTS_OFF = `${[1000, 1002, 1003, 1004, 1006, 2031].map((mode) => `\x1b[?${mode}l`).join('')}\x1b[<u\x1b[>4m\x1b[?25h`;
+
+async function quietenTerminal({ process: { root } }: Session): Promise<void> {
+  const shell = await openProcessTable().get(root.parentPid);
+  const device = shell?.terminal?.device;
+  if (!shell || !isShell(shell.name) || device === undefined || device !== root.terminal?.device) return;
+  unlessFailing(() => showOnTerminal(device, REPORTS_OFF));
+}
+
 /** Gives false if the agent does not exit when told to, and the user lets it be. */
 async function end({ tools, keeper }: ResumeParts, session: Session): Promise<boolean> {
   const { sessions } = tools;
@@ -45,6 +58,7 @@ async function end({ tools, keeper }: ResumeParts, session: Session): Promise<bo
       await endByForce(tools, session);
     }
     await sessions.refresh();
+    await quietenTerminal(session);
     return true;
   } finally {
     expected.dispose();

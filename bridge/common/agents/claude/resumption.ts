@@ -22,10 +22,15 @@ export const resumptionIn = (configFolder: (place: UserPlace) => string): Resump
     return inAnyOf([transcript, ...listFolder(projects).map((name) => join(projects, name, `${id}.jsonl`))]);
   },
   find(pids, place) {
-    const [id] = pids.flatMap((pid) => {
-      const status = unlessFailing(() => readFileSync(join(configFolder(place), 'sessions', `${pid}.json`)));
-      return textAt(parseJson(String(status)), 'sessionId') ?? [];
+    const folder = configFolder(place);
+    const [found] = pids.flatMap((pid) => {
+      const text = unlessFailing(() => readFileSync(join(folder, 'sessions', `${pid}.json`), 'utf8'));
+      const status = parseJson(text ?? '');
+      const [id, project] = [textAt(status, 'sessionId'), textAt(status, 'cwd')?.replace(/[^a-z\d]/gi, '-')];
+      return id === undefined
+        ? []
+        : { id, transcript: join(folder, 'projects', project ?? '', `${id}.jsonl`) };
     });
-    return Promise.resolve(id === undefined ? undefined : { id });
+    return Promise.resolve(found);
   },
 });

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { UserPlace } from '../connection';
 import { inAnyOf, openFilesLike, type Resumption } from '../resumption';
 
@@ -18,7 +18,10 @@ export const resumptionIn = (configFolder: (place: UserPlace) => string): Resump
   exists: ({ id, transcript }, place) =>
     inAnyOf([transcript, join(configFolder(place), 'session-state', id, 'events.jsonl')]),
   find(pids) {
-    const id = HOLD.exec(openFilesLike(HOLD, pids)[0] ?? '')?.[1];
-    return Promise.resolve(id === undefined ? undefined : { id });
+    const [hold = ''] = openFilesLike(HOLD, pids);
+    const id = HOLD.exec(hold)?.[1];
+    return Promise.resolve(
+      id === undefined ? undefined : { id, transcript: join(dirname(hold), 'events.jsonl') },
+    );
   },
 });
