@@ -99,11 +99,12 @@ export const SHELL_NAMES: readonly string[] = [
   ...['nu', 'elvish', 'xonsh', 'yash', 'osh', 'ysh', 'pwsh', 'powershell', 'cmd'],
 ];
 
-/** "C:\bin\Node.exe" and a login shell's "-bash" give "node" and "bash". */
+/** "C:\bin\Node.exe", a login shell's "-bash" and Nix's ".zsh-wrapped" give "node", "bash" and "zsh". */
 export function programName(command: string): string {
   return (command.split(/[\\/]/).pop() ?? '')
     .toLowerCase()
     .replace(/^-/, '')
+    .replace(/^\.+(.+?)(-(un)?wrapped_*)+$/, '$1')
     .replace(/\.(exe|cmd|[cm]?js)$/, '');
 }
 
@@ -131,17 +132,4 @@ const PROCESS_NAME = /^(tmux|screen|zellij)(?::.*|-[\d.]+)?$/;
 
 export function multiplexerNamed(processName: string): Multiplexer | undefined {
   return PROCESS_NAME.exec(processName.toLowerCase())?.[1] as Multiplexer | undefined;
-}
-
-/** The multiplexer's client that has the terminal whose first process is `rootPid`, if one has. */
-export async function multiplexerInForeground(
-  table: ProcessTable,
-  rootPid: number,
-): Promise<{ kind: Multiplexer; client: ProcessInfo } | undefined> {
-  const root = table.knowsForeground ? await table.get(rootPid) : undefined;
-  for (const client of root ? [root, ...(await descendantsOnTerminal(table, root))] : []) {
-    const kind = multiplexerNamed(client.name);
-    if (kind !== undefined && isInForeground(client)) return { kind, client };
-  }
-  return undefined;
 }
