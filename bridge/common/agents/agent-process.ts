@@ -8,6 +8,7 @@ import {
 } from '../platform/processes';
 import { agentOfCommandLine, headlessArgument, type Catalog } from './catalog';
 import type { AgentDefinition } from './definition';
+import { mayTakeKeys } from './key-reading';
 
 /** One running agent. Several start through a launcher of their own, so it can be a chain of processes. */
 export interface AgentProcess {
@@ -108,6 +109,8 @@ export async function whyNotInteractive(
     const reason = 'Its agent is not on the terminal: it runs under a daemon or inside another program.';
     return { kind: 'offTerminal', reason };
   }
+  if (definition?.isInDoubt?.(commandLine) && !(await mayTakeKeys(root)))
+    return { reason: 'Its agent takes no keys from the terminal: it runs headless or in the background.' };
   const argument = definition && headlessArgument(definition, commandLine);
   if (argument !== undefined) {
     const kind = argument === definition?.daemonFlag ? 'offTerminal' : undefined;

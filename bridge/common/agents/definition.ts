@@ -17,6 +17,11 @@ export interface AgentDefinition {
   readonly npmPackage?: string;
   /** The `clientInfo.name` values of its interactive sessions. */
   readonly mcpClientNames: readonly string[];
+  /**
+   * Whether a process with this command line may be another program of the same name, or a headless run that has
+   * erased its arguments. It is then a session only once it takes keys from its terminal.
+   */
+  isInDoubt?(commandLine: readonly string[]): boolean;
   readonly headless: HeadlessArguments;
   /** The headless flag of a background server that sessions share. */
   readonly daemonFlag?: string;
@@ -46,6 +51,8 @@ export type Answer = 'yes' | 'no' | 'unknown';
 export interface AgentProbe {
   /** Folders under the home where the agent's own installer puts it. */
   readonly folders?: readonly string[];
+  /** Matches what it prints for `--version`, where other programs have its name. */
+  readonly ownVersion?: RegExp;
   /** Whether a credential is set up. It must cause no model call, and say "no" only when it is sure. */
   signedIn(tools: ProbeTools): Promise<Answer>;
 }

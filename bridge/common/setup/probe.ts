@@ -44,7 +44,7 @@ export interface AgentStatus {
   readonly problem?: string;
 }
 
-type Findings = Pick<AgentStatus, 'version' | 'signedIn'>;
+type Findings = Pick<AgentStatus, 'version' | 'signedIn'> & { readonly installation?: undefined };
 
 const CONNECTED = { all: 'yes', some: 'partly', none: 'no' } as const;
 const TIMEOUT_MS = 15_000;
@@ -117,6 +117,9 @@ export class AgentProber {
       read: (file) => readFile(file, 'utf8').catch(() => undefined),
     };
     const [output, signedIn] = await Promise.all([tools.run(['--version']), probe.signedIn(tools)]);
+    // Another program has its name.
+    if (output?.exitCode === 0 && probe.ownVersion?.test(output.stdout) === false)
+      return { installation: undefined, signedIn: 'unknown' };
     const version = output?.exitCode === 0 ? /\d+\.\d+\.\d+(-[\w.]*\w)?/.exec(output.stdout)?.[0] : undefined;
     return { version, signedIn };
   }
