@@ -96,7 +96,8 @@ for (const recipe of RECIPES) {
 
       await pty.close();
       await applyPlan(await planDisconnect(agent, context));
-      const environment = { ...prepared.environment, PATH: `${AGENT_PROGRAMS}:${dirname(process.execPath)}` };
+      const node = recipe.nodeFolder ?? dirname(process.execPath);
+      const environment = { ...prepared.environment, PATH: `${AGENT_PROGRAMS}:${node}` };
       const asked = model.requests.length;
       const status = await new AgentProber({ ...context, environment, systemFolders: [] }, 60_000).probe(
         agent,
@@ -136,7 +137,7 @@ for (const recipe of RECIPES) {
       await pty.settled();
       assert.equal(agent.screen!.read(pty.view).kind, 'empty');
       await pty.press(['!', `\x1b[200~${text}\x1b[201~`]);
-      await pty.until(/Pasted|Why\?/);
+      await pty.until(/Pasted|paste #|Why\?/);
       await pty.settled();
       assert.equal(agent.screen!.read(pty.view).kind, 'shell');
       await pty.press(['\r']);

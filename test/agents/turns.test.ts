@@ -36,6 +36,9 @@ const EDITS: Record<string, (file: string) => Reply[]> = {
     { tool: 'edit', input: { filePath, oldString: OLD, newString: NEW } },
   ],
   copilot: (file) => [{ tool: 'edit', input: { path: file, old_str: OLD, new_str: NEW } }],
+  pi: (file) => [
+    { tool: 'edit', input: { path: path.basename(file), edits: [{ oldText: OLD, newText: NEW }] } },
+  ],
 };
 
 /** Approves each dialog, as the user does, until the model has been asked for all its replies. */

@@ -5,10 +5,11 @@ import { copilot } from './copilot';
 import { PROMPT_PLACEHOLDER, type AgentDefinition } from './definition';
 import { gemini } from './gemini';
 import { opencode } from './opencode';
+import { pi } from './pi';
 
 export type Catalog = readonly AgentDefinition[];
 
-export const builtInAgents: Catalog = [claude, codex, gemini, opencode, copilot];
+export const builtInAgents: Catalog = [claude, codex, gemini, opencode, copilot, pi];
 
 const INTERPRETER = /^(node|nodejs|bun|deno|python[\d.]*)$/;
 const ENTRY_FILE = /^(cli|index|main|npm-loader)$/;

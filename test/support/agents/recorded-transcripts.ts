@@ -18,6 +18,7 @@ const BULKY_KEYS = [
   'shape',
   'params',
   'tools',
+  'toolsAdded',
   'rendered',
   'addedLines',
   'osVersion',

@@ -3,6 +3,7 @@ import { screen as codex } from '../../../bridge/common/agents/codex/screen';
 import { screen as copilot } from '../../../bridge/common/agents/copilot/screen';
 import { screen as gemini } from '../../../bridge/common/agents/gemini/screen';
 import { screen as opencode } from '../../../bridge/common/agents/opencode/screen';
+import { screen as pi } from '../../../bridge/common/agents/pi/screen';
 import type { ScreenReader } from '../../../bridge/common/agents/screen';
 
-export const READERS: Record<string, ScreenReader> = { claude, codex, gemini, opencode, copilot };
+export const READERS: Record<string, ScreenReader> = { claude, codex, gemini, opencode, copilot, pi };

@@ -23,7 +23,7 @@ export async function answeredTurn(studio: Studio, prompt = 'Hello', reply = 'A 
 }
 
 async function recordPaste(studio: Studio, name: keyof typeof PASTES) {
-  await studio.paste(PASTES[name], /Pasted|Paste #|Why|word69/);
+  await studio.paste(PASTES[name], /Pasted|[Pp]aste #|Why|word69/);
   await studio.record(`paste: ${name}`);
 }
 
@@ -118,7 +118,7 @@ export const SHARED_TOURS: Tours = {
     await studio.record('scrolled up while busy');
     release();
     await studio.pty.settled();
-    await studio.command(studio.recipe.id === 'opencode' ? '/new' : '/clear');
+    await studio.command(['opencode', 'pi'].includes(studio.recipe.id) ? '/new' : '/clear');
     await studio.pty.settled();
     await studio.record('after clearing');
   },

@@ -7,10 +7,11 @@ import { codex } from './codex';
 import { copilot } from './copilot';
 import { gemini } from './gemini';
 import { opencode } from './opencode';
+import { pi } from './pi';
 
 export * from './recipe';
 
-export const RECIPES = [claude, codex, gemini, opencode, copilot];
+export const RECIPES = [claude, codex, gemini, opencode, copilot, pi];
 export const recipeWithId = (id: string) => RECIPES.find((recipe) => recipe.id === id)!;
 
 export interface PreparedAgent {

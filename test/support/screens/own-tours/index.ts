@@ -4,5 +4,6 @@ import { codex } from './codex';
 import { copilot } from './copilot';
 import { gemini } from './gemini';
 import { opencode } from './opencode';
+import { pi } from './pi';
 
-export const OWN_TOURS: Record<string, Tours> = { claude, codex, gemini, opencode, copilot };
+export const OWN_TOURS: Record<string, Tours> = { claude, codex, gemini, opencode, copilot, pi };
