@@ -7,6 +7,7 @@ import { ReadOnlyError } from '../../../bridge/common/setup/connect/files';
 import type { SetupPlan } from '../../../bridge/common/setup/connect/plan';
 import { GAINS, lacksExperimentalMode, wantedFiles } from '../../../bridge/common/setup/context';
 import { locate } from '../../../bridge/common/setup/locate';
+import { connectionOf } from '../../../bridge/common/setup/probe';
 import { targetOf, type Target } from '../../../bridge/common/setup/target';
 import type { Session } from '../../sessions/session';
 import { tellOfFailure, tellOutcomes, type Outcome } from './after-connect.ui';
@@ -161,7 +162,10 @@ export async function connectSession(tools: AgentTools, session: Session): Promi
   const [running] = await withTargets([session], tools.context);
   if (!running) return connect(tools);
   const { target } = running;
-  if (await lacksSettings(target)) return connectTarget(tools, target);
+  // What an earlier release wrote may not load in the agent's present version.
+  const { outdated = [], channelGap } = await connectionOf(target.agent, target.context);
+  if (outdated.length > 0 || channelGap === 'update' || (await lacksSettings(target)))
+    return connectTarget(tools, target);
   // An agent may start no bridge for a reason that a restart does not mend.
   const notices = [target.agent.connection?.notices?.bridge ?? []].flat();
   await tellOutcomes(tools, 'connected', [{ target, isChanged: false, notices }]);
