@@ -107,12 +107,14 @@ describe('real agents that are resumed', () => {
       assertIncludes((await second.ask('And now?')).text, 'Remember the apples');
     });
 
-    if (!connection?.launch || !resumption?.find || recipe === codex) continue;
-    it(`${name} (${recipe.id}): Restart connects a session, in its terminal and its conversation [slow]`, async () => {
+    if (!connection || !(resumption?.find ?? resumption?.writtenSince)) continue;
+    it(`${name} (${recipe.id}): Restart picks up a Connect, in its terminal and its conversation [slow]`, async () => {
       const agent = await startAndSay(recipe, 'mine', 'Remember the apples');
       const before = await agent.session();
       await agents.assertClaimed();
+      await connect(agents.window, recipe);
       assert.equal(await run('restartSession', { sessionId: before.id }), 'restarted');
+      await agent.trustHooks();
       await agents.assertClaimed(agent);
       assert.notEqual((await agent.ready()).id, before.id);
       assertIncludes(await memoryOf(agent), 'Remember the apples');

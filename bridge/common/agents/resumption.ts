@@ -28,12 +28,15 @@ export interface Resumption {
   exists(conversation: Conversation, place: RunPlace): Promise<'yes' | 'no' | 'unknown'>;
   /** The conversation of a run that has no hooks, from the agent's own files. `pids` are the run's. */
   find?(pids: readonly number[], place: RunPlace): Promise<Conversation | undefined>;
+  /** Where `find` cannot tell: those written since this time, by any run, each with its transcript. */
+  writtenSince?(since: number, place: RunPlace): Promise<Conversation[]>;
 }
+
+export const writtenAt = (file: string): number => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 /** The files that these processes have open and that match, the one that was written last first. */
 export function openFilesLike(pattern: RegExp, pids: readonly number[]): string[] {
   const table = openProcessTable();
-  const writtenAt = (file: string): number => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   return pids
     .flatMap((pid) => table.openFiles?.(pid) ?? [])
     .filter((file) => pattern.test(file))

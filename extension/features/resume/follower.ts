@@ -3,7 +3,6 @@ import { accountOf, underAccount } from '../../../bridge/common/agents/account';
 import type { UserPlace } from '../../../bridge/common/agents/connection';
 import type { AgentDefinition } from '../../../bridge/common/agents/definition';
 import { keptArguments } from '../../../bridge/common/agents/kept-arguments';
-import type { Conversation } from '../../../bridge/common/agents/resumption';
 import { messageOf, type Log } from '../../../bridge/common/base/errors';
 import { Disposables, type Disposable } from '../../../bridge/common/base/events';
 import { redactSecrets } from '../../../bridge/common/base/secrets';
@@ -12,10 +11,10 @@ import { coalesced, every, Timer } from '../../../bridge/common/base/time';
 import { isShell } from '../../../bridge/common/platform/processes';
 import { openProcessTable } from '../../../bridge/common/platform/system';
 import { sessionIdOf } from '../../../bridge/common/store/folders';
-import { CONVERSATION_ID, type Resumable, type ResumableStore } from '../../../bridge/common/store/resumable';
+import type { Resumable, ResumableStore } from '../../../bridge/common/store/resumable';
 import type { Session } from '../../sessions/session';
-import type { HeardHook } from '../../status/session-monitor';
 import { readTranscriptTail } from '../../status/transcript-tail';
+import { CurrentConversation } from './current-conversation';
 
 const MAX_SUMMARY_LENGTH = 120;
 const LOOK_DELAY_MS = 200;
@@ -39,14 +38,8 @@ export class Follower implements Disposable {
   record: Resumable;
   private readonly owned = new Disposables();
   private readonly timer = this.owned.add(new Timer());
-  /** What the command line says to resume, until it has been looked at. */
-  private named?: string;
-  /** The inherited conversation, until the agent names it. It may pass through an empty one on the way. */
-  private awaited?: string;
-  private lastFound?: string;
-  private lastCheck?: string;
+  private readonly conversation: CurrentConversation;
   private summarisedAt?: number;
-  private workBefore = 0;
   private written?: string;
 
   constructor(
@@ -56,29 +49,29 @@ export class Follower implements Disposable {
   ) {
     const { id, folder, process } = session;
     const { options, dropped, resumed } = keptArguments(agent, process.commandLine, parts.context.dataFolder);
-    this.named = resumed;
     this.record = {
       ...{ id, agent: agent.id, name: agent.name, folder, startFolder: folder, hasWorked: false },
       ...{ options, droppedOptions: dropped, isInPane: false, seenAt: Date.now() },
       ...parts.store.read(id),
       ...{ host: os.hostname(), workspace: parts.workspace, fate: 'running' },
     };
+    this.conversation = this.owned.add(
+      new CurrentConversation(session, agent, this.record.conversation, resumed),
+    );
+    this.owned.add(this.conversation.onChange(() => this.noteConversation()));
     this.owned.add(session.onChange(() => this.lookSoon()));
-    this.owned.add(session.monitor.onHook((hook) => this.hear(hook)));
     if (agent.resumption?.find) this.owned.add(every(LOOK_INTERVAL_MS, () => this.lookSoon()));
     this.lookSoon();
   }
 
-  /** This run carries on another's conversation, of which the agent may say nothing until the next prompt. */
+  /** This run carries on another's work. */
   inherit({
     conversation,
     summary,
     hasWorked,
   }: Pick<Resumable, 'conversation' | 'summary' | 'hasWorked'>): void {
-    const own = this.record.conversation;
-    if (own?.hasHistory && own.id !== conversation?.id) return;
-    if (own?.id !== conversation?.id) this.awaited = conversation?.id;
-    this.change({ conversation: conversation ?? own, summary, hasWorked });
+    if (conversation) this.conversation.inherit(conversation);
+    if (hasWorked) this.change({ summary, hasWorked });
   }
 
   /** Stores the last that is known. */
@@ -98,32 +91,23 @@ export class Follower implements Disposable {
     });
   }
 
-  private hear({ conversation: id, transcript, state }: HeardHook): void {
-    if (id === undefined) return;
-    this.enter({ id, transcript }, state === 'working');
-    this.lookSoon();
-  }
-
-  private enter({ id, transcript }: Conversation, hasHistory = false): void {
-    if (!CONVERSATION_ID.test(id) || (!hasHistory && id !== (this.awaited ?? id))) return;
-    this.awaited = undefined;
-    const { conversation, summary } = this.record;
-    const before = conversation?.id === id ? conversation : undefined;
-    if (!before) this.workBefore = this.session.status.lastWork;
+  private noteConversation(): void {
+    const { known: conversation } = this.conversation;
     this.change({
-      conversation: {
-        id,
-        transcript: transcript ?? before?.transcript,
-        hasHistory: hasHistory || before?.hasHistory === true,
-      },
-      summary: before && summary,
+      conversation,
+      ...(conversation?.id !== this.record.conversation?.id && { summary: undefined }),
     });
+    this.lookSoon();
   }
 
   private async lookNow(): Promise<void> {
     const { session, agent } = this;
     if (!this.record.hasWorked || !this.record.shell) await this.lookAtProcess();
-    await this.lookForConversation();
+    const { account, startFolder } = this.record;
+    await this.conversation.look({
+      ...underAccount(this.parts.context, agent, account),
+      folder: startFolder,
+    });
     const summary = await this.summary();
     if (session.hasLeft) return;
     const { name, folder, seat, status } = session;
@@ -148,12 +132,6 @@ export class Follower implements Disposable {
     return prompt && oneLine(headlineOf(redactSecrets(prompt.text)) ?? '', MAX_SUMMARY_LENGTH);
   }
 
-  /** The one that a hook has named is surer than the one that the agent's files suggest. */
-  private transcriptOf({ id, transcript }: Conversation): string | undefined {
-    const { conversation } = this.record;
-    return (conversation?.id === id ? conversation.transcript : undefined) ?? transcript;
-  }
-
   private async lookAtProcess(): Promise<void> {
     const { workerPid, seat } = this.session;
     const table = openProcessTable();
@@ -168,34 +146,6 @@ export class Follower implements Disposable {
       ...(startFolder !== undefined && { startFolder }),
       ...(shell && { shell: sessionIdOf(shell) }),
     };
-  }
-
-  private async lookForConversation(): Promise<void> {
-    const { session, agent, named } = this;
-    const { resumption } = agent;
-    if (!resumption) return;
-    const { account, startFolder } = this.record;
-    const place = { ...underAccount(this.parts.context, agent, account), folder: startFolder };
-
-    const found = await resumption.find?.(
-      session.family.map(({ pid }) => pid),
-      place,
-    );
-    // A hook may know better, so the agent's files count only when they change.
-    if (found && found.id !== this.lastFound) this.enter({ ...found, transcript: this.transcriptOf(found) });
-    this.lastFound = found?.id;
-    this.named = undefined;
-    const isNamedReal = named !== undefined && (await resumption.exists({ id: named }, place)) !== 'no';
-    if (isNamedReal && !this.record.conversation) this.enter({ id: named }, true);
-
-    const { conversation } = this.record;
-    const { lastWork, state } = session.status;
-    const check = [conversation?.id, lastWork, state].join();
-    if (!conversation || conversation.hasHistory || check === this.lastCheck) return;
-    this.lastCheck = check;
-    const exists = await resumption.exists(conversation, place);
-    const hasHistory = exists === 'yes' || (exists === 'unknown' && lastWork > this.workBefore);
-    if (hasHistory && this.record.conversation?.id === conversation.id) this.enter(conversation, true);
   }
 
   private change(change: Partial<Resumable>): void {

@@ -106,6 +106,7 @@ export async function restartSession(
     ...(planned.kind === 'picker'
       ? [`You will choose its conversation from the list in ${agent.name}.`]
       : []),
+    ...(session.seat.pane ? ['It comes back in a new terminal, outside tmux.'] : []),
     ...droppedOptionsNotice(follower.record),
   ];
   if (!(await isAgreed('Restart', session, losses))) return 'cancelled';

@@ -1,12 +1,28 @@
 import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { listFolder } from '../../base/files';
 import type { UserPlace } from '../connection';
-import { headOf, openFilesLike, type Resumption } from '../resumption';
+import { headOf, openFilesLike, writtenAt, type Conversation, type Resumption } from '../resumption';
 
 const ROLLOUT = /rollout-[^/]*-([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\.jsonl$/;
 /** Enough of a rollout's first record to hold its source, which is a text unless a subagent began it. */
 const HEAD_BYTES = 4096;
+
+async function rolloutsIn(configFolder: string): Promise<string[]> {
+  const folder = join(configFolder, 'sessions');
+  return (await readdir(folder, { recursive: true }).catch(() => [])).map((name) => join(folder, name));
+}
+
+async function usersThreads(rollouts: readonly string[]): Promise<Conversation[]> {
+  const threads: Conversation[] = [];
+  for (const transcript of rollouts) {
+    const id = ROLLOUT.exec(transcript)?.[1];
+    if (id !== undefined && (await headOf(transcript, HEAD_BYTES)).includes('"source":"'))
+      threads.push({ id, transcript });
+  }
+  return threads;
+}
 
 export const resumptionIn = (configFolder: (place: UserPlace) => string): Resumption => ({
   args: (id) => ['resume', id],
@@ -24,16 +40,14 @@ export const resumptionIn = (configFolder: (place: UserPlace) => string): Resump
   },
   async exists({ id, transcript }, place) {
     if (transcript !== undefined && existsSync(transcript)) return 'yes';
-    const names = await readdir(join(configFolder(place), 'sessions'), { recursive: true }).catch(() => []);
-    return names.some((name) => name.includes(`-${id}.`)) ? 'yes' : 'no';
+    return (await rolloutsIn(configFolder(place))).some((file) => file.includes(`-${id}.`)) ? 'yes' : 'no';
   },
-  // It keeps open the rollout of each thread that it has run, its subagents' too. Under its daemon it has none.
-  async find(pids) {
-    for (const transcript of openFilesLike(ROLLOUT, pids)) {
-      const id = ROLLOUT.exec(transcript)?.[1];
-      if (id !== undefined && (await headOf(transcript, HEAD_BYTES)).includes('"source":"'))
-        return { id, transcript };
-    }
-    return undefined;
+  // It keeps open the rollout of each thread that it has run. Under its daemon it has none.
+  find: async (pids) => (await usersThreads(openFilesLike(ROLLOUT, pids)))[0],
+  async writtenSince(since, place) {
+    const loaded = new Set(listFolder(join(configFolder(place), 'thread-writer-locks')));
+    const isLoaded = (file: string): boolean => loaded.has(`${ROLLOUT.exec(file)?.[1] ?? ''}.lock`);
+    const rollouts = await rolloutsIn(configFolder(place));
+    return usersThreads(rollouts.filter((file) => isLoaded(file) && writtenAt(file) >= since));
   },
 });

@@ -1,12 +1,20 @@
 import { join } from 'node:path';
 import { unlessFailing } from '../../base/errors';
 import { listFolder } from '../../base/files';
+import { textAt } from '../../base/values';
 import type { UserPlace } from '../connection';
-import { headOf, type Resumption } from '../resumption';
-import type { TranscriptReader } from '../transcript';
+import { headOf, writtenAt, type Conversation, type Resumption } from '../resumption';
+import { recordsIn, type TranscriptReader } from '../transcript';
 
 /** A file of this size holds more than the context that every chat starts with. */
 const HEAD_BYTES = 256 << 10;
+
+function chatsIn(configFolder: string): string[] {
+  return listFolder(join(configFolder, 'tmp')).flatMap((project) => {
+    const folder = join(configFolder, 'tmp', project, 'chats');
+    return (unlessFailing(() => listFolder(folder)) ?? []).map((name) => join(folder, name));
+  });
+}
 
 export const resumptionIn = (
   configFolder: (place: UserPlace) => string,
@@ -22,16 +30,19 @@ export const resumptionIn = (
   },
   // A chat has its file from the start, and cannot be resumed until something has been said in it.
   async exists({ id, transcript }, place) {
-    const projects = join(configFolder(place), 'tmp');
-    const chats = listFolder(projects).flatMap((project) => {
-      const folder = join(projects, project, 'chats');
-      const names = unlessFailing(() => listFolder(folder)) ?? [];
-      return names.filter((name) => name.includes(`-${id.slice(0, 8)}.`)).map((name) => join(folder, name));
-    });
+    const chats = chatsIn(configFolder(place)).filter((file) => file.includes(`-${id.slice(0, 8)}.json`));
     for (const file of transcript === undefined ? chats : [transcript, ...chats]) {
       const head = await headOf(file, HEAD_BYTES);
       if (Buffer.byteLength(head) >= HEAD_BYTES || readTranscript(head).length > 0) return 'yes';
     }
     return 'no';
+  },
+  async writtenSince(since, place) {
+    const conversations: Conversation[] = [];
+    for (const transcript of chatsIn(configFolder(place)).filter((file) => writtenAt(file) >= since)) {
+      const id = textAt(recordsIn(await headOf(transcript, HEAD_BYTES))[0], 'sessionId');
+      if (id !== undefined) conversations.push({ id, transcript });
+    }
+    return conversations;
   },
 });
