@@ -107,12 +107,14 @@ describe('real agents that are resumed', () => {
       assertIncludes((await second.ask('And now?')).text, 'Remember the apples');
     });
 
-    if (!connection?.launch || !resumption?.find || recipe === codex) continue;
-    it(`${name} (${recipe.id}): Restart connects a session, in its terminal and its conversation [slow]`, async () => {
+    if (!connection || !(resumption?.find ?? resumption?.writtenSince)) continue;
+    it(`${name} (${recipe.id}): Restart picks up a Connect, in its terminal and its conversation [slow]`, async () => {
       const agent = await startAndSay(recipe, 'mine', 'Remember the apples');
       const before = await agent.session();
       await agents.assertClaimed();
+      await connect(agents.window, recipe);
       assert.equal(await run('restartSession', { sessionId: before.id }), 'restarted');
+      await agent.trustHooks();
       await agents.assertClaimed(agent);
       assert.notEqual((await agent.ready()).id, before.id);
       assertIncludes(await memoryOf(agent), 'Remember the apples');
@@ -172,6 +174,7 @@ describe('real agents that are resumed', () => {
     assert.match(await dialogText(window), /middle of a turn/);
     await clickInDialog(window, 'Stop');
     assert.equal(await stopped, 'stopped');
+    assert.match((await endedAs('mine')).summary!, /Remember the apples|Take your time/);
     await first.terminal.close();
 
     rmSync(path.join(editor.home, '.claude/projects'), { recursive: true });
@@ -213,6 +216,9 @@ describe('a real agent in a new worktree', () => {
       await window.quickInput.answer('fix/factor');
       const second = agents.adopt(codex, await terminalNamed(window, 'Codex'));
       assert.equal(await started, 'started');
+      await second.until(/Trust this folder/);
+      await second.settled();
+      await second.press(['\r']);
       await second.trustHooks();
       const worktree = new Repository(path.join(window.folder, '.worktrees/fix-factor'));
       assert.equal((await second.ready()).cwd, worktree.root);

@@ -36,6 +36,9 @@ const EDITS: Record<string, (file: string) => Reply[]> = {
     { tool: 'edit', input: { filePath, oldString: OLD, newString: NEW } },
   ],
   copilot: (file) => [{ tool: 'edit', input: { path: file, old_str: OLD, new_str: NEW } }],
+  pi: (file) => [
+    { tool: 'edit', input: { path: path.basename(file), edits: [{ oldText: OLD, newText: NEW }] } },
+  ],
   qwen: (file_path) => [
     { tool: 'read_file', input: { file_path } },
     { tool: 'edit', input: { file_path, old_string: OLD, new_string: NEW } },

@@ -5,12 +5,13 @@ import { copilot } from './copilot';
 import { PROMPT_PLACEHOLDER, type AgentDefinition } from './definition';
 import { gemini } from './gemini';
 import { opencode } from './opencode';
+import { pi } from './pi';
 import { qwen } from './qwen';
 import { untestedAgents } from './untested';
 
 export type Catalog = readonly AgentDefinition[];
 
-export const builtInAgents: Catalog = [claude, codex, gemini, opencode, copilot, qwen, ...untestedAgents];
+export const builtInAgents: Catalog = [claude, codex, gemini, opencode, copilot, pi, qwen, ...untestedAgents];
 
 const INTERPRETER = /^(node|nodejs|bun|deno|python[\d.]*)$/;
 const ENTRY_FILE = /^(cli|index|main|npm-loader)$/;

@@ -4,6 +4,7 @@ import { codex } from './codex';
 import { copilot } from './copilot';
 import { gemini } from './gemini';
 import { opencode } from './opencode';
+import { pi } from './pi';
 import { qwen } from './qwen';
 
-export const OWN_TOURS: Record<string, Tours> = { claude, codex, gemini, opencode, copilot, qwen };
+export const OWN_TOURS: Record<string, Tours> = { claude, codex, gemini, opencode, copilot, pi, qwen };

@@ -4,8 +4,9 @@ import { codex } from './codex';
 import { copilot } from './copilot';
 import { gemini } from './gemini';
 import { opencode } from './opencode';
+import { pi } from './pi';
 import { qwen } from './qwen';
 
 export * from './habits';
 
-export const HABITS: Record<string, Habits> = { claude, codex, gemini, opencode, copilot, qwen };
+export const HABITS: Record<string, Habits> = { claude, codex, gemini, opencode, copilot, pi, qwen };
