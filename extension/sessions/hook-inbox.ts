@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import type * as jsonc from 'jsonc-parser';
 import type { Catalog } from '../../bridge/common/agents/catalog';
+import { baseIdOf } from '../../bridge/common/agents/definition';
 import { messageOf, unlessFailing, type Log } from '../../bridge/common/base/errors';
 import { FolderWatch } from '../../bridge/common/base/files';
 import { every, Timer } from '../../bridge/common/base/time';
@@ -102,8 +103,7 @@ export class HookInbox {
     for (const { agent, event, emitterStartTime, payload, at } of events) {
       if (!starts.includes(emitterStartTime)) continue;
       // Some agents also run the hooks in another agent's settings.
-      const { definition } = session;
-      if (definition?.signals && (definition.basedOn ?? definition.id) !== agent) continue;
+      if (session.definition?.signals && baseIdOf(session.definition) !== agent) continue;
       const signals = this.options.catalog().find(({ id }) => id === agent)?.signals;
       const whole = parseJson(payload);
       const content = whole ?? parsePayload(payload);

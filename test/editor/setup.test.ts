@@ -55,7 +55,7 @@ describe('setting agents up in the editor', () => {
             'opencode: sign-in unknown · not connected',
             'Copilot CLI: sign-in unknown · not connected',
             'Plain: sign-in unknown · your own agent',
-
+            'pi: sign-in unknown · not connected',
             'Qwen Code: sign-in unknown · not connected',
             'Aider: untested · you press Enter for each ask',
             'Claude Code: 1.2.3 · not signed in · not connected',

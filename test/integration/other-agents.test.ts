@@ -59,6 +59,22 @@ describe('agents that are untested, or also in the setting', () => {
     });
   }
 
+  it('Kiro CLI takes an ask beside an entry that has only some of its runs', async () => {
+    window.configure({ agents: [{ id: 'mine', name: 'Mine', command: 'kiro-cli', args: ['chat'] }] });
+    for (const [agent, words] of [
+      ['kiro', ''],
+      ['mine', 'chat'],
+    ]) {
+      await window.reset();
+      const terminal = await window.createTerminal();
+      terminal.run(`${STARTS.kiro()} ${words}`);
+      await terminal.waitForText(/Ready/);
+      await window.waitForSession(terminal, { agent });
+      const { outcome, reason } = await window.ask('Why?');
+      assert.equal(outcome, 'typed', reason);
+    }
+  });
+
   it("an entry that runs Qwen Code keeps its id, with that agent's bridge and hooks", async () => {
     window.configure({ agents: [{ id: 'mine', name: 'Mine', command: 'qwen' }] });
     const agent = await window.startAgent({

@@ -16,7 +16,7 @@ import {
   isNamedAfterVersion,
   type Catalog,
 } from './catalog';
-import type { AgentDefinition } from './definition';
+import { baseIdOf, type AgentDefinition } from './definition';
 import { mayTakeKeys } from './key-reading';
 
 /** One running agent. Several start through a launcher of their own, so it can be a chain of processes. */
@@ -99,7 +99,7 @@ export async function familyOf(
     for (const child of await table.children(member.root.pid)) {
       const candidate = await inspect(table, catalog, child);
       // The catalog may have been rebuilt since the agent was found.
-      const sameKind = candidate.definition?.id === agent.definition?.id;
+      const sameKind = baseIdOf(candidate.definition) === baseIdOf(agent.definition);
       const next = { ...candidate, definition: sameKind ? agent.definition : undefined };
       if (await continues(table, member, next)) family.push(next);
     }

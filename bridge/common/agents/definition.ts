@@ -53,6 +53,10 @@ export interface AgentDefinition {
   readonly resumption?: Resumption;
 }
 
+/** The id of the agent that runs, which a user's entry for it does not change. */
+export const baseIdOf = (agent: AgentDefinition | undefined): string | undefined =>
+  agent?.basedOn ?? agent?.id;
+
 export interface OtherProgram {
   readonly names: readonly string[];
   /** Where the name alone says too little: matches the script that it runs, with forward slashes. */

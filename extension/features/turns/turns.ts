@@ -1,4 +1,5 @@
 import os from 'node:os';
+import { baseIdOf } from '../../../bridge/common/agents/definition';
 import { messageOf, type Log } from '../../../bridge/common/base/errors';
 import { Disposables, Emitter, type Disposable } from '../../../bridge/common/base/events';
 import { oneAtATime, Timer } from '../../../bridge/common/base/time';
@@ -156,10 +157,7 @@ export class Turns implements Disposable {
   }
 
   private tellHooks({ storage, folder, definition }: Session): void {
-    writeRecording(
-      storage,
-      this.recordingFor(folder, definition?.signals && (definition.basedOn ?? definition.id)),
-    );
+    writeRecording(storage, this.recordingFor(folder, definition?.signals && baseIdOf(definition)));
   }
 
   private record(session: Session, work: (recorder: Recorder) => Promise<void>): void {
