@@ -46,9 +46,14 @@ describe('setting agents up in the editor', () => {
       installFakeAgent(stage, 'socratic-test-plain');
       installFakeAgent(stage, 'aider');
       await window.runFromPalette('Socratic Shell: Show Agents');
+      // The list draws only the rows that are in sight.
+      async function rowsAt(key: string) {
+        await window.press(key);
+        return (await window.quickInput.rows()).map(({ label, description }) => `${label}: ${description}`);
+      }
       await eventually(async () =>
         assert.deepEqual(
-          (await window.quickInput.rows()).map(({ label, description }) => `${label}: ${description}`),
+          [...new Set([...(await rowsAt('Control+Home')), ...(await rowsAt('Control+End'))])],
           [
             'Codex: 1.2.3 · signed in · not connected',
             'Gemini CLI: sign-in unknown · not connected',
@@ -63,6 +68,7 @@ describe('setting agents up in the editor', () => {
           ],
         ),
       );
+      await window.press('Control+Home');
       await window.quickInput.pick('opencode');
       await window.quickInput.pick('Make It the Default');
       await eventually(() =>

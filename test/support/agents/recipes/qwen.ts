@@ -26,7 +26,7 @@ export const qwen: Recipe = {
     OPENAI_BASE_URL: `${modelUrl}/v1`,
     OPENAI_MODEL: 'mock',
   }),
-  ready: /Type your message/,
+  ready: /Type your message|Press 'i' for/,
   dialog: /Yes, allow once/,
   keys: usualKeys,
 };
