@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
-import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { agentInForeground, whyNotInteractive } from '../../bridge/common/agents/agent-process';
 import { builtInAgents } from '../../bridge/common/agents/catalog';
+import { keptArguments } from '../../bridge/common/agents/kept-arguments';
 import { parseJson } from '../../bridge/common/base/values';
 import { openProcessTable } from '../../bridge/common/platform/system';
 import { Attachments, mentionAttachment } from '../../bridge/common/store/attachments';
@@ -12,6 +13,7 @@ import { DEFAULT_REPLY } from '../support/agents/mock-model';
 import { Pty } from '../support/agents/pty';
 import { recipeWithId } from '../support/agents/recipes';
 import { isRunning } from '../support/fake-agent/fake-agent';
+import { isFullRun } from '../support/full-run';
 import { waitFor } from '../support/wait';
 
 const [SHIFT_TAB, CLEAR, CTRL_D] = ['\x1b[Z', '\x03', '\x04'];
@@ -107,9 +109,12 @@ describe('what is particular to the real pi [slow]', function () {
     assert.doesNotMatch((await turn('Second', 'Answer two')).text, /Answer one/);
 
     await stage.pty.close();
-    await stage.launch(...resumption.args(first.id));
+    const earlier = ['node', '/bin/pi', '--exclude-tools', 'bash', '--', 'An old prompt'];
+    const { options } = keptArguments(stage.agent, earlier, stage.dataFolder);
+    await stage.launch(...options, ...resumption.args(first.id));
     await stage.openChannel();
-    const { text } = await turn('Third', 'Answer three');
+    const { text, body } = await turn('Third', 'Answer three');
+    assert.ok(!body.tools!.some((tool) => tool.function?.name === 'bash'));
     assert.deepEqual([/Answer one/.test(text), /Answer two/.test(text)], [true, false]);
     assert.equal(stage.model.mainRequests.length, 3);
     assert.equal(reports().find(({ prompt }) => prompt === 'Third')!.conversation, first.id);
@@ -125,9 +130,10 @@ describe('what is particular to the real pi [slow]', function () {
     finish();
     await stage.pty.until(() => stage.pty.screen.includes(DEFAULT_REPLY));
     await waitFor('pi to end', () => !isRunning(pid));
-    assert.ok(!readdirSync(stage.dataFolder).some((name) => name.startsWith('spool')));
+    assert.deepEqual(reports(), []);
   });
 
+  if (!isFullRun) return;
   it('its channel refuses a prompt that has no model to go to', async () => {
     rmSync(join(stage.home, '.pi/agent/models.json'));
     await stage.connect();

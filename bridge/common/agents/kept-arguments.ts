@@ -21,7 +21,7 @@ export function keptArguments(
   commandLine: readonly string[],
   dataFolder: string,
 ): KeptArguments {
-  const { kept = { flags: [], valued: [] }, idArguments = [] } = resumption ?? {};
+  const { kept = { flags: [], valued: [] }, idArguments = [], needsSeparateValues } = resumption ?? {};
   const { args } = programOf(commandLine);
   const promptOpener = promptArgs[0]?.split('=')[0];
   const [options, dropped] = [[] as string[], new Set<string>()];
@@ -36,7 +36,7 @@ export function keptArguments(
     else if (value === undefined || name === promptOpener || usual.includes(arg)) continue;
     else if (idArguments.includes(name)) resumed = value;
     else if (kept.valued.includes(name) && findSecrets(value).length === 0)
-      options.push(...(name.startsWith('--') ? [`${name}=${value}`] : [name, value]));
+      options.push(...(name.startsWith('--') && !needsSeparateValues ? [`${name}=${value}`] : [name, value]));
     else if (OPTION.test(arg) && !value.includes(dataFolder) && !value.includes(SERVER_NAME))
       dropped.add(name);
   }

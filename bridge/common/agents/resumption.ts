@@ -24,6 +24,8 @@ export interface Resumption {
   readonly idArguments: readonly string[];
   /** Options that a resumed run gets again. None may be able to hold a secret or a prompt. */
   readonly kept: { readonly flags: readonly string[]; readonly valued: readonly string[] };
+  /** It does not know `--name=value`, and needs each value as a word of its own. */
+  readonly needsSeparateValues?: boolean;
   /** Whether the agent still has the conversation. It says "no" only when it is sure, and calls no model. */
   exists(conversation: Conversation, place: RunPlace): Promise<'yes' | 'no' | 'unknown'>;
   /** The conversation of a run that has no hooks, from the agent's own files. `pids` are the run's. */

@@ -1,10 +1,9 @@
-import { access, readdir } from 'node:fs/promises';
+import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { codeOf } from '../../base/errors';
 import { isRecord, parseJson, textAt, valueAt } from '../../base/values';
 import { bridgeEntries, folderFrom, SERVER_NAME, type UserPlace } from '../connection';
 import { PROMPT_PLACEHOLDER, type AgentDefinition, type Answer, type ProbeTools } from '../definition';
-import type { Conversation, RunPlace } from '../resumption';
+import { inAnyOf, type Conversation, type RunPlace } from '../resumption';
 import { bridgeExtension, channelExtension, hooksExtension, server } from './extensions';
 import { screen } from './screen';
 import { signals } from './signals';
@@ -31,12 +30,7 @@ async function signedIn(tools: ProbeTools): Promise<Answer> {
 
 /** A conversation has no file before its first message. A setting can move the files, so only a hook's path is sure. */
 async function exists({ id, transcript }: Conversation, place: RunPlace): Promise<Answer> {
-  if (transcript !== undefined) {
-    return access(transcript).then(
-      () => 'yes',
-      (error: unknown) => (codeOf(error) === 'ENOENT' ? 'no' : 'unknown'),
-    );
-  }
+  if (transcript !== undefined) return inAnyOf([transcript]);
   const project = `--${place.folder.replace(/^[\\/]/, '').replace(/[\\/:]/g, '-')}--`;
   const names = await readdir(join(agentFolder(place), 'sessions', project)).catch(() => []);
   return names.some((name) => name.endsWith(`_${id}.jsonl`)) ? 'yes' : 'unknown';
@@ -72,6 +66,7 @@ export const pi: AgentDefinition = {
       ],
       valued: ['--agent-dir', '--session-dir', '--tools', '-t', '--exclude-tools', '-xt', '--tui-mode'],
     },
+    needsSeparateValues: true,
     exists,
   },
 
