@@ -16,7 +16,7 @@ const USUAL_PART: Record<string, string[]> = {
   'during a turn': ['codex'],
   'during a dialog': ['claude+', 'codex+', 'gemini+', 'opencode+', 'copilot+'],
   'after a denial': ['gemini+'],
-  'after an API error': ['copilot+'],
+  'after an API error': ['copilot+', 'pi', 'pi+'],
   'an interrupt pauses the queue, but not a new ask': ['claude+'],
   'after a resize of the panel and the side bar': ['codex'],
   'code that no paste keeps': ['claude+', 'gemini+'],

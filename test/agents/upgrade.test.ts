@@ -5,10 +5,10 @@ import { projectRoot } from '../../scripts/project';
 import { connect } from '../support/agents/checked-connect';
 import { useRealAgentsWith } from '../support/agents/in-editor';
 import type { RealAgent } from '../support/agents/real-agent';
-import { RECIPES, recipeWithId } from '../support/agents/recipes';
+import { recipeWithId } from '../support/agents/recipes';
 import { assertIncludes } from '../support/assertions';
 import { packagedVsix } from '../support/editor';
-import { buildFirstRelease, firstReleaseVsix } from '../support/first-release';
+import { buildFirstRelease, FIRST_RELEASE_AGENTS, firstReleaseVsix } from '../support/first-release';
 import { SessionsView } from '../support/sessions-view';
 import { eventually } from '../support/wait';
 
@@ -80,7 +80,8 @@ describe('an update from the first release, under running agents', () => {
 
     // The first release connects the agents, and stores mail, a choice and a held ask.
     const disconnects = [];
-    for (const recipe of RECIPES) disconnects.push(await connect(window, recipe, { isFirstRelease: true }));
+    for (const recipe of FIRST_RELEASE_AGENTS.map(recipeWithId))
+      disconnects.push(await connect(window, recipe, { isFirstRelease: true }));
     const claude = await agents.start(recipeWithId('claude'), { cwd: 'project' });
     const codex = await agents.start(recipeWithId('codex'), { cwd: 'project' });
     await codex.trustHooks();

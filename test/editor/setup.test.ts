@@ -53,6 +53,7 @@ describe('setting agents up in the editor', () => {
             'Gemini CLI: sign-in unknown · not connected',
             'opencode: sign-in unknown · not connected',
             'Copilot CLI: sign-in unknown · not connected',
+            'pi: sign-in unknown · not connected',
             'Plain: sign-in unknown · your own agent',
             'Claude Code: 1.2.3 · not signed in · not connected',
             'Absent: not installed',

@@ -6,6 +6,8 @@ import { makeTemporaryFolder } from '../../scripts/temporary-folder';
 
 const COMMIT = 'dd7f077797c4332c026ead666e542ecea8364350';
 
+export const FIRST_RELEASE_AGENTS = ['claude', 'codex', 'gemini', 'opencode', 'copilot'];
+
 export const firstReleaseVsix = path.join(cacheFolder, `release-${COMMIT.slice(0, 7)}.vsix`);
 
 /** Builds that VSIX unless it is there, with the commit's own scripts and this checkout's node_modules. */

@@ -15,10 +15,12 @@ import { AgentProber } from '../../../bridge/common/setup/probe';
 import { takeAgentsToUpdate } from '../../../extension/features/start/update-offer';
 import { connectAsFirstRelease } from '../../support/agents/first-release-connect';
 import { agentWithId, useTemporaryHome } from '../../support/agents/temporary-home';
+import { FIRST_RELEASE_AGENTS } from '../../support/first-release';
 
 const SETTINGS = '.copilot/settings.json';
 const EXTENSION = '.copilot/extensions/socratic-shell/extension.mjs';
 const [claude, opencode, copilot] = ['claude', 'opencode', 'copilot'].map(agentWithId);
+const earlierAgents = FIRST_RELEASE_AGENTS.map(agentWithId);
 
 /** The agent with no tool for comments, and with a plugin that waits for no hook. */
 function beforeTurns(agent: AgentDefinition): AgentDefinition {
@@ -83,12 +85,12 @@ describe('setting a channel up', () => {
 
   it('offers the update once, for the connected agents that gain by it', async () => {
     assert.deepEqual(await offered(), []);
-    for (const agent of builtInAgents) await connectAsFirstRelease(agent, home.context());
+    for (const agent of earlierAgents) await connectAsFirstRelease(agent, home.context());
     const [first, second] = await Promise.all([offered(), offered()]);
     assert.deepEqual([[...first, ...second], await offered()], [['claude', 'opencode', 'copilot'], []]);
   });
 
-  for (const agent of builtInAgents)
+  for (const agent of earlierAgents)
     it(`${agent.id}: hooks and allowed tools from before turns still count, and are offered an update`, async () => {
       await applyPlan(await planConnect(beforeTurns(agent), home.context(), { allowTools: true }));
       const [{ parts }] = await takeAgentsToUpdate([agent], home.context());
