@@ -9,6 +9,7 @@ import { agentIdOf, recipeWithId, type Recipe } from '../support/agents/recipes'
 import { agentWithId } from '../support/agents/temporary-home';
 import { assertIncludes } from '../support/assertions';
 import { isRunning } from '../support/fake-agent/fake-agent';
+import { isFullRun } from '../support/full-run';
 import { Repository } from '../support/git';
 import { SessionsView } from '../support/sessions-view';
 import { clickInDialog, dialogText, terminalNamed } from '../support/setup-dialogs';
@@ -38,10 +39,9 @@ describe('real agents that are resumed', () => {
       (await agents.editor.endedSessions()).find(({ terminal }) => terminal === name),
     );
 
-  async function backAs(recipe: Recipe, name: string, { isNewToHooks = false } = {}) {
+  async function backAs(recipe: Recipe, name: string) {
     const agent = agents.adopt(recipe, await terminalNamed(agents.window, name));
     await agent.terminal.focus();
-    if (isNewToHooks) await agent.trustHooks();
     await agent.ready();
     return agent;
   }
@@ -88,7 +88,7 @@ describe('real agents that are resumed', () => {
   });
 
   for (const recipe of allOrJust('claude')) {
-    const { name, resumption, connection } = agentWithId(agentIdOf(recipe));
+    const { name, resumption, connection, daemon } = agentWithId(agentIdOf(recipe));
 
     it(`${name} (${recipe.id}): Stop, and Resume with its history [slow]`, async () => {
       await connect(agents.window, recipe);
@@ -113,12 +113,28 @@ describe('real agents that are resumed', () => {
       const before = await agent.session();
       await agents.assertClaimed();
       await connect(agents.window, recipe);
-      assert.equal(await run('restartSession', { sessionId: before.id }), 'restarted');
+      const restarted = run('restartSession', { sessionId: before.id });
+      if (daemon) {
+        assert.match(await dialogText(agents.window), /background server will be stopped/);
+        await clickInDialog(agents.window, 'Restart');
+      }
+      assert.equal(await restarted, 'restarted');
       await agent.trustHooks();
       await agents.assertClaimed(agent);
       assert.notEqual((await agent.ready()).id, before.id);
       assertIncludes(await memoryOf(agent), 'Remember the apples');
       assert.deepEqual(await agents.editor.endedSessions(), []);
+    });
+  }
+
+  if (isFullRun) {
+    it('Codex comes back through its daemon while that has the conversation [slow]', async () => {
+      const first = await startAndSay(codex, 'mine', 'Remember the apples');
+      const { id } = await first.session();
+      assert.equal(await run('stopSession', { sessionId: id }), 'stopped');
+      await first.terminal.close();
+      assert.equal(await run('resumeSession', { id }), 'resumed');
+      assertIncludes(await memoryOf(await backAs(codex, 'mine')), 'Remember the apples');
     });
   }
 

@@ -14,15 +14,33 @@ export const DAEMON_RUNS =
   'its shared background server is still running, and sessions that join it are not connected';
 export const COST_OF_STOPPING = 'Sessions that use it stop working until they are restarted.';
 
-/** It runs no program of the agent's. */
-export async function isDaemonRunning(
+async function daemonPid(
   { daemon, daemonFlag = '' }: AgentDefinition,
   { home, environment }: UserPlace,
-): Promise<boolean> {
+): Promise<number | undefined> {
   const read = (file: string) => readFile(file, 'utf8').catch(() => undefined);
   const pid = await daemon?.recordedPid({ home, environment, read });
   // After a crash or a reboot, the record names no process, or a stranger.
-  return pid !== undefined && (await openProcessTable().commandLine(pid)).includes(daemonFlag);
+  return pid !== undefined && (await openProcessTable().commandLine(pid)).includes(daemonFlag)
+    ? pid
+    : undefined;
+}
+
+/** It runs no program of the agent's. */
+export async function isDaemonRunning(agent: AgentDefinition, place: UserPlace): Promise<boolean> {
+  return (await daemonPid(agent, place)) !== undefined;
+}
+
+/** Whether it may have this conversation open, or with no id any. A run outside it could then only read that. */
+export async function isHeldByDaemon(agent: AgentDefinition, place: UserPlace, id = ''): Promise<boolean> {
+  const pid = await daemonPid(agent, place);
+  return (
+    pid !== undefined &&
+    (openProcessTable()
+      .openFiles?.(pid)
+      .some((file) => file.includes(id)) ??
+      true)
+  );
 }
 
 export function stopCommand(target: Pick<Target, 'agent' | 'account'>): string {

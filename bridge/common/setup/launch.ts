@@ -15,6 +15,8 @@ export interface LaunchOptions {
   readonly prompt?: string;
   /** They follow those that connect it, as a subcommand must. */
   readonly args?: readonly string[];
+  /** The launch brings nothing, and the agent runs as its own settings say. */
+  readonly isPlain?: boolean;
   /** Whether the user has agreed to our tools running without a dialog. */
   readonly allowTools: boolean;
 }
@@ -84,7 +86,7 @@ export async function planLaunch(
   agent: AgentDefinition,
   installation: Installation,
   context: SetupContext,
-  { prompt, args = [], allowTools }: LaunchOptions,
+  { prompt, args = [], isPlain, allowTools }: LaunchOptions,
 ): Promise<LaunchPlan> {
   const opening = prompt === undefined ? [] : promptArguments(agent, prompt);
   const { needs, notices } = await missingParts(agent, context, allowTools);
@@ -100,14 +102,14 @@ export async function planLaunch(
       });
     return folder;
   };
-  const additions = agent.connection?.launch?.({ ...context, needs, addFiles });
+  const additions = isPlain ? undefined : agent.connection?.launch?.({ ...context, needs, addFiles });
   const hookNotice = additions && needs.has('hooks') ? agent.connection?.notices?.hooks : undefined;
   return {
     program: installation.path,
     args: [...(agent.args ?? []), ...(additions?.args ?? []), ...args, ...opening],
     environment: { ...pathOverride(installation, context.environment), ...additions?.environment },
     files,
-    connected: additions !== undefined || !needs.has('bridge'),
+    connected: additions !== undefined || (!isPlain && !needs.has('bridge')),
     bringsBridge: additions !== undefined && needs.has('bridge'),
     notices: hookNotice === undefined ? notices : [...notices, hookNotice],
   };

@@ -59,7 +59,15 @@ export class Resumer {
   ): Promise<void> {
     const { tools, store, keeper, router } = this.parts;
     const { id, name, account, startFolder: folder } = ended;
-    const started = await startAgent(tools, { ...placement, agent, folder, name, account, args: way.args });
+    const started = await startAgent(tools, {
+      ...placement,
+      agent,
+      folder,
+      name,
+      account,
+      args: way.args,
+      isPlain: way.isInDaemon,
+    });
     const session = await started.session;
     const follower = keeper.followerOf(session);
     if (!follower) throw new Error(`${agent.name} exited as soon as it had started. Its terminal shows why.`);

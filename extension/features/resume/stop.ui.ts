@@ -1,10 +1,14 @@
 import * as vscode from 'vscode';
+import { underAccount } from '../../../bridge/common/agents/account';
 import { unlessFailing } from '../../../bridge/common/base/errors';
 import { Disposables } from '../../../bridge/common/base/events';
 import { inert } from '../../../bridge/common/base/text';
 import { isShell } from '../../../bridge/common/platform/processes';
 import { openProcessTable } from '../../../bridge/common/platform/system';
 import { showOnTerminal } from '../../../bridge/common/platform/tty';
+import { COST_OF_STOPPING, isHeldByDaemon, stopDaemon } from '../../../bridge/common/setup/daemon';
+import { connectionOf } from '../../../bridge/common/setup/probe';
+import { targetOf } from '../../../bridge/common/setup/target';
 import { HeldAsks } from '../../asks/held-asks';
 import type { Session } from '../../sessions/session';
 import { endAgent } from '../replace/end-agent';
@@ -16,13 +20,20 @@ import { wayToLaunch } from './way-back';
 import { droppedOptionsNotice, whyNoWayBack } from './wording';
 
 /** What the user would lose if the agent ended now. */
-async function lossesOf(session: Session): Promise<string[]> {
+async function lossesOf({ tools, keeper }: ResumeParts, session: Session): Promise<string[]> {
   await session.catchUp();
   const { status, monitor, outbox } = session;
   const hasDraft =
     ['draft', 'shell'].includes(monitor.sight.kind) || outbox.unsent().some((ask) => 'why' in ask);
+  const [agent, record] = [session.definition, keeper.followerOf(session)?.record];
+  const place = agent && underAccount(tools.context, agent, record?.account);
+  const mayGoOn =
+    place && !session.isConnected && (await isHeldByDaemon(agent, place, record?.conversation?.id));
+  const fateOfTurn = mayGoOn
+    ? 'may go on in its shared background server unless you interrupt it first'
+    : 'will be cut short';
   return [
-    status.isBusy && 'It is in the middle of a turn, which will be cut short.',
+    status.isBusy && `It is in the middle of a turn, which ${fateOfTurn}.`,
     !status.isBusy && status.state === 'unknown' && 'It may be in the middle of a turn.',
     status.verdict.backgroundWork && 'Its background tasks will end.',
     hasDraft && 'The text in its input box will be lost.',
@@ -67,7 +78,7 @@ async function end({ tools, keeper }: ResumeParts, session: Session): Promise<bo
 
 /** Ends the agent, and leaves its terminal. The conversation goes on the list of ended sessions. */
 export async function stopSession(parts: ResumeParts, session: Session): Promise<'stopped' | 'cancelled'> {
-  if (!(await isAgreed('Stop', session, await lossesOf(session)))) return 'cancelled';
+  if (!(await isAgreed('Stop', session, await lossesOf(parts, session)))) return 'cancelled';
   await parts.keeper.followerOf(session)?.look();
   return (await end(parts, session)) ? 'stopped' : 'cancelled';
 }
@@ -100,8 +111,13 @@ export async function restartSession(
   };
   const planned = await plan();
   if (planned.kind === 'folderGone') throw new Error(whyNoWayBack(follower.record, agent, planned));
+  const target = targetOf(agent, tools.context, follower.record.account);
+  // Only with the server gone does the conversation come back connected.
+  const stopsDaemon =
+    'args' in planned && planned.isInDaemon && (await connectionOf(agent, target.context)).hasDaemon;
   const losses = [
-    ...(await lossesOf(session)),
+    ...(stopsDaemon ? [`${agent.name}’s shared background server will be stopped. ${COST_OF_STOPPING}`] : []),
+    ...(await lossesOf(parts, session)),
     ...('args' in planned ? [] : ['Its conversation cannot be resumed, so it will start afresh.']),
     ...(planned.kind === 'picker'
       ? [`You will choose its conversation from the list in ${agent.name}.`]
@@ -111,6 +127,7 @@ export async function restartSession(
   ];
   if (!(await isAgreed('Restart', session, losses))) return 'cancelled';
 
+  if (stopsDaemon) await stopDaemon(target);
   // The dialog may have been open for long.
   const way = await plan();
   const record = { ...follower.record, droppedOptions: [] };

@@ -4,13 +4,19 @@ import { agentOfCommandLine, headlessArgument } from '../../../bridge/common/age
 import type { AgentDefinition } from '../../../bridge/common/agents/definition';
 import { keptArguments } from '../../../bridge/common/agents/kept-arguments';
 import type { ProcessTable } from '../../../bridge/common/platform/processes';
+import { isHeldByDaemon } from '../../../bridge/common/setup/daemon';
 import { sessionIdOf } from '../../../bridge/common/store/folders';
 import { isRunning, sharesConversation, type Resumable } from '../../../bridge/common/store/resumable';
 import type { FollowerParts } from './follower';
 
 /** How a session is to come back, or why it cannot. */
 export type Way =
-  | { readonly kind: 'conversation' | 'picker' | 'fresh'; readonly args: readonly string[] }
+  | {
+      readonly kind: 'conversation' | 'picker' | 'fresh';
+      readonly args: readonly string[];
+      /** The agent's shared server has the conversation, so only a run that joins that server can go on with it. */
+      readonly isInDaemon?: true;
+    }
   | { readonly kind: 'running'; readonly sessionId?: string; readonly pid?: number }
   | { readonly kind: 'folderGone' | 'conversationGone' | 'conversationUnknown' };
 
@@ -55,16 +61,19 @@ export async function wayToLaunch(
   const { conversation, startFolder, account, options, hasWorked } = session;
   const { resumption } = agent;
   if (!isFolder(startFolder)) return { kind: 'folderGone' };
+  const place = { ...underAccount(context, agent, account), folder: startFolder };
+  const where = (await isHeldByDaemon(agent, place, conversation?.id)) && ({ isInDaemon: true } as const);
   if (!conversation || !resumption) {
     if (!hasWorked && resumption) return { kind: 'fresh', args: options };
     const picker = resumption?.pickerArgs;
-    return picker ? { kind: 'picker', args: [...options, ...picker] } : { kind: 'conversationUnknown' };
+    return picker
+      ? { kind: 'picker', args: [...options, ...picker], ...where }
+      : { kind: 'conversationUnknown' };
   }
-  const place = { ...underAccount(context, agent, account), folder: startFolder };
   const exists = await resumption.exists(conversation, place);
   if (exists === 'no' && conversation.hasHistory) return { kind: 'conversationGone' };
   return exists === 'yes' || conversation.hasHistory
-    ? { kind: 'conversation', args: [...options, ...resumption.args(conversation.id)] }
+    ? { kind: 'conversation', args: [...options, ...resumption.args(conversation.id)], ...where }
     : { kind: 'fresh', args: options };
 }
 

@@ -23,6 +23,8 @@ export interface StartRequest extends Placement {
   /** The terminal's. By default it is the agent's. */
   readonly name?: string;
   readonly args?: readonly string[];
+  /** It is not connected for this launch. */
+  readonly isPlain?: boolean;
   /** Without it, the agent gets the account of the user's shell. */
   readonly account?: Account;
 }
@@ -60,7 +62,7 @@ export async function prepareOpening(
 }
 
 export async function startAgent(tools: AgentTools, request: StartRequest): Promise<StartedAgent> {
-  const { agent, folder, prompt, args, account, name = agent.name, attachments = [] } = request;
+  const { agent, folder, prompt, args, isPlain, account, name = agent.name, attachments = [] } = request;
   const { sessions, log } = tools;
   const context = underAccount(tools.context, agent, account);
   const installation = await installationOf(tools, agent);
@@ -68,7 +70,7 @@ export async function startAgent(tools: AgentTools, request: StartRequest): Prom
     throw new Error(`${folder} is not a folder.`);
   if (prompt !== undefined && !takesPrompt(agent, installation.path))
     throw new Error(`${agent.name} takes no opening prompt.`);
-  const plan = await planLaunch(agent, installation, context, { prompt, args, allowTools: false });
+  const plan = await planLaunch(agent, installation, context, { prompt, args, isPlain, allowTools: false });
   writeLaunchFiles(plan);
   removeOldStarts(context.dataFolder);
 
