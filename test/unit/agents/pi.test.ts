@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { agentOfCommandLine, builtInAgents, headlessArgument } from '../../../bridge/common/agents/catalog';
 import { pi } from '../../../bridge/common/agents/pi';
@@ -144,6 +144,13 @@ describe("pi's files", () => {
       ['yes yes', 'unknown no'],
     );
     assert.match(home.read('work/mcp.json'), /"exposure": "direct"/);
+  });
+
+  it('list the conversations of a recent turn, also in a folder that its variable names', async () => {
+    const transcript = home.write('chats/2026-01-02_my_id.jsonl', '');
+    utimesSync(home.write('chats/2026-01-01_old.jsonl', ''), 1, 1);
+    const place = { ...home.context({ PI_CODING_AGENT_SESSION_DIR: '~/chats' }), folder: '/srv/app' };
+    assert.deepEqual(await pi.resumption!.writtenSince!(2000, place), [{ id: 'my_id', transcript }]);
   });
 
   it('say whether a conversation can be resumed', async () => {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { isRecord, parseJson, textAt, valueAt } from '../../base/values';
 import { bridgeEntries, folderFrom, SERVER_NAME, type UserPlace } from '../connection';
 import { PROMPT_PLACEHOLDER, type AgentDefinition, type Answer, type ProbeTools } from '../definition';
-import { inAnyOf, type Conversation, type RunPlace } from '../resumption';
+import { inAnyOf, writtenAt, type Conversation, type RunPlace } from '../resumption';
 import { bridgeExtension, channelExtension, hooksExtension, server } from './extensions';
 import { screen } from './screen';
 import { signals } from './signals';
@@ -15,9 +15,11 @@ const fileOf = (part: Part): string => `${SERVER_NAME}-${part}.js`;
 /** What Node runs, for the moment before pi replaces its whole command line with "pi". */
 const OWN_SCRIPT = /[\\/](\.?bin[\\/]pi$|pi-coding-agent[\\/])/;
 
-function agentFolder({ home, environment }: UserPlace): string {
-  return folderFrom(environment.PI_CODING_AGENT_DIR, '~/.pi/agent').replace(/^~(?=$|[\\/])/, () => home);
-}
+const SESSION_FILE = /^[^_]+_(.+)\.jsonl$/;
+
+const underHome = (folder: string, home: string): string => folder.replace(/^~(?=$|[\\/])/, () => home);
+const agentFolder = ({ home, environment }: UserPlace): string =>
+  underHome(folderFrom(environment.PI_CODING_AGENT_DIR, '~/.pi/agent'), home);
 
 /** Dozens of variables can hold a key too, so no credential in its files is not "no". */
 async function signedIn(tools: ProbeTools): Promise<Answer> {
@@ -28,12 +30,20 @@ async function signedIn(tools: ProbeTools): Promise<Answer> {
   return hasKey || valuesOf(await read('auth.json')).length > 0 ? 'yes' : 'unknown';
 }
 
+async function conversationsIn(place: RunPlace): Promise<Required<Conversation>[]> {
+  const project = `--${place.folder.replace(/^[\\/]/, '').replace(/[\\/:]/g, '-')}--`;
+  const usual = join(agentFolder(place), 'sessions', project);
+  const folder = underHome(folderFrom(place.environment.PI_CODING_AGENT_SESSION_DIR, usual), place.home);
+  return (await readdir(folder).catch(() => [])).flatMap((name) => {
+    const id = SESSION_FILE.exec(name)?.[1];
+    return id === undefined ? [] : { id, transcript: join(folder, name) };
+  });
+}
+
 /** A conversation has no file before its first message. A setting can move the files, so only a hook's path is sure. */
 async function exists({ id, transcript }: Conversation, place: RunPlace): Promise<Answer> {
   if (transcript !== undefined) return inAnyOf([transcript]);
-  const project = `--${place.folder.replace(/^[\\/]/, '').replace(/[\\/:]/g, '-')}--`;
-  const names = await readdir(join(agentFolder(place), 'sessions', project)).catch(() => []);
-  return names.some((name) => name.endsWith(`_${id}.jsonl`)) ? 'yes' : 'unknown';
+  return (await conversationsIn(place)).some((saved) => saved.id === id) ? 'yes' : 'unknown';
 }
 
 export const pi: AgentDefinition = {
@@ -68,6 +78,8 @@ export const pi: AgentDefinition = {
     },
     needsSeparateValues: true,
     exists,
+    writtenSince: async (since, place) =>
+      (await conversationsIn(place)).filter(({ transcript }) => writtenAt(transcript) >= since),
   },
 
   connection: {

@@ -17,7 +17,7 @@ const PICKER_KEYS = /\besc(ape)?\b.*\b(cancel|close|back)\b/i;
 const STARTING = /^ ?\w+ not found\. Downloading\.\.\.$/;
 /** The frame of the search, which is laid over the conversation and takes the keys. */
 const SEARCH = /└─* ↑ .*↓ .*─┘/;
-const SCROLLED_UP = /↓ Jump to latest/;
+const SCROLLED_UP = '↓ Jump to latest';
 const INTERRUPTED = /^(Operation aborted|Aborted after \d+ retry|Error: Retry failed .*: Retry cancelled$)/;
 const BUG_HINT = / If this looks like a pi bug.*/;
 
@@ -65,7 +65,7 @@ function lastWordsOf({ above }: Box): string {
   const end = above.findLastIndex((row) => row !== '' && !SPINNER_ROW.test(row)) + 1;
   const rows = above.slice(lastRowBefore(above, end, (row) => row === '') + 1, end);
   const words = unwrapped(rows);
-  return SCROLLED_UP.test(words) || /^ {2}/.test(rows[0] ?? '') ? '' : words.replace(BUG_HINT, '');
+  return words.includes(SCROLLED_UP) || /^ {2}/.test(rows[0] ?? '') ? '' : words.replace(BUG_HINT, '');
 }
 
 function cutShortBy(words: string): CutShort | undefined {
