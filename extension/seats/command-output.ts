@@ -37,7 +37,11 @@ export class CommandOutput {
   private length = 0;
   private takenChunks = 0;
 
-  constructor(stream?: AsyncIterable<string>) {
+  /** `typed` is the command as the shell reports it. */
+  constructor(
+    stream?: AsyncIterable<string>,
+    readonly typed = '',
+  ) {
     this.ended = stream ? this.read(stream) : new Promise(() => undefined);
   }
 

@@ -42,7 +42,7 @@ export class Terminals implements Disposable {
     vscode.window.onDidChangeTerminalState((terminal) => void this.track(terminal)),
     vscode.window.onDidStartTerminalShellExecution(({ terminal, execution }) => {
       // Output before this call is never given, so it cannot wait for the terminal's PID.
-      const output = new CommandOutput(execution.read());
+      const output = new CommandOutput(execution.read(), execution.commandLine.value);
       this.lastCommands.set(terminal, { execution, output });
       this.started.fire(output);
       if (![...this.marked].some((mark) => mark.terminal === terminal)) this.used.fire(terminal);

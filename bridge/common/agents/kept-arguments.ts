@@ -13,6 +13,8 @@ export interface KeptArguments {
   readonly resumed?: string;
 }
 
+/** In a command as it was typed, the shell would have made something else of such a value. */
+const UNEXPANDED = /^~|[$`]/;
 const OPTION = /^(--[a-z][\w-]{0,40}|-[a-z])(?:=(.*))?$/is;
 
 /** `dataFolder` tells a launch's own options, which the next launch brings again, from the user's. */
@@ -35,7 +37,7 @@ export function keptArguments(
     if (kept.flags.includes(arg)) options.push(arg);
     else if (value === undefined || name === promptOpener || usual.includes(arg)) continue;
     else if (idArguments.includes(name)) resumed = value;
-    else if (kept.valued.includes(name) && findSecrets(value).length === 0)
+    else if (kept.valued.includes(name) && findSecrets(value).length === 0 && !UNEXPANDED.test(value))
       options.push(...(name.startsWith('--') && !needsSeparateValues ? [`${name}=${value}`] : [name, value]));
     else if (OPTION.test(arg) && !value.includes(dataFolder) && !value.includes(SERVER_NAME))
       dropped.add(name);

@@ -12,6 +12,7 @@ import { isShell } from '../../../bridge/common/platform/processes';
 import { openProcessTable } from '../../../bridge/common/platform/system';
 import { sessionIdOf } from '../../../bridge/common/store/folders';
 import type { Resumable, ResumableStore } from '../../../bridge/common/store/resumable';
+import { wordsOf } from '../../../bridge/common/turns/commands';
 import type { Session } from '../../sessions/session';
 import { readTranscriptTail } from '../../status/transcript-tail';
 import { CurrentConversation } from './current-conversation';
@@ -64,12 +65,14 @@ export class Follower implements Disposable {
     this.lookSoon();
   }
 
-  /** This run carries on another's work. */
+  /** This run carries on another's work, with its options. */
   inherit({
     conversation,
     summary,
     hasWorked,
-  }: Pick<Resumable, 'conversation' | 'summary' | 'hasWorked'>): void {
+    options,
+  }: Pick<Resumable, 'conversation' | 'summary' | 'hasWorked' | 'options'>): void {
+    this.change({ options });
     if (conversation) this.conversation.inherit(conversation);
     if (hasWorked) this.change({ summary, hasWorked });
   }
@@ -142,10 +145,26 @@ export class Follower implements Disposable {
     ]);
     this.record = {
       ...this.record,
+      ...this.typedOptions(),
       ...(account && { account }),
       ...(startFolder !== undefined && { startFolder }),
       ...(shell && { shell: sessionIdOf(shell) }),
     };
+  }
+
+  /** For an agent that erases its arguments, the command that the user typed is all that tells of them. */
+  private typedOptions(): Pick<Resumable, 'options' | 'droppedOptions'> | undefined {
+    const { session, agent, parts } = this;
+    if (!agent.isInDoubt?.(session.process.commandLine)) return undefined;
+    const commands = (session.seat.output?.typed ?? '').split(/[;|&\n]/).map(wordsOf);
+    const words = commands.find((command) => command.includes(agent.command));
+    if (!words) return undefined;
+    const { options, dropped } = keptArguments(
+      agent,
+      words.slice(words.indexOf(agent.command)),
+      parts.context.dataFolder,
+    );
+    return { options, droppedOptions: dropped };
   }
 
   private change(change: Partial<Resumable>): void {

@@ -71,7 +71,9 @@ export class Resumer {
     const session = await started.session;
     const follower = keeper.followerOf(session);
     if (!follower) throw new Error(`${agent.name} exited as soon as it had started. Its terminal shows why.`);
-    follower.inherit(way.kind === 'conversation' ? ended : { hasWorked: way.kind === 'picker' });
+    follower.inherit(
+      way.kind === 'conversation' ? ended : { options: ended.options, hasWorked: way.kind === 'picker' },
+    );
     if (ended.isRenamed) session.rename(name);
     handOnBelongings(store.folderOf(id), session, tools.history);
     router.renumber(id, session.id);
@@ -136,7 +138,9 @@ export class Resumer {
       : await pickFolder(this.parts.tools, `Start ${inert(agent.name)}`);
     if (startFolder === undefined) return;
     // An option may name a path from the folder that has gone.
-    const fresh = { kind: 'fresh', args: hasFolder ? ended.options : [] } as const;
-    await this.whileClaimed(ended.id, () => this.launch({ ...ended, startFolder }, agent, fresh, {}));
+    const options = hasFolder ? ended.options : [];
+    await this.whileClaimed(ended.id, () =>
+      this.launch({ ...ended, startFolder, options }, agent, { kind: 'fresh', args: options }, {}),
+    );
   }
 }

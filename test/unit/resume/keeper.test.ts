@@ -42,13 +42,28 @@ describe('the record of sessions', () => {
     });
     keepers.push(keeper);
 
-    async function start({ pane = undefined as object | undefined, args = [] as string[] } = {}) {
+    async function start({
+      pane = undefined as object | undefined,
+      args = [] as string[],
+      definition = claude,
+      typed = '',
+    } = {}) {
       const [agent, shell] = await Promise.all([startSleeper(), startSleeper()]);
       const [id, hooked] = [sessionIdOf(agent.info), new Emitter()];
       const session = {
-        ...{ id, name: 'work', folder: home.path(), storage: home.path(id), definition: claude },
-        ...{ process: { commandLine: ['claude', ...args] }, family: [agent.info], workerPid: agent.info.pid },
-        seat: { name: 'work', rootPid: shell.info.pid, terminal: { shellPid: shell.info.pid }, pane },
+        ...{ id, name: 'work', folder: home.path(), storage: home.path(id), definition },
+        ...{
+          process: { commandLine: [definition.command, ...args] },
+          family: [agent.info],
+          workerPid: agent.info.pid,
+        },
+        seat: {
+          name: 'work',
+          rootPid: shell.info.pid,
+          terminal: { shellPid: shell.info.pid },
+          pane,
+          output: { typed },
+        },
         status: { lastWork: 0 },
         monitor: { onHook: hooked.event },
         onChange: new Emitter().event,
@@ -146,7 +161,7 @@ describe('the record of sessions', () => {
 
   it('does not take the empty conversation that a resumed agent starts in for its own', async () => {
     const { hook, follower } = await openWindow().start();
-    follower.inherit({ conversation: { id: 'old', hasHistory: true }, hasWorked: true });
+    follower.inherit({ conversation: { id: 'old', hasHistory: true }, hasWorked: true, options: [] });
     const ids = [
       ['passing', 'idle'],
       ['old', 'idle'],
@@ -156,6 +171,19 @@ describe('the record of sessions', () => {
       return follower.record.conversation!.id;
     });
     assert.deepEqual(ids, ['old', 'old', 'cleared']);
+  });
+
+  it('takes the options of an agent that erases them from the command that was typed', async () => {
+    const typed = 'cd api && KEY=hunter2 pi --tools "read,ls" --session-dir ~/mine --api-key hunter2';
+    const { options, droppedOptions } = (await openWindow().start({ definition: agentWithId('pi'), typed }))
+      .follower.record;
+    assert.deepEqual(
+      [options, droppedOptions],
+      [
+        ['--tools', 'read,ls'],
+        ['--session-dir', '--api-key'],
+      ],
+    );
   });
 
   it('lists a conversation once, and not while a session is in it', async () => {
