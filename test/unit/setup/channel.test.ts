@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { builtInAgents } from '../../../bridge/common/agents/catalog';
 import type { AgentDefinition } from '../../../bridge/common/agents/definition';
 import {
   applyPlan,
@@ -14,10 +15,12 @@ import { AgentProber } from '../../../bridge/common/setup/probe';
 import { takeAgentsToUpdate } from '../../../extension/features/start/update-offer';
 import { connectAsFirstRelease } from '../../support/agents/first-release-connect';
 import { agentWithId, testedAgents, useTemporaryHome } from '../../support/agents/temporary-home';
+import { FIRST_RELEASE_AGENTS } from '../../support/first-release';
 
 const SETTINGS = '.copilot/settings.json';
 const EXTENSION = '.copilot/extensions/socratic-shell/extension.mjs';
 const [claude, opencode, copilot] = ['claude', 'opencode', 'copilot'].map(agentWithId);
+const earlierAgents = FIRST_RELEASE_AGENTS.map(agentWithId);
 
 /** The agent with no tool for comments, and with a plugin that waits for no hook. */
 function beforeTurns(agent: AgentDefinition): AgentDefinition {
@@ -40,7 +43,7 @@ describe('setting a channel up', () => {
   const disconnect = async (agent: AgentDefinition) => applyPlan(await planDisconnect(agent, home.context()));
   const probe = (agent: AgentDefinition) => new AgentProber(home.context()).probe(agent);
   const offered = async () =>
-    (await takeAgentsToUpdate(testedAgents, home.context())).map(({ agent }) => agent.id);
+    (await takeAgentsToUpdate(builtInAgents, home.context())).map(({ agent }) => agent.id);
 
   async function channelsOfLaunch(agent: AgentDefinition, environment = {}) {
     const installation = { path: '/agent', extraPath: [] };
@@ -82,12 +85,12 @@ describe('setting a channel up', () => {
 
   it('offers the update once, for the connected agents that gain by it', async () => {
     assert.deepEqual(await offered(), []);
-    for (const agent of testedAgents) await connectAsFirstRelease(agent, home.context());
+    for (const agent of earlierAgents) await connectAsFirstRelease(agent, home.context());
     const [first, second] = await Promise.all([offered(), offered()]);
     assert.deepEqual([[...first, ...second], await offered()], [['claude', 'opencode', 'copilot'], []]);
   });
 
-  for (const agent of testedAgents)
+  for (const agent of earlierAgents)
     it(`${agent.id}: hooks and allowed tools from before turns still count, and are offered an update`, async () => {
       await applyPlan(await planConnect(beforeTurns(agent), home.context(), { allowTools: true }));
       const [{ parts }] = await takeAgentsToUpdate([agent], home.context());
