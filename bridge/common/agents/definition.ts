@@ -115,7 +115,7 @@ export interface AgentReport {
   readonly transcript?: string;
   /** The id by which the agent resumes the conversation that it is in now. */
   readonly conversation?: string;
-  /** With `failed`, or with `working` while it retries. */
+  /** With `failed`, or with `working` while it retries. `failed` with `isRetrying` says that it may go on. */
   readonly trouble?: Trouble;
 }
 

@@ -24,6 +24,17 @@ export const unwrapped = (rows: readonly string[]): string =>
 export const lastWords = (lines: readonly string[], count: number): string =>
   unwrapped(lines.filter((line) => /\p{L}/u.test(line)).slice(-count));
 
+/** The row `start` and those after it for as long as they go on with it, unwrapped. */
+export function paragraphAt(
+  lines: readonly string[],
+  start: number,
+  goesOn: (line: string) => boolean,
+): string {
+  if (start < 0) return '';
+  const end = lines.findIndex((line, row) => row > start && !goesOn(line));
+  return unwrapped(lines.slice(start, end < 0 ? undefined : end));
+}
+
 /** The text of a box's rows, less the `margin` columns that hold its marker. */
 export const textOfBox = (rows: readonly string[], margin: number): string =>
   rows

@@ -33,6 +33,8 @@ export interface ScreenReader {
   read(screen: ScreenView): InputArea;
   /** The retry that the agent shows now, or the API error with which its last turn ended. */
   readTrouble?(screen: ScreenView): Trouble | undefined;
+  /** Its count of what the model has sent, for an agent that shows no other sign that a retry has worked. */
+  readReceived?(screen: ScreenView): string | undefined;
   /** Matches what the box shows in place of one long paste, such as "[Pasted text #1 +5 lines]". */
   readonly foldedPaste: RegExp;
   /** How long the box must have shown a paste before Enter submits it, where that is longer than usual. */

@@ -7,9 +7,17 @@ export interface Trouble {
   readonly kind: 'rateLimit' | 'error';
   /** The agent is still in its turn, and will try again by itself. */
   readonly isRetrying: boolean;
-  /** One line in the agent's words. */
+  /** One line in the agent's words, with no countdown or count of attempts. */
   readonly message?: string;
 }
+
+/** Such as "rate limit, retrying". */
+export const troubleLabel = ({ kind, isRetrying }: Trouble): string =>
+  `${kind === 'rateLimit' ? 'rate limit' : 'API error'}${isRetrying ? ', retrying' : ''}`;
+
+/** The label, and then the agent's words. */
+export const troubleLine = (trouble: Trouble): string =>
+  [troubleLabel(trouble), trouble.message].filter(Boolean).join(': ');
 
 const MESSAGE_LENGTH = 400;
 /** Not part of a port, an id or a count of tokens. */

@@ -29,6 +29,7 @@ for (const [id, reader] of Object.entries(READERS)) {
           for (const strongLines of [lines, view.strongLines, []]) {
             const area = reader.read({ lines, strongLines });
             assert.match(area.kind, KINDS);
+            assert.doesNotMatch(reader.readTrouble?.({ lines, strongLines })?.message ?? '', /\p{Cc}/u);
             if (area.kind === 'draft') assert.equal(showsOnly(reader, `${area.text}\0`, area.text), false);
           }
         },
@@ -47,6 +48,7 @@ for (const [id, reader] of Object.entries(READERS)) {
           ]) {
             const before = process.cpuUsage();
             reader.read({ lines, strongLines: lines });
+            reader.readTrouble?.({ lines, strongLines: lines });
             const milliseconds = process.cpuUsage(before).user / 1000;
             assert.ok(milliseconds < LONGEST_MS, `"${start}${filling}" took ${milliseconds} ms`);
           }

@@ -3,7 +3,17 @@
  * conversation start at the left edge, so no reply or draft can pass for one of them.
  */
 import type { CutShort, InputArea, ScreenReader, ScreenView } from '../screen';
-import { areaOf, DIALOG, lastRowBefore, lastWords, OTHER, textOfBox, unwrapped } from '../screen-rows';
+import {
+  areaOf,
+  DIALOG,
+  lastRowBefore,
+  lastWords,
+  OTHER,
+  paragraphAt,
+  textOfBox,
+  unwrapped,
+} from '../screen-rows';
+import { troubleFrom, type Trouble } from '../trouble';
 
 const startsAtEdge = (line: string): boolean => /^\S/.test(line);
 const isRule = (line: string): boolean => /^─{3}.*─$/.test(line);
@@ -18,22 +28,35 @@ const SPINNER = /^[·✢✳✶✻✽*] (?!\S+ for \d).*(…|retrying)/i;
 const BUSY_HINT = /(^ *|· )esc( to interrupt|[a-z ]*…$)/;
 const DIALOG_KEYS = /tab to amend|enter to (confirm|select|submit)/i;
 const DIALOG_WORDS = /❯ \d\. (Yes|No)\b|Select login method/;
+const RETRY = /^[·✢✳✶✻✽*] (.+?) · retrying( in |…|,)/i;
+const NOTICE = /^(∷| {2}⎿)\s/;
+const ERROR =
+  /^(API Error|Please run \/login|Invalid API key|Request timed out|Credit balance|Usage limit reached|You['’]ve hit your|You['’]re out of)/;
+const LIMIT_MENU = /^What do you want to do\? .*\d\. Stop and wait for limit to reset/;
 
-function read(screen: ScreenView): InputArea {
-  const { lines, strongLines } = screen;
+/** The rows of the box's two rules. With no box, `bottom` is where a panel begins. */
+function findBox(lines: readonly string[]): { top?: number; bottom: number } {
   const bottom = lines.findLastIndex(startsAtEdge);
   const above = lastRowBefore(lines, bottom, startsAtEdge);
   const hasMarker = /^[❯!](\s|$)/.test(lines[above] ?? '');
   const top = hasMarker ? above - 1 : above;
   // A session's name can fill all of the top rule but its end.
   const topRule = lines[top] ?? '';
-  if (!isRule(lines[bottom] ?? '') || !topRule.endsWith('─') || !(hasMarker || SCROLLED.test(topRule)))
-    return withoutBox(lines, bottom);
+  const isBox = isRule(lines[bottom] ?? '') && topRule.endsWith('─') && (hasMarker || SCROLLED.test(topRule));
+  return isBox ? { top, bottom } : { bottom };
+}
+
+const entryBefore = (lines: readonly string[], end: number): readonly string[] =>
+  lines.slice(Math.max(0, lastRowBefore(lines, end, startsAtEdge)), end);
+
+function read({ lines, strongLines }: ScreenView): InputArea {
+  const { top, bottom } = findBox(lines);
+  if (top === undefined) return withoutBox(lines, bottom);
 
   const footer = lines.slice(bottom + 1);
   // The box of the agents view, which starts new sessions, has faint rules.
   if (strongLines[bottom] === '' || footer.some((line) => KEYS_ELSEWHERE.test(line))) return OTHER;
-  const lastEntry = lines.slice(Math.max(0, lastRowBefore(lines, top, startsAtEdge)), top);
+  const lastEntry = entryBefore(lines, top);
   return areaOf({
     text: textOfBox(strongLines.slice(top + 1, bottom), 2),
     isShell: lines[top + 1]?.startsWith('!') ?? false,
@@ -48,9 +71,38 @@ function withoutBox(lines: readonly string[], lastAtEdge: number): InputArea {
 }
 
 function cutShortIn(entry: readonly string[]): CutShort | undefined {
-  const notice = entry.findLast((line) => /^(∷| {2}⎿)\s/.test(line)) ?? '';
-  if (/^\W+(Interrupted|User rejected)/.test(notice)) return 'interrupted';
-  return /^\W+API Error/.test(notice) ? 'failed' : undefined;
+  if (/^(Interrupted|User rejected)/.test(lastNotice(entry))) return 'interrupted';
+  return errorIn(entry) === undefined ? undefined : 'failed';
 }
 
-export const screen: ScreenReader = { read, foldedPaste: /\[Pasted text #\d+(?: \+\d+ lines?)?\]/ };
+/** Hints at the right edge are no part of it. */
+function lastNotice(entry: readonly string[]): string {
+  const start = entry.findLastIndex((line) => NOTICE.test(line));
+  return paragraphAt(entry, start, (line) => /^ {2,5}\S/.test(line)).slice(2);
+}
+
+/** What a command of the user's prints has a notice's marker too. */
+function errorIn(entry: readonly string[]): string | undefined {
+  const notice = lastNotice(entry);
+  return ERROR.test(notice) && !entry[0]?.startsWith('!') ? notice : undefined;
+}
+
+function readTrouble(screen: ScreenView): Trouble | undefined {
+  const { top, bottom } = findBox(screen.lines);
+  const entry = entryBefore(screen.lines, top ?? bottom);
+  if (top === undefined)
+    return LIMIT_MENU.test(unwrapped(screen.lines.slice(bottom + 1)))
+      ? troubleFrom(errorIn(entry), false, 429)
+      : undefined;
+  const retry = RETRY.exec(unwrapped(entry.slice(0, 2)))?.[1];
+  // Its first two retries do not say why.
+  if (retry !== undefined) return troubleFrom(retry === 'API error' ? undefined : retry, true);
+  const error = read(screen).kind === 'busy' ? undefined : errorIn(entry);
+  return error === undefined ? undefined : troubleFrom(error, false);
+}
+
+export const screen: ScreenReader = {
+  read,
+  readTrouble,
+  foldedPaste: /\[Pasted text #\d+(?: \+\d+ lines?)?\]/,
+};

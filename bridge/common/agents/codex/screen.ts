@@ -3,7 +3,17 @@
  * is the last thing at the left edge, and so is that of a list's selected row: only the footer tells them apart.
  */
 import type { CutShort, InputArea, ScreenReader, ScreenView } from '../screen';
-import { areaOf, DIALOG, lastRowBefore, lastWords, OTHER, textOfBox, unwrapped } from '../screen-rows';
+import {
+  areaOf,
+  DIALOG,
+  lastRowBefore,
+  lastWords,
+  OTHER,
+  paragraphAt,
+  textOfBox,
+  unwrapped,
+} from '../screen-rows';
+import { troubleFrom, type Trouble } from '../trouble';
 
 const isRule = (line: string): boolean => /^─{10}/.test(line);
 const startsEntry = (line: string): boolean => /^\S/.test(line) && !isRule(line);
@@ -11,6 +21,7 @@ const startsEntry = (line: string): boolean => /^\S/.test(line) && !isRule(line)
 const KEYS_ELSEWHERE = /\benter\b(?!\/esc)|\besc (to )?(back|cancel|skip|exit)|i-search|^ *Find\b/i;
 const DIALOG_KEYS = /enter (to )?(confirm|continue|submit)|\d\. No\b/;
 const TIMER = /\((\d+[hms] ?)+[•…]/;
+const RETRY = /^([•◦] )?Reconnecting\.\.\./;
 
 function read(screen: ScreenView): InputArea {
   const { lines, strongLines } = screen;
@@ -57,10 +68,33 @@ function showsStatusRow({ lines, strongLines }: ScreenView, lastEntry: number): 
 }
 
 /** A notice's later rows start at the left edge too, so it is found by the last row with a known marker. */
+const markedRowAbove = (lines: readonly string[], box: number): number =>
+  lastRowBefore(lines, box, (line) => /^[■•◦›] /.test(line));
+
 function cutShortAbove(lines: readonly string[], box: number): CutShort | undefined {
-  const entry = lines[lastRowBefore(lines, box, (line) => /^[■•›] /.test(line))] ?? '';
+  const entry = lines[markedRowAbove(lines, box)] ?? '';
   if (!entry.startsWith('■')) return undefined;
   return entry.includes('interrupted') ? 'interrupted' : 'failed';
 }
 
-export const screen: ScreenReader = { read, foldedPaste: /\[Pasted Content \d+ chars\](?: #\d+)?/ };
+function readTrouble(screen: ScreenView): Trouble | undefined {
+  const { lines, strongLines } = screen;
+  const { kind } = read(screen);
+  if (kind === 'dialog' || kind === 'other') return undefined;
+  const box = lines.findLastIndex(startsEntry);
+  if (kind !== 'busy') {
+    if (cutShortAbove(lines, box) !== 'failed') return undefined;
+    return troubleFrom(paragraphAt(lines, markedRowAbove(lines, box), startsEntry).slice(2), false);
+  }
+  // The cause below the heading is faint, as no reply is.
+  const status = lines.findLastIndex((line) => RETRY.test(line));
+  const hasCause = lines[status + 1]?.startsWith('  └') === true && strongLines[status + 1] === '';
+  if (status < 0 || !hasCause) return undefined;
+  return troubleFrom(paragraphAt(lines, status + 1, (line) => /^ {4}\S/.test(line)).slice(2), true);
+}
+
+export const screen: ScreenReader = {
+  read,
+  readTrouble,
+  foldedPaste: /\[Pasted Content \d+ chars\](?: #\d+)?/,
+};

@@ -3,7 +3,17 @@
  * Its footer says whether a turn is under way.
  */
 import type { CutShort, InputArea, ScreenReader, ScreenView } from '../screen';
-import { areaOf, DIALOG, lastRowBefore, lastWords, OTHER, textOfBox, unwrapped } from '../screen-rows';
+import {
+  areaOf,
+  DIALOG,
+  lastRowBefore,
+  lastWords,
+  OTHER,
+  paragraphAt,
+  textOfBox,
+  unwrapped,
+} from '../screen-rows';
+import { troubleFrom, type Trouble } from '../trouble';
 
 const isEdge = (line: string): boolean => /^(─{10}|╻▄|╹▀)/.test(line);
 const DIALOG_KEYS = /enter accept|ctrl\+d decline/;
@@ -13,6 +23,10 @@ const SHELL_MODE = /(^|· )Shell\b/;
 const SPINNER = /^ (?:-- [A-Z]+ -- · )?[●◉◎○∙](?: |$)(.*)/;
 /** While only a background command runs, it looks busy but answers a prompt at once. */
 const BACKGROUND = 'Waiting for background';
+/** It shows nothing while it waits out a rate limit. */
+const RETRY = /^● (Request failed due to .*)\. Retrying\.\.\.$/;
+
+const startsEntry = (line: string): boolean => /^ {1,2}[●✗!$❯] /.test(line);
 
 function read({ lines, leftColours }: ScreenView): InputArea {
   const bottom = lines.findLastIndex(isEdge);
@@ -32,7 +46,7 @@ function read({ lines, leftColours }: ScreenView): InputArea {
       SHELL_MODE.test(unwrapped(footer)) ||
       isYellow(leftColours?.[top + 1]),
     isBusy: footer.some(tellsOfTurn),
-    cutShort: cutShortAt(lines[lastRowBefore(lines, top, (line) => /^ {1,2}[●✗!$❯] /.test(line))] ?? ''),
+    cutShort: cutShortAt(lines[lastRowBefore(lines, top, startsEntry)] ?? ''),
   });
 }
 
@@ -55,8 +69,34 @@ function cutShortAt(entry: string): CutShort | undefined {
   return entry.startsWith(' ✗') ? 'failed' : undefined;
 }
 
+function readTrouble(screen: ScreenView): Trouble | undefined {
+  const { lines } = screen;
+  const { kind } = read(screen);
+  if (kind === 'dialog' || kind === 'other') return undefined;
+  const top = lastRowBefore(lines, lines.findLastIndex(isEdge), isEdge);
+  const entry = paragraphAt(lines, lastRowBefore(lines, top, startsEntry), (line) =>
+    /^ {3,5}[^\s┃]/.test(line),
+  );
+  if (kind === 'busy') {
+    const cause = RETRY.exec(entry)?.[1];
+    return cause === undefined ? undefined : troubleFrom(cause, true);
+  }
+  // A command that has failed has the same mark.
+  if (!entry.startsWith('✗') || entry.startsWith('✗ Shell')) return undefined;
+  return troubleFrom(entry.slice(2).replace(/^Failed to get response .*? Last error: /, ''), false);
+}
+
+const readReceived = ({ lines }: ScreenView): string | undefined =>
+  / ([\d.]{1,8} (?:[KM]i)?B)\b/.exec(unwrapped(lines.slice(lines.findLastIndex(isEdge) + 1)))?.[1];
+
 /** In vim's normal mode it drops a paste. */
 const keyBeforePaste = ({ lines }: ScreenView): string =>
   lines.slice(lines.findLastIndex(isEdge) + 1).some((line) => line.startsWith(' -- NORMAL')) ? 'i' : '';
 
-export const screen: ScreenReader = { read, foldedPaste: /\[Paste #\d+ - [^\]]*\]/, keyBeforePaste };
+export const screen: ScreenReader = {
+  read,
+  readTrouble,
+  readReceived,
+  foldedPaste: /\[Paste #\d+ - [^\]]*\]/,
+  keyBeforePaste,
+};

@@ -3,7 +3,8 @@
  * The box is the one that has the faint divider of the status rows above it, or no more than the footer below it.
  */
 import type { CutShort, InputArea, ScreenReader, ScreenView } from '../screen';
-import { areaOf, DIALOG, lastRowBefore, OTHER, textOfBox, unwrapped } from '../screen-rows';
+import { areaOf, DIALOG, lastRowBefore, OTHER, paragraphAt, textOfBox, unwrapped } from '../screen-rows';
+import { troubleFrom, type Trouble } from '../trouble';
 
 /** `*` is YOLO mode. A search of the history shows "(r:)". */
 const MARKER = /^ ([>*!]( |$)|\(r:\))/;
@@ -17,10 +18,18 @@ const [STATUS_ROWS, FOOTER_ROWS] = [2, 2];
  */
 const SPINNER = /^ ?[\u2800-\u28ff] |\(esc to cancel|for shortcuts(?!ks?: )\S/;
 const CHOICE = /● \d+\. |\d\. No, suggest|Enter to (submit|select ·)|authentication method/;
+/** The hint about shortcuts can hide the start of these, and a narrow screen their end. */
+const RETRIES = [
+  [/eached\. Cooling down/, 'Rate limit reached'],
+  [/a bit longer, we're|Trying to reach \S+ \(|\(Attempt \d+\/\d+\)/, undefined],
+] as const;
+const FAILED = /^ℹ +This request failed/;
 
+const startsEntry = (line: string): boolean => /^ ?[ℹ✕✦▀╰]/.test(line);
 const isFramed = (line: string): boolean => /^ ?[│╰]/.test(line);
 
-function read({ lines, strongLines }: ScreenView): InputArea {
+function read(screen: ScreenView): InputArea {
+  const { lines } = screen;
   const first = lines.findLastIndex((line) => MARKER.test(line));
   const below = lines.slice(first + 1);
   if (below.some(isFramed)) return asksToChoose(below) ? DIALOG : OTHER;
@@ -28,13 +37,11 @@ function read({ lines, strongLines }: ScreenView): InputArea {
   if (marker === undefined || marker === '(') return OTHER;
 
   const end = endOfBox(lines, first);
-  const divider = lines.findLastIndex((line, row) => /^─{10}/.test(line) && strongLines[row] === '');
-  const hasDivider = divider >= 0 && divider < first && first - divider <= MOST_ROWS_TO_DIVIDER;
+  const { above, hasDivider } = aboveBox(screen, first);
   // Its focus mode has no divider, and in a low panel a tall text pushes it off the screen.
   if (!hasDivider && !isFooter(lines.slice(end + 1))) return OTHER;
 
-  const above = lines.slice(0, Math.max(0, hasDivider ? divider : first - 1));
-  const lastEntry = above.findLastIndex((line) => /^ ?[ℹ✕✦▀╰]/.test(line));
+  const lastEntry = above.findLastIndex(startsEntry);
   // A setting keeps the box on the screen under a dialog.
   const frame = above.slice(
     lastRowBefore(above, lastEntry + 1, (line) => !isFramed(line)) + 1,
@@ -48,6 +55,13 @@ function read({ lines, strongLines }: ScreenView): InputArea {
     isBusy: above.slice(-STATUS_ROWS).some((line) => SPINNER.test(line)),
     cutShort: cutShortAt(above[lastEntry] ?? ''),
   });
+}
+
+/** The conversation and the status rows, over the box that starts at `first`. */
+function aboveBox({ lines, strongLines }: ScreenView, first: number) {
+  const divider = lines.findLastIndex((line, row) => /^─{10}/.test(line) && strongLines[row] === '');
+  const hasDivider = divider >= 0 && divider < first && first - divider <= MOST_ROWS_TO_DIVIDER;
+  return { above: lines.slice(0, Math.max(0, hasDivider ? divider : first - 1)), hasDivider };
 }
 
 function asksToChoose(rows: readonly string[]): boolean {
@@ -73,13 +87,46 @@ function endOfBox(lines: readonly string[], first: number): number {
 
 function cutShortAt(entry: string): CutShort | undefined {
   if (/^ℹ +Request cancelled/.test(entry)) return 'interrupted';
-  return /^(✕|ℹ +This request failed)/.test(entry) ? 'failed' : undefined;
+  return entry.startsWith('✕') || FAILED.test(entry) ? 'failed' : undefined;
+}
+
+function readTrouble(screen: ScreenView): Trouble | undefined {
+  const { kind } = read(screen);
+  if (kind === 'other') return undefined;
+  if (kind === 'dialog') return troubleInDialog(screen.lines);
+  const { above } = aboveBox(
+    screen,
+    screen.lines.findLastIndex((line) => MARKER.test(line)),
+  );
+  if (kind !== 'busy') return errorIn(above);
+  const status = above.slice(-STATUS_ROWS).find((line) => SPINNER.test(line)) ?? '';
+  const retry = RETRIES.find(([sign]) => sign.test(status));
+  return retry && troubleFrom(retry[1], true);
+}
+
+/** Only the dialog about a model that cannot be used ends with this choice. */
+function troubleInDialog(lines: readonly string[]): Trouble | undefined {
+  const end = lines.findLastIndex(isFramed) + 1;
+  const frame = unwrapped(lines.slice(lastRowBefore(lines, end, (line) => !isFramed(line)) + 1, end));
+  if (!/\d\. Stop ╰─*╯$/.test(frame)) return undefined;
+  return troubleFrom(frame.split(/ \/[a-z]|● \d\./)[0], false);
+}
+
+/** In a low panel, the error is off the screen and only the notice after it shows. */
+function errorIn(above: readonly string[]): Trouble | undefined {
+  const last = above.findLastIndex(startsEntry);
+  const hasNotice = FAILED.test(above[last] ?? '');
+  const start = hasNotice ? lastRowBefore(above, last, startsEntry) : last;
+  const entry = paragraphAt(above, start, (line) => /^ {2}\S/.test(line));
+  if (entry.startsWith('✕ [API Error:')) return troubleFrom(entry.slice(2).replace(/^\[(.*)\]/, '$1'), false);
+  return hasNotice ? troubleFrom(undefined, false) : undefined;
 }
 
 export const screen: ScreenReader = {
   // It takes Enter for a line break until a timer and a further render have followed the paste.
   enterDelayMs: 150,
   read,
+  readTrouble,
   awaitsConversation: ({ lines }, commandLine) =>
     commandLine.some((word) => /^(-r|--resume)(=|$)/.test(word)) &&
     !lines.some((line) => /^ ?[✦ℹ✕]/.test(line)),

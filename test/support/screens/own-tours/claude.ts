@@ -2,8 +2,10 @@ import { join } from 'node:path';
 import { PASTES } from '../texts';
 import { answeredTurn, CLEAR, control, ENTER, ESCAPE, SHIFT_TAB, type Tours } from '../tours';
 import { QUESTION, DOWN, LEFT, visit, recordDialog, dismiss, recordModes, recordVim } from './steps';
+import { TROUBLE_TOURS } from './trouble';
 
 export const claude: Tours = {
+  ...TROUBLE_TOURS.claude,
   async menus(studio) {
     await studio.start();
     await answeredTurn(studio);

@@ -1,8 +1,10 @@
 import { PASTES } from '../texts';
 import { answeredTurn, control, ENTER, ESCAPE, SHIFT_TAB, type Tours } from '../tours';
 import { QUESTION, DOWN, LEFT, visit, recordDialog, dismiss, recordModes, recordVim } from './steps';
+import { TROUBLE_TOURS } from './trouble';
 
 export const codex: Tours = {
+  ...TROUBLE_TOURS.codex,
   async menus(studio) {
     await studio.start();
     await answeredTurn(studio);

@@ -2,8 +2,10 @@ import { join } from 'node:path';
 import { PASTES } from '../texts';
 import { answeredTurn, CLEAR, control, ESCAPE, type Tours } from '../tours';
 import { DOWN, LEFT, visit, recordDialog, dismiss, recordModes } from './steps';
+import { TROUBLE_TOURS } from './trouble';
 
 export const copilot: Tours = {
+  ...TROUBLE_TOURS.copilot,
   async menus(studio) {
     await studio.start();
     await answeredTurn(studio);

@@ -1,8 +1,10 @@
 import { PASTES } from '../texts';
 import { answeredTurn, control, ENTER, type Tours } from '../tours';
 import { QUESTION, visit, recordDialog, dismiss, recordModes, recordVim } from './steps';
+import { TROUBLE_TOURS } from './trouble';
 
 export const gemini: Tours = {
+  ...TROUBLE_TOURS.gemini,
   async customised(studio) {
     const ui = { collapseDrawerDuringApproval: false, hideFooter: true, useAlternateBuffer: true };
     studio.configure('.gemini/settings.json', { ui });
