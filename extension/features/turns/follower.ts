@@ -119,7 +119,7 @@ export class TurnFollower {
   private hearEnd(hook: HeardHook): void {
     const isNormal = hook.state === 'idle' && hook.ending === 'normal';
     if (isNormal) this.goOn(hook);
-    const ended = this.end(hook.at, true);
+    const ended = this.end(hook.at, !hook.trouble?.isRetrying);
     if (ended && isNormal) this.listener.onReply(ended, hook.reply);
   }
 

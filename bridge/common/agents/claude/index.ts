@@ -23,6 +23,7 @@ import {
   type ToolPhrases,
 } from '../readers';
 import { called, itemsOf, recordsIn, said, textsOf, type TranscriptMessage } from '../transcript';
+import { troubleFrom } from '../trouble';
 import { modFiles } from './mod';
 import { screen } from './screen';
 
@@ -64,10 +65,11 @@ const HOOKS: HookReaders = {
     const reply = textAt(payload, 'last_assistant_message');
     return { state: 'idle', ending: 'normal', backgroundTasks, reply };
   },
-  StopFailure: (payload) => ({
-    state: 'failed',
-    activity: activityLine(textAt(payload, 'last_assistant_message') ?? textAt(payload, 'error')),
-  }),
+  StopFailure(payload) {
+    const type = textAt(payload, 'error');
+    const message = textAt(payload, 'last_assistant_message') ?? type;
+    return { state: 'failed', activity: activityLine(message), trouble: troubleFrom(message, false, type) };
+  },
 };
 
 const FILE_STATES = new Map<unknown, AgentReport['state']>([

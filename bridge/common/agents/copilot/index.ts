@@ -22,6 +22,7 @@ import {
   type ToolPhrases,
 } from '../readers';
 import { called, recordsIn, said, textsOf, type TranscriptMessage } from '../transcript';
+import { troubleFrom } from '../trouble';
 import { extensionSource } from './cli-extension';
 import { screen } from './screen';
 
@@ -64,9 +65,12 @@ const HOOKS: HookReaders = {
   errorOccurred(payload) {
     if (textAt(payload, 'errorContext') === 'tool_execution') return undefined;
     const message = textAt(payload, 'error', 'message');
+    // It fires for each attempt, and calls the last one recoverable too.
+    const mayRetry = valueAt(payload, ['recoverable']) === true;
     return {
       state: 'failed',
       activity: activityLine(textAt(parseJson(message ?? ''), 'message') ?? message),
+      trouble: textAt(payload, 'errorContext') === 'model_call' ? troubleFrom(message, mayRetry) : undefined,
     };
   },
 };
