@@ -1,4 +1,5 @@
 import { parseArgs } from 'node:util';
+import { troubleLine } from '../common/agents/trouble';
 import { loadCatalog } from '../common/agents/user-agents';
 import { formatTable } from '../common/base/text';
 import { systemLocations } from '../common/protocol/socket-folders';
@@ -13,7 +14,8 @@ export const sessions: Subcommand = {
 
 Lists the agent sessions in all your editor windows. A window that does not answer is named on stderr.
 
-  --json  Print an array of { id, agent, shellPid, terminal, cwd, status, summary? }
+  --json  Print an array of { id, agent, shellPid, terminal, cwd, status, summary?,
+          trouble?: { kind, isRetrying, message? } }
 
 Exit codes: 0 listed, even if there are none; 2 wrong usage.`,
 
@@ -28,8 +30,11 @@ Exit codes: 0 listed, even if there are none; 2 wrong usage.`,
     } else if (sessions.length === 0) {
       console.log('No sessions. Start an agent in a VS Code terminal.');
     } else {
-      const columns = ['id', 'agent', 'terminal', 'status', 'cwd', 'summary'] as const;
-      const rows = sessions.map((row) => columns.map((column) => row[column] ?? ''));
+      const columns = ['id', 'agent', 'terminal', 'status', 'cwd'] as const;
+      const rows = sessions.map((row) => [
+        ...columns.map((column) => row[column]),
+        row.trouble ? troubleLine(row.trouble) : (row.summary ?? ''),
+      ]);
       console.log(formatTable([['ID', 'AGENT', 'TERMINAL', 'STATUS', 'FOLDER', 'SUMMARY'], ...rows]));
     }
     return EXIT.ok;

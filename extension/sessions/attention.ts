@@ -1,5 +1,5 @@
 import { Disposables, Emitter, type Disposable } from '../../bridge/common/base/events';
-import { systemClock, Timer } from '../../bridge/common/base/time';
+import { systemClock, Timer, type Clock } from '../../bridge/common/base/time';
 import type { Milestone } from '../status/evidence';
 import type { Session } from './session';
 import type { Sessions } from './sessions';
@@ -26,19 +26,29 @@ export class TerminalRestoration {
 const CONFIRM_MS = 400;
 const STATE_AT = { needsYou: 'waiting', failed: 'failed', finished: 'idle', wentQuiet: 'quiet' } as const;
 
-export type Notice = { kind: Milestone['kind']; session: Session } | { kind: 'allDone' };
+/** Agents get over most refusals within a few seconds, and those need no word either. */
+export const RETRY_PATIENCE_MS = 5000;
+/** An agent can show no trouble between two attempts, or between its last one and the error. */
+export const TROUBLE_GAP_MS = 3000;
+
+export type Notice = { kind: Milestone['kind'] | 'retrying'; session: Session } | { kind: 'allDone' };
 
 export interface AttentionOptions {
   readonly sessions: Pick<Sessions, 'all' | 'follow' | 'refreshSoon'>;
   readonly isLookingAt: (session: Session) => boolean;
   readonly isWanted: (kind: Notice['kind']) => boolean;
   readonly longTurnMs: () => number;
+  readonly clock?: Clock;
 }
 
 /** What has been told of one session, and is about to be. */
 interface Watch {
   readonly timer: Timer;
+  readonly retryTimer: Timer;
+  readonly gapTimer: Timer;
   isPending?: boolean;
+  /** A notice has told of the trouble that it is in, so the end of its turn at that trouble is no news. */
+  isTroubleTold?: boolean;
   /** The report behind the last notice of a dialog, so that one dialog gives one. */
   toldDialog?: number;
   /** It has worked since all were last done. */
@@ -59,7 +69,8 @@ export class Attention {
 
   constructor(private readonly options: AttentionOptions) {
     this.following = options.sessions.follow((session) => {
-      const watch = { timer: new Timer() };
+      const newTimer = (): Timer => new Timer(options.clock);
+      const watch = { timer: newTimer(), retryTimer: newTimer(), gapTimer: newTimer() };
       this.watches.set(session, watch);
       const forget = (): void => {
         this.watches.delete(session);
@@ -67,7 +78,10 @@ export class Attention {
         if (!options.sessions.all().includes(session)) this.announceIfAllDone();
       };
       const milestones = session.monitor.onMilestone((milestone) => this.consider(session, watch, milestone));
-      return new Disposables({ dispose: forget }, watch.timer, milestones);
+      const changes = session.monitor.onChange(() => this.followTrouble(session, watch));
+      this.followTrouble(session, watch);
+      const { timer, retryTimer, gapTimer } = watch;
+      return new Disposables({ dispose: forget }, timer, retryTimer, gapTimer, milestones, changes);
     });
   }
 
@@ -84,6 +98,27 @@ export class Attention {
     this.following.dispose();
   }
 
+  private followTrouble(session: Session, watch: Watch): void {
+    const { retryTimer, gapTimer } = watch;
+    const { trouble } = session.status.verdict;
+    if (trouble) gapTimer.stop();
+    else if (retryTimer.isRunning || watch.isTroubleTold)
+      gapTimer.startUnlessRunning(TROUBLE_GAP_MS, () => {
+        retryTimer.stop();
+        watch.isTroubleTold = false;
+      });
+    if (trouble?.isRetrying)
+      retryTimer.startUnlessRunning(RETRY_PATIENCE_MS, () => this.announceRetry(session, watch));
+  }
+
+  private announceRetry(session: Session, watch: Watch): void {
+    const { status } = session;
+    if (!status.verdict.trouble?.isRetrying || !status.claimRetryNotice()) return;
+    if (this.options.isLookingAt(session) || !this.options.isWanted('retrying')) return;
+    watch.isTroubleTold = true;
+    this.noticed.fire({ kind: 'retrying', session });
+  }
+
   private consider(session: Session, watch: Watch, milestone: Milestone): void {
     const { sessions, isLookingAt } = this.options;
     if (milestone.kind !== 'needsYou' && !isLookingAt(session)) session.status.setUnread(true);
@@ -97,7 +132,7 @@ export class Attention {
 
   private announce(session: Session, watch: Watch, { kind, turnMs }: Milestone): void {
     const { isLookingAt, isWanted, longTurnMs } = this.options;
-    const { state, evidence } = session.status;
+    const { state, evidence, verdict } = session.status;
     watch.isPending = false;
     if (session.hasLeft || state !== STATE_AT[kind]) return;
     if (kind === 'needsYou' && evidence.hook?.state === 'waiting') {
@@ -107,7 +142,11 @@ export class Attention {
     if (kind === 'finished' && this.announceIfAllDone()) return;
     const routine =
       (kind === 'finished' || kind === 'wentQuiet') && turnMs < longTurnMs() && !session.outbox.needsUser;
-    if (!routine && !isLookingAt(session) && isWanted(kind)) this.noticed.fire({ kind, session });
+    // A queue that the failure has paused is news all the same.
+    const isTold = kind === 'failed' && watch.isTroubleTold === true && !session.outbox.needsUser;
+    const isDue = !routine && !isTold && !isLookingAt(session) && isWanted(kind);
+    watch.isTroubleTold = isDue && kind === 'needsYou' && verdict.trouble !== undefined;
+    if (isDue) this.noticed.fire({ kind, session });
     if (kind === 'failed') this.announceIfAllDone();
   }
 
@@ -118,6 +157,8 @@ export class Attention {
     // A single one that the user has not seen yet is part of the next round.
     for (const [{ status }, watch] of finished) watch.hasWorked = finished.length < 2 && status.unread;
     if (finished.length < 2 || !finished.some(([{ status }]) => status.unread)) return false;
+    if (all.some(([{ status }]) => status.state === 'failed' || status.verdict.cutShort === 'failed'))
+      return false;
     if (!this.options.isWanted('allDone')) return false;
     this.noticed.fire({ kind: 'allDone' });
     return true;

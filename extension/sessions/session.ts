@@ -3,6 +3,7 @@ import path from 'node:path';
 import * as z from 'zod/mini';
 import type { AgentProcess } from '../../bridge/common/agents/agent-process';
 import type { AgentDefinition } from '../../bridge/common/agents/definition';
+import type { Trouble } from '../../bridge/common/agents/trouble';
 import type { SessionState } from '../../bridge/common/base/constants';
 import { Emitter } from '../../bridge/common/base/events';
 import { oneLine } from '../../bridge/common/base/text';
@@ -45,6 +46,7 @@ export interface SessionSnapshot {
   readonly unread: boolean;
   readonly summary?: string;
   readonly backgroundWork: boolean;
+  readonly trouble?: Trouble;
   /** What the user should know before trusting the state. */
   readonly caveat?: 'inBackground' | Extract<Unwatched, { kind: 'unavailable' }>;
   /** Those that wait in the agent's box, and then the queue. */
@@ -160,15 +162,25 @@ export class Session implements Addressee {
       ...{ id, pid: this.process.root.pid, agent, agentName, name, folder, branch, isConnected },
       ...{ state, since, unread, summary, backgroundWork: verdict.backgroundWork, caveat: this.caveat() },
       ...{ pane: this.seat.pane, unsent: this.outbox.unsent(), mail, successor },
+      trouble: verdict.trouble,
     };
   }
 
   /** The session as the socket and the command line give it. */
   listing(): SessionListing {
     const { id, agent, seat, name, folder } = this;
-    const { state, summary } = this.status;
+    const { state, summary, verdict } = this.status;
     const { shellPid } = seat.terminal;
-    return { id, agent, shellPid, terminal: name, cwd: folder, status: state, summary };
+    return {
+      id,
+      agent,
+      shellPid,
+      terminal: name,
+      cwd: folder,
+      status: state,
+      summary,
+      trouble: verdict.trouble,
+    };
   }
 
   isOwned(): boolean {

@@ -1,4 +1,5 @@
 import type { InputArea } from '../../bridge/common/agents/screen';
+import type { Trouble } from '../../bridge/common/agents/trouble';
 import { isBusy } from '../../bridge/common/base/constants';
 import { systemClock, Timer } from '../../bridge/common/base/time';
 import type { Unwatched } from '../seats/screen';
@@ -20,7 +21,7 @@ export const HOOK_LEAD_MS = 1500;
 /** How long an agent may take from an empty box to its spinner, after Enter, and we to notice one that is hidden. */
 export const TURN_START_MS = 1500;
 
-type Reading = Pick<NewSignal, 'state' | 'ending'>;
+type Reading = Pick<NewSignal, 'state' | 'ending' | 'trouble'>;
 
 export interface AreaListener {
   readonly evidence: Evidence;
@@ -43,8 +44,8 @@ export class AreaSignals {
     this.timer = new Timer(clock);
   }
 
-  see(sight: Sight): void {
-    const reading = this.readingOf(sight);
+  see(sight: Sight, trouble?: Trouble): void {
+    const reading = this.readingOf(sight, trouble);
     if (JSON.stringify(reading) === JSON.stringify(this.reading)) return;
     this.reading = reading;
     const wait = this.waitFor(reading);
@@ -77,20 +78,24 @@ export class AreaSignals {
     return isBusy(this.status.evidence.hook?.state);
   }
 
-  private readingOf(sight: Sight): Reading | undefined {
+  private readingOf(sight: Sight, trouble: Trouble | undefined): Reading | undefined {
     switch (sight.kind) {
       case 'dialog':
-        return { state: 'waiting' };
+        return { state: 'waiting', trouble };
       case 'busy':
-        return { state: 'working' };
+        return { state: 'working', trouble };
       case 'hidden': {
         // An agent can go on drawing after its turn, and its title and progress are held back with the rest.
         const { hook } = this.status.evidence;
-        return { state: hook?.state === 'idle' && !hook.unsure ? 'idle' : 'working' };
+        if (hook?.state === 'idle' && !hook.unsure) return { state: 'idle' };
+        // The spinner of a retry hides the screen as any other does.
+        return this.reading?.state === 'working' ? this.reading : { state: 'working' };
       }
       case 'empty':
       case 'draft':
-        return sight.cutShort === 'failed' ? { state: 'failed' } : { state: 'idle', ending: sight.cutShort };
+        return sight.cutShort === 'failed' || trouble?.isRetrying === false
+          ? { state: 'failed', trouble }
+          : { state: 'idle', ending: sight.cutShort };
       case 'shell':
         return this.reading?.state === 'failed'
           ? this.reading

@@ -25,6 +25,8 @@ export const evidenceSchema = z.object({
   shownWork: latest,
   /** The last hook that said how a turn ended. */
   turnEnd: latest,
+  /** The last report of an API's refusal, or what has since shown that it is over. */
+  refusal: latest,
   prompt: latest,
   /** The last line from a hook: a prompt, a tool call or a reply. */
   activity: latest,
@@ -46,6 +48,10 @@ const KINDS: Record<keyof Evidence, (signal: Signal) => boolean> = {
   work: ({ source, state }) => source === 'hook' && isBusy(state),
   shownWork: ({ source, state }) => source === 'area' && state === 'working',
   turnEnd: ({ source, state, ending }) => source === 'hook' && (state === 'failed' || ending !== undefined),
+  refusal: ({ source, state, ending, trouble, hasGoneOn }) =>
+    hasGoneOn === true ||
+    (source !== 'area' && trouble !== undefined) ||
+    (source === 'hook' && (ending !== undefined || (state ?? 'idle') !== 'idle')),
   prompt: ({ prompt }) => prompt !== undefined,
   activity: ({ source, summary }) => source === 'hook' && summary !== undefined,
   statement: ({ source, summary }) => source === 'model' && summary !== undefined,
@@ -80,6 +86,8 @@ export interface Turn {
   readonly startedAt: number;
   /** False when only the screen's motion shows it. */
   readonly reported: boolean;
+  /** The user has heard that the agent retries in it. */
+  readonly isRetryTold?: boolean;
 }
 
 export interface Step {
@@ -105,9 +113,11 @@ export function advanceTurn(
     case 'waiting':
       // A dialog that only the screen shows can come before any turn, as one about trust does.
       return { turn: after.source === 'area' ? turn : begun(true), milestone: entering('needsYou') };
-    case 'failed':
-      // An error that is still on the screen after a reload has been told of.
-      return { milestone: turn || after.source !== 'area' ? entering('failed') : undefined };
+    case 'failed': {
+      // An error that is still on the screen after a reload has been told of. One can also come before any spinner.
+      const isNews = turn !== undefined || after.source !== 'area' || before.state === 'idle';
+      return { milestone: isNews ? entering('failed') : undefined };
+    }
     case 'idle': {
       if (after.awaitsTasks) return { turn };
       const stoppedByUser = [evidence.hook, evidence.area].some((end) => end?.ending === 'interrupted');

@@ -7,6 +7,8 @@ import type {
   AgentSignals,
   ToolCall,
 } from '../../bridge/common/agents/definition';
+import type { ScreenView } from '../../bridge/common/agents/screen';
+import type { Trouble } from '../../bridge/common/agents/trouble';
 import type { ReportedState } from '../../bridge/common/base/constants';
 import { messageOf, type Log } from '../../bridge/common/base/errors';
 import { Disposables, Emitter } from '../../bridge/common/base/events';
@@ -18,7 +20,7 @@ import { AreaSignals, HOOK_LEAD_MS, type Sight } from './area-signals';
 import type { Milestone } from './evidence';
 import { ScreenMotion } from './screen-motion';
 import { SessionStatus } from './session-status';
-import { signalOf, type Signal } from './signal';
+import { signalOf, withoutSecrets, type Signal } from './signal';
 import { StatusFile } from './status-file';
 import type { Verdict } from './verdict';
 
@@ -79,6 +81,7 @@ export class SessionMonitor {
   private boxDueUntil = systemClock.elapsed() + START_MS;
   private resumedBy?: number;
   private title?: { state?: ReportedState; hasMoved: boolean };
+  private lastSeen: { trouble?: Trouble; received?: string } = {};
   private statusFile?: StatusFile;
   private lookedForFile = false;
   private lastReportAt = Date.now();
@@ -134,7 +137,8 @@ export class SessionMonitor {
     if (report.transcript !== undefined) this.status.noteTranscript(report.transcript);
     this.status.hear({ ...signalOf('hook', at, report), unsure: wasCut || undefined });
     if (report.state === undefined) return;
-    this.area.noteHook();
+    // After an error that the agent may get over, a spinner is no leftover of an ended turn.
+    if (report.state !== 'failed' || !report.trouble?.isRetrying) this.area.noteHook();
     // After a reload, hooks are heard later than a status file that was written after them.
     this.fileTimer.start(HOOK_LEAD_MS, () => {
       const { file, hook } = this.status.evidence;
@@ -237,7 +241,10 @@ export class SessionMonitor {
       this.boxDueUntil = isEarly ? this.resumedBy : 0;
     } else if (this.sight.kind === 'other' && before.kind !== 'other')
       this.boxDueUntil = Math.max(this.boxDueUntil, systemClock.elapsed() + REPAINT_MS);
-    this.area.see(this.sight);
+    const trouble = view && withoutSecrets(reader?.readTrouble?.(view));
+    this.area.see(this.sight, trouble);
+    if (view && this.sight.kind === 'busy') this.noticeRecovery(view, trouble);
+    else if (view && this.sight.kind !== 'other') this.lastSeen = {};
     if (!why) {
       this.motion ??= new ScreenMotion((screen, at) => this.status.hear({ source: 'screen', screen, at }));
       if (view) this.motion.observe(view.lines.join('\n'));
@@ -245,6 +252,16 @@ export class SessionMonitor {
     }
     if (JSON.stringify(before) !== JSON.stringify(this.sight)) this.sighted.fire(this.sight);
     if (before.kind !== this.sight.kind) this.changed.fire();
+  }
+
+  /** A hook tells of each retry, and none of the one that works. */
+  private noticeRecovery(view: ScreenView, trouble: Trouble | undefined): void {
+    const before = this.lastSeen;
+    const received = this.session.definition?.screen?.readReceived?.(view) ?? before.received;
+    this.lastSeen = { trouble, received };
+    const hasGoneOn = received !== before.received || (before.trouble !== undefined && !trouble);
+    if (hasGoneOn && this.status.evidence.refusal?.trouble?.isRetrying)
+      this.status.hear({ source: 'screen', hasGoneOn, at: Date.now() });
   }
 
   private follow(signal: Signal, before: Verdict): void {

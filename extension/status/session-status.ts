@@ -19,7 +19,9 @@ const recordSchema = z.object({
   evidence: evidenceSchema,
   since: z.number(),
   unread: z.boolean(),
-  turn: z.optional(z.object({ startedAt: z.number(), reported: z.boolean() })),
+  turn: z.optional(
+    z.object({ startedAt: z.number(), reported: z.boolean(), isRetryTold: z.optional(z.boolean()) }),
+  ),
   prompts: z.array(z.string()),
   transcript: z.optional(z.string()),
   written: z.optional(z.object({ text: z.string(), at: z.number() })),
@@ -146,7 +148,7 @@ export class SessionStatus {
       at: signal.at,
     });
     record.turn = turn;
-    if (hasChanged || signal.source !== 'screen') this.publish();
+    if (hasChanged || signal.screen === undefined) this.publish();
     this.listener.onSignal(signal, before);
     if (milestone) this.listener.onMilestone(milestone);
   }
@@ -155,6 +157,15 @@ export class SessionStatus {
     if (this.record.unread === unread) return;
     this.record.unread = unread;
     this.publish();
+  }
+
+  /** Gives true once in a turn, also through a reload: an agent at its limit can retry at every step. */
+  claimRetryNotice(): boolean {
+    const { turn } = this.record;
+    if (!turn || turn.isRetryTold) return false;
+    turn.isRetryTold = true;
+    this.publish();
+    return true;
   }
 
   setWrittenSummary(written: WrittenSummary | undefined): void {

@@ -1,8 +1,10 @@
 import * as z from 'zod/mini';
 import type { AgentReport } from '../../bridge/common/agents/definition';
+import type { Trouble } from '../../bridge/common/agents/trouble';
 import { REPORTED_STATES } from '../../bridge/common/base/constants';
 import { redactSecrets } from '../../bridge/common/base/secrets';
 import { headlineOf, oneLine, withBothEnds } from '../../bridge/common/base/text';
+import { troubleSchema } from '../../bridge/common/protocol/messages';
 import { SCREEN_STATES } from './screen-motion';
 
 export const SOURCES = ['hook', 'file', 'title', 'progress', 'model', 'area', 'screen'] as const;
@@ -25,6 +27,9 @@ export const signalSchema = z.object({
   unsure: z.optional(z.boolean()),
   prompt: z.optional(z.string()),
   summary: z.optional(z.string()),
+  trouble: z.optional(troubleSchema),
+  /** The screen shows that a retry has worked. */
+  hasGoneOn: z.optional(z.boolean()),
 });
 export type Signal = z.infer<typeof signalSchema>;
 export type NewSignal = Omit<Signal, 'sequence'>;
@@ -35,11 +40,19 @@ const PROMPT_LENGTH = 4000;
 const shortened = (prompt: string): string =>
   prompt.length <= PROMPT_LENGTH ? prompt : withBothEnds(redactSecrets(prompt), PROMPT_LENGTH);
 
+/** An API can quote the key that it refuses. */
+export const withoutSecrets = (trouble: Trouble | undefined): Trouble | undefined =>
+  trouble?.message === undefined ? trouble : { ...trouble, message: redactSecrets(trouble.message) };
+
 export function signalOf(source: Source, at: number, report: AgentReport): NewSignal {
   const { state, ending, backgroundTasks: tasks, prompt, activity, reply } = report;
   const line = activity ?? headlineOf(reply) ?? headlineOf(prompt);
   // Other agents can read a summary, in status://agents.
   const summary = oneLine(redactSecrets(line ?? ''), SUMMARY_LENGTH) || undefined;
   const backgroundWork = tasks && tasks.length > 0;
-  return { source, at, state, ending, backgroundWork, tasks, prompt: prompt && shortened(prompt), summary };
+  return {
+    ...{ source, at, state, ending, backgroundWork, tasks, summary },
+    prompt: prompt && shortened(prompt),
+    trouble: withoutSecrets(report.trouble),
+  };
 }

@@ -1,4 +1,5 @@
 import type { CutShort } from '../../bridge/common/agents/screen';
+import type { Trouble } from '../../bridge/common/agents/trouble';
 import { isBusy, type SessionState } from '../../bridge/common/base/constants';
 import { isAfter, type Evidence } from './evidence';
 import { STILL_AFTER_MS } from './screen-motion';
@@ -10,6 +11,8 @@ export interface Verdict {
   readonly source?: Source;
   /** It is at rest, and its last turn did not run to its end. */
   readonly cutShort?: CutShort;
+  /** The API's refusal that it retries, asks about or has failed at. */
+  readonly trouble?: Trouble;
   readonly backgroundWork: boolean;
   /** Some of that work began after the user's last prompt. A server from an earlier turn is not waited for. */
   readonly awaitsTasks: boolean;
@@ -31,9 +34,34 @@ export function judge(evidence: Evidence): Verdict {
     state,
     source: found.source,
     cutShort: isBusy(state) ? undefined : ending,
+    trouble: troubleIn(state, evidence.refusal?.trouble, area?.trouble),
     backgroundWork,
     awaitsTasks: backgroundWork && end.tasks?.every((id) => prompt?.tasks?.includes(id)) !== true,
   };
+}
+
+function troubleIn(state: SessionState, reported?: Trouble, shown?: Trouble): Trouble | undefined {
+  switch (state) {
+    case 'working':
+      return joined(...[reported, shown].filter((trouble) => trouble?.isRetrying));
+    case 'waiting':
+      return shown?.isRetrying ? undefined : shown;
+    case 'failed': {
+      // The last word on a retry tells less than the error that ended the turn.
+      const trouble = reported?.isRetrying ? joined(shown, reported) : joined(reported, shown);
+      return trouble && { ...trouble, isRetrying: false };
+    }
+    default:
+      return undefined;
+  }
+}
+
+/** Two accounts of one trouble, the better first. A narrow screen can cut off the words that name a limit. */
+function joined(...accounts: (Trouble | undefined)[]): Trouble | undefined {
+  const known = accounts.filter((account) => account !== undefined);
+  const message = known.find((account) => account.message !== undefined)?.message;
+  const trouble = known.find(({ kind }) => kind === 'rateLimit') ?? known[0];
+  return trouble && { ...trouble, ...(message !== undefined && { message }) };
 }
 
 function cutShortBy(signal: Signal | undefined): CutShort | undefined {

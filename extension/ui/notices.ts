@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import type { Trouble } from '../../bridge/common/agents/trouble';
 import { messageOf } from '../../bridge/common/base/errors';
 import { Disposables, Emitter, type Disposable } from '../../bridge/common/base/events';
 import { inert } from '../../bridge/common/base/text';
@@ -71,7 +72,9 @@ const WORDS = {
   failed: 'has failed',
   finished: 'has finished',
   wentQuiet: 'has gone quiet',
+  retrying: 'is retrying',
 };
+const SETTINGS: Partial<Record<Notice['kind'], string>> = { wentQuiet: 'finished', retrying: 'failed' };
 const toldOfFault = new Set<string>();
 
 const BUTTON_COMMANDS: Record<NonNullable<Explanation['button']>, string> = {
@@ -81,7 +84,13 @@ const BUTTON_COMMANDS: Record<NonNullable<Explanation['button']>, string> = {
 };
 
 export function isWanted(kind: Notice['kind']): boolean {
-  return setting(`notifications.${kind === 'wentQuiet' ? 'finished' : kind}`, true);
+  return setting(`notifications.${SETTINGS[kind] ?? kind}`, true);
+}
+
+function wordsFor(kind: keyof typeof WORDS, trouble: Trouble | undefined): string {
+  if (!trouble || (trouble.kind === 'error' && kind === 'failed')) return WORDS[kind];
+  const cause = trouble.kind === 'rateLimit' ? 'has hit a rate limit' : 'has hit an API error';
+  return kind === 'failed' ? cause : `${cause} and ${WORDS[kind]}`;
 }
 
 export async function showNotice(notice: Notice, all: readonly SessionSnapshot[]): Promise<void> {
@@ -95,13 +104,16 @@ export async function showNotice(notice: Notice, all: readonly SessionSnapshot[]
   const { kind } = notice;
   const session = notice.session.snapshot();
   const who = whoIs(session, all);
-  const { summary } = session;
+  const { trouble } = session;
+  const words = wordsFor(kind, trouble);
+  // The summary of an agent in trouble can be its prompt, which would read as the error.
+  const detail = trouble ? trouble.message : session.summary;
   // What the agent said stays in the editor: a system notification can show on a locked screen.
-  alertIfAway(`${who} ${WORDS[kind]}.`);
-  const text = `${who} ${WORDS[kind]}${summary === undefined ? '.' : `: ${inert(summary)}`}`;
+  alertIfAway(`${who} ${words}.`);
+  const text = `${who} ${words}${detail === undefined ? '.' : `: ${inert(detail)}`}`;
   // A dialog is all that an ask behind it needs.
   const stuck = kind === 'needsYou' ? undefined : stuckAskOf(session);
-  const isWarning = kind === 'needsYou' || kind === 'failed' || stuck !== undefined;
+  const isWarning = (kind !== 'finished' && kind !== 'wentQuiet') || stuck !== undefined;
   await offerRemedy(
     isWarning ? showWarningMessage : showInformationMessage,
     stuck ? `${text} (${inert(stuck.label)})` : text,
@@ -141,14 +153,17 @@ function stuckAskOf({ unsent, agentName }: SessionSnapshot, askId?: string): Stu
 async function offerRemedy(
   show: (text: string, ...buttons: string[]) => Thenable<string | undefined>,
   text: string,
-  { id: sessionId }: SessionSnapshot,
+  { id: sessionId, state, trouble, successor }: SessionSnapshot,
   stuck: StuckAsk | undefined,
 ): Promise<void> {
   const { button, askId } = stuck ?? {};
-  const chosen = await show(text, ...(button ? [BUTTON_TITLES[button]] : []), 'Show Terminal');
-  if (chosen === undefined) return;
-  const command = button && chosen === BUTTON_TITLES[button] ? BUTTON_COMMANDS[button] : 'focusSession';
-  await vscode.commands.executeCommand(`socraticShell.${command}`, { sessionId, askId });
+  const commands = new Map<string, string>();
+  if (button) commands.set(BUTTON_TITLES[button], BUTTON_COMMANDS[button]);
+  if ((trouble || state === 'failed') && successor === undefined)
+    commands.set('Replace Agent', 'replaceAgent');
+  commands.set('Show Terminal', 'focusSession');
+  const command = commands.get((await show(text, ...commands.keys())) ?? '');
+  if (command) await vscode.commands.executeCommand(`socraticShell.${command}`, { sessionId, askId });
 }
 
 function alertIfAway(text: string): void {

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { troubleLabel, troubleLine } from '../../bridge/common/agents/trouble';
 import type { SessionState } from '../../bridge/common/base/constants';
 import { inert } from '../../bridge/common/base/text';
 import type { Endpoint } from '../../bridge/common/protocol/endpoints';
@@ -7,6 +8,7 @@ import type { Unlinked } from '../sessions/bridge-link';
 import type { SessionSnapshot } from '../sessions/session';
 import { durationLabel, folderLabel, sessionLabel } from './labels';
 import { focusCommand, wrapped, type Row } from './row';
+import { troubleIcon, troubleRows } from './trouble-rows';
 import { unsentCounts, unsentRows } from './unsent-rows';
 
 const LOOKS: Record<SessionState, readonly [icon: string, colour?: string]> = {
@@ -41,7 +43,11 @@ export function sessionRow(
   all: readonly SessionSnapshot[],
   extraRows: readonly Row[],
 ): Row {
-  const { state, since, unread, summary, branch } = session;
+  const { state, since, unread, branch, trouble } = session;
+  // A hook's error is the summary too.
+  const summary = trouble?.message?.includes(session.summary?.slice(0, -1) ?? '')
+    ? undefined
+    : session.summary;
   const place = `${folderLabel(session.folder)}${branch === undefined ? '' : ` (${inert(branch)})`}`;
   const stateText = `${state} ${durationLabel(Date.now() - since)}${unread ? ', unread' : ''}`;
   const label = sessionLabel(session, all);
@@ -61,6 +67,7 @@ export function sessionRow(
     );
   const children = [
     note('place', 'folder', place, inert(session.folder)),
+    ...troubleRows(session),
     ...(summary === undefined ? [] : [note('summary', 'comment', inert(summary))]),
     ...(session.backgroundWork ? [note('background', 'server-process', 'Background tasks are running')] : []),
     ...(session.caveat ? caveatRows(caveatWords(session.caveat)) : []),
@@ -73,11 +80,21 @@ export function sessionRow(
     sessionId: session.id,
     label,
     // What has not gone comes first, since a narrow side bar cuts off the end.
-    description: [unsentCounts(session.unsent), label !== agent && agent, stateText]
+    description: [
+      trouble && troubleLabel(trouble),
+      unsentCounts(session.unsent),
+      label !== agent && agent,
+      stateText,
+    ]
       .filter(Boolean)
       .join(' · '),
-    tooltip: [`${agent}, PID ${session.pid}, ${link}`, place, state].join('\n'),
-    iconPath: iconOf(state, unread),
+    tooltip: [
+      `${agent}, PID ${session.pid}, ${link}`,
+      place,
+      state,
+      ...(trouble ? [inert(troubleLine(trouble), 600)] : []),
+    ].join('\n'),
+    iconPath: trouble?.isRetrying ? troubleIcon(trouble) : iconOf(state, unread),
     contextValue: 'session',
     collapsibleState: Expanded,
     command: focusCommand(session.id),
@@ -96,13 +113,16 @@ export function unlinkedRow({ pid, agentName, reason }: Unlinked): Row {
 }
 
 export function foreignRow(listing: SessionListing, endpoint: Endpoint, agentName: string): Row {
+  const { status, summary, trouble } = listing;
   const place = folderLabel(listing.cwd);
   return {
     id: `foreign/${endpoint.pid}/${listing.id}`,
     label: inert(listing.terminal),
-    description: `${inert(agentName)} · ${listing.status} · ${place}`,
-    tooltip: `${place}\n${inert(listing.summary ?? '')}`.trim(),
-    iconPath: iconOf(listing.status),
+    description: [trouble && troubleLabel(trouble), inert(agentName), status, place]
+      .filter(Boolean)
+      .join(' · '),
+    tooltip: `${place}\n${inert(trouble ? troubleLine(trouble) : (summary ?? ''))}`.trim(),
+    iconPath: trouble?.isRetrying ? troubleIcon(trouble) : iconOf(status),
     command: focusCommand(listing.id),
   };
 }

@@ -1,10 +1,12 @@
 import * as vscode from 'vscode';
+import { troubleLine } from '../../bridge/common/agents/trouble';
 import { inert } from '../../bridge/common/base/text';
 import { explain } from '../asks/outbox';
 import type { SessionSnapshot } from '../sessions/session';
 import { sessionLabel } from './labels';
 
 const MAX_TOOLTIP_ASKS = 5;
+const WORDS = ['waiting', 'rate-limited', 'failed', 'retrying', 'unread', 'working'] as const;
 
 /** Those that need the user come first. */
 function unsentIn(sessions: readonly SessionSnapshot[]) {
@@ -13,23 +15,33 @@ function unsentIn(sessions: readonly SessionSnapshot[]) {
     .sort((first, second) => Number(second.needsUser) - Number(first.needsUser));
 }
 
+/** The word under which a session is counted, if it is. */
+function wordFor({ state, unread, trouble }: SessionSnapshot): (typeof WORDS)[number] | undefined {
+  if (state === 'waiting') return state;
+  if (trouble?.kind === 'rateLimit') return 'rate-limited';
+  if (trouble?.isRetrying) return 'retrying';
+  if (state === 'failed' || state === 'working') return state;
+  return unread && state !== 'unknown' ? 'unread' : undefined;
+}
+
 export function drawStatusItem(
   item: vscode.StatusBarItem,
   sessions: readonly SessionSnapshot[],
   needingUser: number,
 ): void {
-  const counts = {
-    waiting: sessions.filter(({ state }) => state === 'waiting').length,
-    failed: sessions.filter(({ state }) => state === 'failed').length,
-    unread: sessions.filter(({ state, unread }) => unread && (state === 'idle' || state === 'quiet')).length,
-    working: sessions.filter(({ state }) => state === 'working').length,
-  };
-  const parts = Object.entries(counts).flatMap(([word, count]) => (count > 0 ? `${count} ${word}` : []));
+  const parts = WORDS.flatMap((word) => {
+    const { length } = sessions.filter((session) => wordFor(session) === word);
+    return length > 0 ? `${length} ${word}` : [];
+  });
   const all = sessions.length === 1 ? '1 agent' : `${sessions.length} agents`;
   const unsent = unsentIn(sessions);
   const [first, ...others] = unsent;
   const mark = first && `${inert(first.label)}${others.length > 0 ? ` (+${others.length})` : ''}`;
-  const isUrgent = counts.waiting > 0 || first?.needsUser === true;
+  // A limit can last for hours, so one that the user has seen is no longer urgent.
+  const isStuck = ({ state, unread, trouble }: SessionSnapshot): boolean =>
+    state === 'waiting' ||
+    (trouble?.isRetrying ? trouble.kind === 'rateLimit' : unread && state === 'failed');
+  const isUrgent = sessions.some(isStuck) || first?.needsUser === true;
 
   const text = [parts.join(', '), mark].filter(Boolean).join(' · ') || all;
   item.text = `$(${isUrgent ? 'bell-dot' : 'comment-discussion'}) ${text}`;
@@ -39,6 +51,9 @@ export function drawStatusItem(
   item.command = goesToTerminal ? 'socraticShell.nextSession' : 'socraticShell.sessions.focus';
   item.tooltip = [
     `Socratic Shell: ${all}. ${goesToTerminal ? 'Go to the next that needs you.' : 'Show the sessions.'}`,
+    ...sessions.flatMap((session) =>
+      session.trouble ? `${sessionLabel(session, sessions)}: ${inert(troubleLine(session.trouble))}` : [],
+    ),
     ...unsent
       .slice(0, MAX_TOOLTIP_ASKS)
       .map(({ session, reason }) => `${sessionLabel(session, sessions)}: ${inert(reason, 600)}`),

@@ -87,6 +87,12 @@ export const refused = notification('refused', z.object({ reason: z.string() }))
 /** A one-off command to a window, first on a connection. */
 export const open = request('open', z.object(greeting), welcome);
 
+export const troubleSchema = z.object({
+  kind: z.enum(['rateLimit', 'error']),
+  isRetrying: z.boolean(),
+  message: z.optional(z.string()),
+});
+
 export const sessionListing = z.object({
   id: z.string(),
   agent: z.string(),
@@ -95,6 +101,7 @@ export const sessionListing = z.object({
   cwd: z.string(),
   status: z.enum(SESSION_STATES),
   summary: z.optional(z.string()),
+  trouble: z.optional(troubleSchema),
 });
 export type SessionListing = z.infer<typeof sessionListing>;
 

@@ -125,6 +125,58 @@ describe("a session's status", () => {
     assert.equal(after(story('hook:idle/normal'), storage).state, 'idle');
   });
 
+  describe('is in trouble', () => {
+    const retry = { kind: 'rateLimit', isRetrying: true, message: '429' };
+    const error = { kind: 'error', isRetrying: false, message: 'No' };
+    /** A word may end in "+retry" or "+error". */
+    const told = (text: string) =>
+      text.split(' ').map((word) => {
+        const [signal, trouble] = word.split('+');
+        if (signal === 'goneOn') return { source: 'screen', hasGoneOn: true };
+        return { ...story(signal)[0], trouble: { retry, error }[trouble] };
+      });
+
+    for (const [what, signals, state, trouble] of [
+      ['while the screen shows a retry', 'hook:working area:working+retry', 'working', retry],
+      ['no more when that has gone', 'area:working+retry area:working', 'working'],
+      ['while only a hook tells of a retry', 'area:working hook:failed+retry', 'working', retry],
+      ['no more once the reply comes', 'area:working hook:failed+retry goneOn', 'working'],
+      ['no more at the next tool call', 'area:working hook:working+retry hook:working', 'working'],
+      ['no more after an interrupt', 'hook:working+retry area:idle/interrupted', 'idle'],
+      ['through a reminder', 'hook:working hook:failed+error area:idle hook:idle', 'failed', error],
+      ['no more in the next turn', 'hook:failed+error area:failed+error hook:working', 'working'],
+      ['no more when it goes on by itself', 'hook:failed+error area:working', 'working'],
+      ['at a dialog about it', 'area:working area:waiting+error', 'waiting', error],
+      ['no more when the screen is lost', 'hook:working area:working+retry screen:lost', 'working'],
+      [
+        'as a limit if either account says so, in the last words',
+        'hook:failed+retry area:failed+error',
+        'failed',
+        { ...error, kind: 'rateLimit' },
+      ],
+    ] as const) {
+      it(what, () => {
+        const { verdict } = after(told(signals));
+        assert.deepEqual([verdict.state, verdict.trouble], [state, trouble]);
+      });
+    }
+
+    it('with news of a failure that came before any spinner, and none of one that a reload finds', () => {
+      const milestones = ['area:idle area:failed+error', 'area:failed+error'].map(
+        (text) => after(told(text)).milestones,
+      );
+      assert.deepEqual(milestones, [['failed'], []]);
+    });
+
+    it('after a reload, and tells of retries once in a turn', () => {
+      const storage = folder('retrying');
+      assert.ok(after(told('hook:working hook:working+retry'), storage).claimRetryNotice());
+      const reloaded = after([], storage);
+      assert.deepEqual([reloaded.verdict.trouble, reloaded.claimRetryNotice()], [retry, false]);
+      assert.ok(after(told('hook:idle/normal hook:working+retry'), storage).claimRetryNotice());
+    });
+  });
+
   describe('finishes a turn', () => {
     const prompt = { source: 'hook', state: 'working', prompt: 'Go' };
     const wake = { source: 'hook', state: 'working' };
@@ -190,6 +242,15 @@ describe("a session's status", () => {
       assert.equal(stateAfter(REST_MS), 'idle', 'A late spinner is no new turn.');
       area.see({ kind: 'empty' });
       assert.deepEqual([status.state, status.verdict.cutShort], ['idle', undefined]);
+    });
+
+    it('with a retry that a fast spinner has since hidden, until the screen shows none', () => {
+      const trouble = { kind: 'error', isRetrying: true } as const;
+      area.see({ kind: 'busy' }, trouble);
+      area.see({ kind: 'hidden' });
+      assert.deepEqual(status.verdict.trouble, trouble);
+      area.see({ kind: 'busy' });
+      assert.equal(status.verdict.trouble, undefined);
     });
 
     it('past a hook whose dialog was answered between two looks', () => {
