@@ -28,7 +28,10 @@ import type { Ownership } from './ownership';
 const MAX_FOLDER_LENGTH = 4096;
 
 const nameFormat = new StoredFormat(1, z.object({ name: z.string() }));
+const launchBridgeFormat = new StoredFormat(1, z.object({}));
 const retiredFormat = new StoredFormat(1, z.object({ successor: z.string() }));
+
+export type Departure = 'ended' | 'ownedElsewhere' | 'seatLeft' | 'bridgeGone';
 
 /** A session at one moment. Views draw from it, and making one reads no disk. */
 export interface SessionSnapshot {
@@ -40,6 +43,7 @@ export interface SessionSnapshot {
   readonly folder: string;
   readonly branch?: string;
   readonly isConnected: boolean;
+  readonly canBeConnected: boolean;
   readonly pane?: Seat['pane'];
   readonly state: SessionState;
   readonly since: number;
@@ -85,9 +89,11 @@ export class Session implements Addressee {
   inForeground = true;
   /** The name of the agent that has replaced this one, if one has. */
   successor?: string;
+  /** Its launch brought a bridge, which may be still to start, as behind a trust dialog. */
+  hasLaunchBridge: boolean;
   hasLeft = false;
-  /** It has left because its agent has exited. */
-  hasEnded = false;
+  /** Why it has left, unless the window itself is closing. */
+  departure?: Departure;
   private givenName: string;
   private branch?: string;
   private mail: readonly Mail[] = [];
@@ -107,6 +113,7 @@ export class Session implements Addressee {
     this.definition = process.definition;
     this.givenName = nameFormat.read(this.fileOf('name'))?.name ?? '';
     this.successor = retiredFormat.read(this.fileOf('retired'))?.successor;
+    this.hasLaunchBridge = launchBridgeFormat.read(this.fileOf('launch-bridge')) !== undefined;
     this.monitor = new SessionMonitor(this, options.log);
     this.channel = options.openChannel(this);
     this.outbox = new Outbox(this, options);
@@ -139,8 +146,18 @@ export class Session implements Addressee {
     return this.definition?.name ?? this.agent;
   }
 
+  /** It has left because its agent has exited. */
+  get hasEnded(): boolean {
+    return this.departure === 'ended';
+  }
+
   get isConnected(): boolean {
     return this.bridges.size > 0;
+  }
+
+  /** Whether it has no bridge, and Connect is the way to one. */
+  get canBeConnected(): boolean {
+    return this.definition?.connection !== undefined && !this.isConnected && !this.hasLaunchBridge;
   }
 
   /** Whether more is to come before it is done. */
@@ -162,6 +179,7 @@ export class Session implements Addressee {
       ...{ id, pid: this.process.root.pid, agent, agentName, name, folder, branch, isConnected },
       ...{ state, since, unread, summary, backgroundWork: verdict.backgroundWork, caveat: this.caveat() },
       ...{ pane: this.seat.pane, unsent: this.outbox.unsent(), mail, successor },
+      canBeConnected: this.canBeConnected,
       trouble: verdict.trouble,
     };
   }
@@ -206,6 +224,12 @@ export class Session implements Addressee {
     this.changed.fire();
   }
 
+  noteLaunchBridge(): void {
+    launchBridgeFormat.write(this.fileOf('launch-bridge'), {});
+    this.hasLaunchBridge = true;
+    this.changed.fire();
+  }
+
   /** Call it when the inbox may have changed. The bridge takes mail out by itself. */
   rereadMail(): void {
     this.mail = new Inbox(this.storage).peek();
@@ -237,7 +261,7 @@ export class Session implements Addressee {
 
   /** The agent has ended. Its unsent asks go back to the user, and its storage goes. */
   end(): void {
-    this.hasEnded = true;
+    this.departure = 'ended';
     this.dispose();
     this.outbox.end();
     rmSync(this.storage, { recursive: true, force: true });

@@ -2,18 +2,15 @@ import {
   agentInForeground,
   familyOf,
   whyNotInteractive,
+  workingFolderOf,
   type AgentProcess,
 } from '../../bridge/common/agents/agent-process';
 import type { Catalog } from '../../bridge/common/agents/catalog';
 import { messageOf } from '../../bridge/common/base/errors';
 import { Disposables, Emitter, type Disposable } from '../../bridge/common/base/events';
 import { coalesced, systemClock } from '../../bridge/common/base/time';
-import {
-  findAlive,
-  isInForeground,
-  isShell,
-  type ProcessTable,
-} from '../../bridge/common/platform/processes';
+import { hasForeground } from '../../bridge/common/platform/foreground';
+import { findAlive, isShell, type ProcessTable } from '../../bridge/common/platform/processes';
 import { openProcessTable } from '../../bridge/common/platform/system';
 import { identify, reportStatus, revoke } from '../../bridge/common/protocol/messages';
 import { sessionFolder, sessionIdOf } from '../../bridge/common/store/folders';
@@ -22,9 +19,9 @@ import { whyClosed, type Occupant, type Seat } from '../seats/seat';
 import { BridgeLink, type Bridge, type Placement, type Unlinked } from './bridge-link';
 import { HookInbox } from './hook-inbox';
 import { Ownership, removeEndedSessions } from './ownership';
-import { Session, type SessionOptions, type SessionSnapshot } from './session';
+import { Session, type Departure, type SessionOptions, type SessionSnapshot } from './session';
 
-const DEPARTURES = {
+const DEPARTURES: Record<Departure, string> = {
   ended: 'Its agent has ended.',
   ownedElsewhere: 'A newer window has its terminal.',
   seatLeft: 'Its terminal has left this window.',
@@ -47,6 +44,9 @@ export class Sessions {
   private readonly changed = new Emitter<void>();
   /** A session has come, gone or changed, or the unlinked bridges have. */
   readonly onChange = this.changed.event;
+  private readonly clearing = new Emitter<string>();
+  /** The storage of a session that ended with no window looking is about to be cleared. */
+  readonly onClearing = this.clearing.event;
   /** Brings the sessions in line with the terminals, the bridges and the process table. */
   readonly refresh = coalesced(() => this.reconcile());
   private readonly byId = new Map<string, Session>();
@@ -167,9 +167,10 @@ export class Sessions {
   async removeEnded(): Promise<void> {
     const { dataFolder, history } = this.options;
     if (this.disposed) return;
-    await removeEndedSessions(dataFolder, openProcessTable(), (storage) =>
-      history.salvageOwn(storage, 'Its agent exited while it was queued.'),
-    );
+    await removeEndedSessions(dataFolder, openProcessTable(), (storage) => {
+      this.clearing.fire(storage);
+      history.salvageOwn(storage, 'Its agent exited while it was queued.');
+    });
   }
 
   /** Leaves the sessions' storage as it is, for the window that comes next. */
@@ -230,8 +231,10 @@ export class Sessions {
   private occupantOf(session: Session): Occupant {
     return {
       async hasSeat() {
-        const agent = await findAlive(openProcessTable(), session.process.root);
-        return agent !== undefined && !agent.suspended && isInForeground(agent) && session.isOwned();
+        const table = openProcessTable();
+        const agent = await findAlive(table, session.process.root);
+        if (!agent || agent.suspended) return false;
+        return (await hasForeground(table, agent, session.seat.rootPid)) && session.isOwned();
       },
       log: (predicate) => this.options.log.info(`The screen of ${String(session)} ${predicate}`),
     };
@@ -248,14 +251,14 @@ export class Sessions {
       else if (!seat) this.remove(session, 'seatLeft');
       else if (!session.ownership.keep(seat)) this.remove(session, 'ownedElsewhere');
       else {
-        session.inForeground = !table.knowsForeground || isInForeground(agent);
+        session.inForeground = !table.knowsForeground || (await hasForeground(table, agent, seat.rootPid));
         if (session.inForeground) occupied.add(seat);
         // A child that was caught between fork and exec looks like a worker, and its PID soon names a stranger.
         const workers = await Promise.all(session.family.slice(1).map((worker) => findAlive(table, worker)));
         session.family = [agent, ...workers.filter((worker) => worker !== undefined)];
         // A launcher is often found before it has started its worker, and only a bridge would tell of that.
         if (session.family.length === 1 && !session.isConnected) await this.updateFamily(table, session);
-        else session.observeProcessFolder(await table.workingFolder(session.workerPid));
+        else session.observeProcessFolder(await workingFolderOf(table, session.process, session.workerPid));
       }
     }
     return occupied;
@@ -288,7 +291,7 @@ export class Sessions {
 
   private async updateFamily(table: ProcessTable, session: Session): Promise<void> {
     session.family = await familyOf(table, this.options.catalog(), session.process);
-    session.observeProcessFolder(await table.workingFolder(session.workerPid));
+    session.observeProcessFolder(await workingFolderOf(table, session.process, session.workerPid));
   }
 
   private async adopt(
@@ -299,7 +302,7 @@ export class Sessions {
   ): Promise<Session | undefined> {
     const { dataFolder, windowPid, catalog, log } = this.options;
     const family = await familyOf(table, catalog(), agent);
-    const folder = await table.workingFolder((family.at(-1) ?? agent.root).pid);
+    const folder = await workingFolderOf(table, agent, (family.at(-1) ?? agent.root).pid);
     const ownership = new Ownership(sessionFolder(dataFolder, sessionIdOf(agent.root)), windowPid);
     if (this.disposed || !ownership.hold(seat)) return undefined;
     const collectHooks = () => this.hooks.collect();
@@ -314,7 +317,7 @@ export class Sessions {
     return session;
   }
 
-  private remove(session: Session, departure: keyof typeof DEPARTURES): void {
+  private remove(session: Session, departure: Departure): void {
     const { log } = this.options;
     const reason = DEPARTURES[departure];
     this.byId.delete(session.id);
@@ -322,6 +325,7 @@ export class Sessions {
     log.info(`Session ${String(session)} removed. ${reason}`);
     if (departure === 'ended') session.end();
     else {
+      session.departure = departure;
       session.dispose();
       session.ownership.letGo();
       const salvage = (): void =>

@@ -74,7 +74,8 @@ export function sessionRow(
     ...unsentRows(session),
     ...extraRows,
   ];
-  const link = session.isConnected ? 'connected' : 'detected; connect it for exact status and attachments';
+  const advice = session.canBeConnected ? '; connect it for exact status and attachments' : '';
+  const link = session.isConnected ? 'connected' : `detected${advice}`;
   return {
     id: session.id,
     sessionId: session.id,
@@ -95,7 +96,7 @@ export function sessionRow(
       ...(trouble ? [inert(troubleLine(trouble), 600)] : []),
     ].join('\n'),
     iconPath: trouble?.isRetrying ? troubleIcon(trouble) : iconOf(state, unread),
-    contextValue: 'session',
+    contextValue: session.canBeConnected ? 'session.unconnected' : 'session',
     collapsibleState: Expanded,
     command: focusCommand(session.id),
     children,

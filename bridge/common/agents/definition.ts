@@ -17,9 +17,17 @@ export interface AgentDefinition {
   readonly npmPackage?: string;
   /** The `clientInfo.name` values of its interactive sessions. */
   readonly mcpClientNames: readonly string[];
+  /**
+   * Whether a process with this command line may be another program of the same name, or a headless run that has
+   * erased its arguments. It is then a session only once it takes keys from its terminal.
+   */
+  isInDoubt?(commandLine: readonly string[]): boolean;
   readonly headless: HeadlessArguments;
   /** The headless flag of a background server that sessions share. */
   readonly daemonFlag?: string;
+  readonly daemon?: AgentDaemon;
+  /** The options that name its folder, for an agent whose process stays in the one that it was started in. */
+  readonly folderOptions?: readonly string[];
   /** Absent for an agent whose input box has not been measured: it gets one printable line. */
   readonly paste?: PasteBehaviour;
   /** Absent for an agent whose screen has not been measured: Enter is left to the user. */
@@ -46,6 +54,8 @@ export type Answer = 'yes' | 'no' | 'unknown';
 export interface AgentProbe {
   /** Folders under the home where the agent's own installer puts it. */
   readonly folders?: readonly string[];
+  /** Matches what it prints for `--version`, where other programs have its name. */
+  readonly ownVersion?: RegExp;
   /** Whether a credential is set up. It must cause no model call, and say "no" only when it is sure. */
   signedIn(tools: ProbeTools): Promise<Answer>;
 }
@@ -66,6 +76,17 @@ export interface ProbeOutput {
 export interface HeadlessArguments {
   readonly flags: readonly string[];
   readonly subcommands: readonly string[];
+  /** Options that take the next word as their value, which is then no subcommand. */
+  readonly valued?: readonly string[];
+  /** Options that take every word up to the next option. */
+  readonly variadic?: readonly string[];
+}
+
+/** The server that has `daemonFlag`. While it runs, new sessions join it and cannot be connected. */
+export interface AgentDaemon {
+  /** What the agent's own files say. They may be stale. */
+  recordedPid(tools: Omit<ProbeTools, 'run'>): Promise<number | undefined>;
+  readonly stopArgs: readonly string[];
 }
 
 export interface PasteBehaviour {

@@ -13,6 +13,8 @@ import { pathOverride, type Installation } from './locate';
 export interface LaunchOptions {
   /** Refused for an agent without `promptArgs`. */
   readonly prompt?: string;
+  /** They follow those that connect it, as a subcommand must. */
+  readonly args?: readonly string[];
   /** Whether the user has agreed to our tools running without a dialog. */
   readonly allowTools: boolean;
 }
@@ -26,6 +28,8 @@ export interface LaunchPlan {
   readonly files: readonly { readonly path: string; readonly text: string }[];
   /** False when the agent can only be connected at user scope, and is not. */
   readonly connected: boolean;
+  /** Whether the bridge comes with this launch, and not from the agent's settings. */
+  readonly bringsBridge: boolean;
   readonly notices: readonly string[];
 }
 
@@ -80,7 +84,7 @@ export async function planLaunch(
   agent: AgentDefinition,
   installation: Installation,
   context: SetupContext,
-  { prompt, allowTools }: LaunchOptions,
+  { prompt, args = [], allowTools }: LaunchOptions,
 ): Promise<LaunchPlan> {
   const opening = prompt === undefined ? [] : promptArguments(agent, prompt);
   const { needs, notices } = await missingParts(agent, context, allowTools);
@@ -100,10 +104,11 @@ export async function planLaunch(
   const hookNotice = additions && needs.has('hooks') ? agent.connection?.notices?.hooks : undefined;
   return {
     program: installation.path,
-    args: [...(agent.args ?? []), ...(additions?.args ?? []), ...opening],
+    args: [...(agent.args ?? []), ...(additions?.args ?? []), ...args, ...opening],
     environment: { ...pathOverride(installation, context.environment), ...additions?.environment },
     files,
     connected: additions !== undefined || !needs.has('bridge'),
+    bringsBridge: additions !== undefined && needs.has('bridge'),
     notices: hookNotice === undefined ? notices : [...notices, hookNotice],
   };
 }

@@ -92,7 +92,7 @@ it("Copilot CLI's count of what it has received moves only once a retry has work
     return new Set((await Promise.all(recordings.map(replay))).map(READERS.copilot.readReceived!));
   };
   assert.deepEqual(await counts('retrying: unseen'), new Set([undefined]));
-  const moving = await counts('streaming lines: after retries');
+  const moving = await counts('streaming a paragraph');
   assert.ok(moving.size > 1 && !moving.has(undefined));
 });
 

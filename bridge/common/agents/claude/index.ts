@@ -25,6 +25,7 @@ import {
 import { called, itemsOf, recordsIn, said, textsOf, type TranscriptMessage } from '../transcript';
 import { troubleFrom } from '../trouble';
 import { modFiles } from './mod';
+import { resumptionIn } from './resumption';
 import { screen } from './screen';
 
 const TOOLS: ToolPhrases = {
@@ -116,12 +117,27 @@ export const claude: AgentDefinition = {
       ...['logs', 'mcp', 'plugin', 'plugins', 'purge', 'respawn', 'rm', 'setup-token', 'stop', 'ultrareview'],
       ...['update', 'upgrade'],
     ],
+    valued: [
+      ...[
+        '--agent',
+        '--append-system-prompt',
+        '--cloud',
+        '-d',
+        '--debug',
+        '--debug-file',
+        '--fallback-model',
+      ],
+      ...['--from-pr', '--model', '-n', '--name', '--plugin-dir', '--remote-control', '-r', '--resume'],
+      ...['--settings', '--system-prompt', '--teleport', '-w', '--worktree'],
+    ],
+    variadic: ['--add-dir', '--mcp-config'],
   },
   paste: { keepsTabs: false, expandsMentions: true },
   screen,
   channelRefuses: 'interrupted',
   promptArgs: ['--', PROMPT_PLACEHOLDER],
   accountVariables: ['CLAUDE_CONFIG_DIR'],
+  resumption: resumptionIn(({ home, environment }) => configFolder(home, environment)),
 
   signals: {
     promptEvent: 'UserPromptSubmit',

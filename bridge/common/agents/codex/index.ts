@@ -25,6 +25,7 @@ import {
   type ToolPhrases,
 } from '../readers';
 import { called, recordsIn, said, textsOf, type TranscriptMessage } from '../transcript';
+import { resumptionIn } from './resumption';
 import { screen } from './screen';
 
 const TOOLS: ToolPhrases = { Bash: ['Running', 'command'], apply_patch: ['Editing', 'file'] };
@@ -81,6 +82,15 @@ export const codex: AgentDefinition = {
   npmPackage: '@openai/codex',
   mcpClientNames: ['codex-mcp-client'],
   daemonFlag: '--managed-daemon',
+  daemon: {
+    async recordedPid(tools) {
+      const record = await tools.read(join(configFolder(tools), 'app-server-daemon', 'daemon.pid'));
+      const pid = valueAt(parseJson(record ?? ''), ['pid']);
+      return typeof pid === 'number' ? pid : undefined;
+    },
+    stopArgs: ['app-server', 'daemon', 'stop'],
+  },
+  folderOptions: ['-C', '--cd'],
   headless: {
     flags: ['-V', '--managed-daemon'],
     subcommands: [
@@ -89,11 +99,14 @@ export const codex: AgentDefinition = {
       ...['migrate-rollouts', 'plugin', 'queue', 'remote-control', 'review', 'sandbox'],
       ...['unarchive', 'update'],
     ],
+    valued: ['--add-dir', '-C', '--cd', '--disable', '--enable', '--env', '-m', '--model', '-p', '--profile'],
+    variadic: ['-i', '--image'],
   },
   paste: { keepsTabs: true, expandsMentions: false },
   screen,
   promptArgs: ['--', PROMPT_PLACEHOLDER],
   accountVariables: ['CODEX_HOME'],
+  resumption: resumptionIn(configFolder),
 
   signals: {
     promptEvent: 'UserPromptSubmit',

@@ -9,6 +9,7 @@ import {
   OWN_FILE_MARK,
   PRE_ALLOWED_TOOLS,
   SERVER_NAME,
+  type UserPlace,
 } from '../connection';
 import { PROMPT_PLACEHOLDER, type AgentDefinition } from '../definition';
 import {
@@ -24,6 +25,7 @@ import {
 import { called, recordsIn, said, textsOf, type TranscriptMessage } from '../transcript';
 import { troubleFrom } from '../trouble';
 import { extensionSource } from './cli-extension';
+import { resumptionIn } from './resumption';
 import { screen } from './screen';
 
 const TOOLS: ToolPhrases = {
@@ -84,6 +86,8 @@ const CREDENTIAL_VARIABLES = [
 
 const EXTENSION_FILE = `extensions/${SERVER_NAME}/extension.mjs`;
 
+const configFolder = ({ home, environment }: UserPlace) =>
+  folderFrom(environment.COPILOT_HOME, join(home, '.copilot'));
 const server = (launcher: string) => ({ type: 'local', ...bridgeCommand(launcher), tools: ['*'] });
 const hooksFile = (hooks: Json) => `${JSON.stringify({ version: 1, hooks }, null, 2)}\n`;
 
@@ -127,11 +131,16 @@ export const copilot: AgentDefinition = {
       ...['app', 'completion', 'config', 'help', 'init', 'instruction', 'login', 'lsp', 'mcp', 'memories'],
       ...['plugin', 'sandbox', 'sessions', 'skill', 'update', 'version', 'workflow'],
     ],
+    valued: [
+      ...['--add-dir', '--agent', '-C', '--disable-mcp-server', '--enable-mcp-server', '-i', '--interactive'],
+      ...['--log-dir', '--model', '-n', '--name', '--plugin-dir', '-r', '--resume'],
+    ],
   },
   paste: { keepsTabs: false, expandsMentions: true },
   screen,
   promptArgs: [`--interactive=${PROMPT_PLACEHOLDER}`],
   accountVariables: ['COPILOT_HOME'],
+  resumption: resumptionIn(configFolder),
 
   signals: {
     promptEvent: 'userPromptSubmitted',
@@ -163,8 +172,8 @@ export const copilot: AgentDefinition = {
   },
 
   connection: {
-    files({ home, environment, launcher }) {
-      const folder = folderFrom(environment.COPILOT_HOME, join(home, '.copilot'));
+    files(context) {
+      const [folder, { launcher }] = [configFolder(context), context];
       return [
         {
           path: join(folder, 'mcp-config.json'),

@@ -23,6 +23,7 @@ import {
   type ToolPhrases,
 } from '../readers';
 import { called, itemsOf, recordsIn, said, textsOf, type TranscriptMessage } from '../transcript';
+import { resumptionIn } from './resumption';
 import { screen } from './screen';
 
 const TOOLS: ToolPhrases = {
@@ -116,12 +117,15 @@ export const gemini: AgentDefinition = {
       ...['--list-sessions', '--delete-session'],
     ],
     subcommands: ['extension', 'extensions', 'gemma', 'hook', 'hooks', 'mcp', 'models', 'skill', 'skills'],
+    valued: ['-i', '--prompt-interactive', '-m', '--model', '-r', '--resume', '-w', '--worktree'],
+    variadic: ['--allowed-mcp-server-names', '-e', '--extensions', '--include-directories', '--policy'],
   },
   paste: { keepsTabs: true, expandsMentions: true },
   screen,
   promptArgs: [`--prompt-interactive=${PROMPT_PLACEHOLDER}`],
   promptsBeforeTrust: true,
   accountVariables: ['GEMINI_CLI_HOME'],
+  resumption: resumptionIn(configFolder, readTranscript),
 
   signals: {
     promptEvent: 'BeforeAgent',

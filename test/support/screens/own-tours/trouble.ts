@@ -40,7 +40,8 @@ async function recordRetries(studio: Studio, detail: string, refusal: Reply, cou
   studio.model.forgetScript();
   const stop = studio.model.trickle(`Line # after ${asked}.\n\n`);
   await studio.press([], new RegExp(`Line 2 after ${asked}`));
-  await studio.record('streaming lines: after retries');
+  // Copilot CLI can lose its box at a resize while text streams.
+  studio.snap('streaming lines: after retries');
   stop();
   await untilArea(studio, 'empty');
   await studio.pty.settled();

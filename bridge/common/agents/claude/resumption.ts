@@ -1,0 +1,36 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { unlessFailing } from '../../base/errors';
+import { listFolder } from '../../base/files';
+import { parseJson, textAt } from '../../base/values';
+import type { UserPlace } from '../connection';
+import { inAnyOf, type Resumption } from '../resumption';
+
+export const resumptionIn = (configFolder: (place: UserPlace) => string): Resumption => ({
+  args: (id) => ['--resume', id],
+  pickerArgs: ['--resume'],
+  idArguments: ['--resume', '-r', '--session-id'],
+  kept: {
+    flags: [
+      ...['--dangerously-skip-permissions', '--allow-dangerously-skip-permissions', '--restricted'],
+      ...['--safe-mode', '--chrome', '--no-chrome', '--ide', '--verbose', '--ax-screen-reader'],
+    ],
+    valued: ['--model', '--fallback-model', '--effort', '--agent', '--permission-mode', '--add-dir'],
+  },
+  exists({ id, transcript }, place) {
+    const projects = join(configFolder(place), 'projects');
+    return inAnyOf([transcript, ...listFolder(projects).map((name) => join(projects, name, `${id}.jsonl`))]);
+  },
+  find(pids, place) {
+    const folder = configFolder(place);
+    const [found] = pids.flatMap((pid) => {
+      const text = unlessFailing(() => readFileSync(join(folder, 'sessions', `${pid}.json`), 'utf8'));
+      const status = parseJson(text ?? '');
+      const [id, project] = [textAt(status, 'sessionId'), textAt(status, 'cwd')?.replace(/[^a-z\d]/gi, '-')];
+      return id === undefined
+        ? []
+        : { id, transcript: join(folder, 'projects', project ?? '', `${id}.jsonl`) };
+    });
+    return Promise.resolve(found);
+  },
+});
