@@ -28,6 +28,8 @@ export interface Resumption {
   exists(conversation: Conversation, place: RunPlace): Promise<'yes' | 'no' | 'unknown'>;
   /** The conversation of a run that has no hooks, from the agent's own files. `pids` are the run's. */
   find?(pids: readonly number[], place: RunPlace): Promise<Conversation | undefined>;
+  /** Where a conversation is written, if `find` does not say. The file may not be there yet. */
+  transcriptOf?(id: string, place: RunPlace): string | undefined;
 }
 
 /** The files that these processes have open and that match, the one that was written last first. */

@@ -1,10 +1,15 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { unlessFailing } from '../../base/errors';
 import { listFolder } from '../../base/files';
 import { parseJson, textAt } from '../../base/values';
 import type { UserPlace } from '../connection';
 import { inAnyOf, type Resumption } from '../resumption';
+
+function transcriptsOf(id: string, configFolder: string): string[] {
+  const projects = join(configFolder, 'projects');
+  return listFolder(projects).map((name) => join(projects, name, `${id}.jsonl`));
+}
 
 export const resumptionIn = (configFolder: (place: UserPlace) => string): Resumption => ({
   args: (id) => ['--resume', id],
@@ -17,10 +22,8 @@ export const resumptionIn = (configFolder: (place: UserPlace) => string): Resump
     ],
     valued: ['--model', '--fallback-model', '--effort', '--agent', '--permission-mode', '--add-dir'],
   },
-  exists({ id, transcript }, place) {
-    const projects = join(configFolder(place), 'projects');
-    return inAnyOf([transcript, ...listFolder(projects).map((name) => join(projects, name, `${id}.jsonl`))]);
-  },
+  exists: ({ id, transcript }, place) => inAnyOf([transcript, ...transcriptsOf(id, configFolder(place))]),
+  transcriptOf: (id, place) => transcriptsOf(id, configFolder(place)).find(existsSync),
   find(pids, place) {
     const folder = configFolder(place);
     const [found] = pids.flatMap((pid) => {

@@ -4,6 +4,9 @@ import { inAnyOf, openFilesLike, type Resumption } from '../resumption';
 
 const HOLD = /\/session-state\/([^/]+)\/inuse\.\d+\.hold$/;
 
+const transcriptOf = (id: string, configFolder: string): string =>
+  join(configFolder, 'session-state', id, 'events.jsonl');
+
 export const resumptionIn = (configFolder: (place: UserPlace) => string): Resumption => ({
   args: (id) => [`--resume=${id}`],
   pickerArgs: ['--resume'],
@@ -15,8 +18,8 @@ export const resumptionIn = (configFolder: (place: UserPlace) => string): Resump
     ],
     valued: ['--model', '--reasoning-effort', '--agent', '--mode', '--add-dir'],
   },
-  exists: ({ id, transcript }, place) =>
-    inAnyOf([transcript, join(configFolder(place), 'session-state', id, 'events.jsonl')]),
+  exists: ({ id, transcript }, place) => inAnyOf([transcript, transcriptOf(id, configFolder(place))]),
+  transcriptOf: (id, place) => transcriptOf(id, configFolder(place)),
   find(pids) {
     const [hold = ''] = openFilesLike(HOLD, pids);
     const id = HOLD.exec(hold)?.[1];
