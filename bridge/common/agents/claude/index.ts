@@ -41,12 +41,24 @@ const TOOLS: ToolPhrases = {
   Agent: ['Delegating:', 'description'],
 };
 
+/** It wraps a long paste in tags, and puts a backslash into any such tag inside. */
+const PASTE = /\n{0,2}<pasted_content id="\w{1,16}">\n?|\n?<\/pasted_content( id="\w{1,16}")?>\n?/g;
+
+function asWritten(prompt: string): string {
+  if (!prompt.includes('<pasted_content id="')) return prompt;
+  return prompt
+    .replace(PASTE, '\n')
+    .replace(/<\\(?=\/?pasted_content)/g, '<')
+    .trim();
+}
+
 const HOOKS: HookReaders = {
   ...sharedReaders((payload) => callActivity(TOOLS, payload)),
   UserPromptSubmit(payload) {
     const prompt = textAt(payload, 'prompt');
     // The end of a background task begins a turn with a prompt that the user never wrote.
-    return { state: 'working', prompt: prompt?.startsWith('<task-notification>') ? undefined : prompt };
+    const isWritten = prompt !== undefined && !prompt.startsWith('<task-notification>');
+    return { state: 'working', prompt: isWritten ? asWritten(prompt) : undefined };
   },
   PostToolUseFailure: (payload) =>
     valueAt(payload, ['is_interrupt']) === true
@@ -88,14 +100,15 @@ const server = (launcher: string) => ({ type: 'stdio', ...bridgeCommand(launcher
 /** What Claude Code writes in the user's name: reminders, and the output of commands and background tasks. */
 const ADDED_TEXT = /^\s*<(system-reminder|task-notification|local-command-\w+|bash-std(out|err))>/;
 
+const NOT_SAID = ['isSidechain', 'isMeta', 'isCompactSummary', 'isApiErrorMessage'];
+
 function readTranscript(tail: string): TranscriptMessage[] {
   return recordsIn(tail).flatMap((record) => {
-    if (['isSidechain', 'isMeta', 'isCompactSummary'].some((flag) => valueAt(record, [flag]) === true))
-      return [];
+    if (NOT_SAID.some((flag) => valueAt(record, [flag]) === true)) return [];
     const type = textAt(record, 'type');
     const content = valueAt(record, ['message', 'content']);
     const typed = textsOf(content).filter((text) => !ADDED_TEXT.test(text));
-    if (type === 'user') return said('user', typed);
+    if (type === 'user') return said('user', typed.map(asWritten));
     if (type !== 'assistant') return [];
     const calls = itemsOf(content).flatMap((part) =>
       called(TOOLS, textAt(part, 'name'), valueAt(part, ['input'])),
