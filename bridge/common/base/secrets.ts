@@ -113,3 +113,13 @@ export function redactSecrets(text: string): string {
   }
   return redacted + text.slice(position);
 }
+
+/**
+ * Redacts text that was cut or wrapped before it came to us. A piece of a key has no telltale prefix, so any
+ * long run that mixes letters with digits goes too.
+ */
+export function redactFragments(text: string): string {
+  return redactSecrets(text).replace(/[\w+/=-]{16,}/g, (run) =>
+    /[A-Za-z]\d|\d[A-Za-z]/.test(run) ? REDACTED : run,
+  );
+}

@@ -1,11 +1,13 @@
 import type { AgentSignals } from '../../../bridge/common/agents/definition';
 import type { ScreenView } from '../../../bridge/common/agents/screen';
 import { isBusy } from '../../../bridge/common/base/constants';
+import { redactFragments } from '../../../bridge/common/base/secrets';
 import { isAfter } from '../../status/evidence';
+import { textOnScreen } from '../../status/screen-text';
 import type { SessionStatus } from '../../status/session-status';
 import { readTranscriptTail } from '../../status/transcript-tail';
 import type { Conversation } from './loop';
-import { MESSAGE_LIMIT, redactFragments, type Message } from './prompt';
+import { MESSAGE_LIMIT, type Message } from './prompt';
 
 /** How much of a prompt's start is looked for in the transcript, where agents wrap and reformat it. */
 const PROMPT_LETTERS_COMPARED = 80;
@@ -84,9 +86,7 @@ export class ConversationReader {
 
   /** No agent writes a reply down until it is complete, so the one in progress is only here. */
   private screen(): Message[] {
-    const rows = (this.sources.screen?.view().lines ?? [])
-      .map((row) => row.replace(/[\s\u2500-\u259f]+/g, ' ').trim())
-      .filter((row) => /[\p{L}\p{N}]/u.test(row));
-    return rows.length === 0 ? [] : [{ role: 'screen', text: redactFragments(rows.join('\n')) }];
+    const text = this.sources.screen && textOnScreen(this.sources.screen.view());
+    return text ? [{ role: 'screen', text }] : [];
   }
 }

@@ -38,16 +38,6 @@ export function excerptOf(conversation: readonly Message[], tokens = TOKEN_LIMIT
   return [...kept].sort(([one], [other]) => one - other).map(([, message]) => message);
 }
 
-/**
- * Redacts text that was cut or wrapped before it came to us. A piece of a key has no telltale prefix, so any
- * long run that mixes letters with digits goes too.
- */
-export function redactFragments(text: string): string {
-  return redactSecrets(text).replace(/[\w+/=-]{16,}/g, (run) =>
-    /[A-Za-z]\d|\d[A-Za-z]/.test(run) ? '[redacted]' : run,
-  );
-}
-
 /** A screen's spinners and clocks move while nothing happens, so only its words count. */
 export function hashOf(messages: readonly Message[], ...context: unknown[]): string {
   const content = messages.map(({ role, text }) => [

@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import { redactFragments } from '../../../bridge/common/base/secrets';
 import {
   delimited,
   excerptOf,
   hashOf,
   isPlaceholder,
   lineOf,
-  redactFragments,
   type Message,
 } from '../../../extension/features/summaries/prompt';
 
