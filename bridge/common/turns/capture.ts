@@ -7,7 +7,7 @@ import { Keeper, takeCheckpoint, worktreeAround } from './checkpoint';
 import { folderOfCommand, namesFile, namesFolder, onlyReads, targetsOf, wordsOf } from './commands';
 import { compare, findingsIn, type Findings } from './compare';
 import type { Recording } from './recording';
-import { newStepId, Steps, type OpenStep } from './steps';
+import { newStepId, Steps, type OpenStep, type Step } from './steps';
 import type { Gap, TurnStore } from './store';
 import { hashOf, pathsBehind } from './versions';
 
@@ -64,13 +64,18 @@ export class Capture {
   }
 
   async close(step: OpenStep, unsure: boolean, command = ''): Promise<void> {
+    // The closed step comes first, so that another session's turn finds it in one form or the other.
+    this.steps.add(await this.asClosed(step, unsure, command));
+    this.steps.discard(step);
+  }
+
+  /** What the step would hold if it were closed now. It stays open. */
+  async asClosed(step: OpenStep, unsure: boolean, command = ''): Promise<Step> {
     const findings = await this.findingsOf(step, command).catch((error: unknown) =>
       nothingBut(failure(error)),
     );
     const { id, owner, startedAt, looseFrom } = step;
-    // The closed step comes first, so that another session's turn finds it in one form or the other.
-    this.steps.add({ id, owner, startedAt, looseFrom, endedAt: Date.now(), unsure, ...findings });
-    this.steps.discard(step);
+    return { id, owner, startedAt, looseFrom, endedAt: Date.now(), unsure, ...findings };
   }
 
   private addGap({ owner, startedAt }: OpenStep, gap: Gap): void {

@@ -90,6 +90,15 @@ export class Recorder {
     if (turn) await this.conclude(turn, at);
   }
 
+  /** The files that a running turn would have if it ended now. No turn or step changes. */
+  async filesSoFar(turn: Turn): Promise<TurnFile[]> {
+    const open: Step[] = [];
+    for (const step of this.steps.opened(this.author.session))
+      if (step.kind === 'turn' ? step.looseFrom !== undefined : step.kind !== 'late')
+        open.push(await this.capture.asClosed(step, true));
+    return this.filesOf(turn, (await this.attribute(() => true, open)).attribution);
+  }
+
   private blank(id: string, startedAt: number): Turn {
     const folder = realPathOf(this.recording.folder);
     return {
@@ -114,22 +123,8 @@ export class Recorder {
       if ((step.kind === 'edit' || step.kind === 'shell') && isOwn(step))
         await this.capture.close(step, true);
 
-    const listed = steps.closed();
-    const taken = new Map<(typeof listed)[number], Step>();
-    for await (const entry of inSlices(
-      listed.filter(({ owner, isNew }) => isNew && owner === author.session),
-    )) {
-      const step = steps.read(entry);
-      if (step && isOwn(step)) taken.set(entry, step);
-    }
-    const own = [...taken.values()];
-    const since = Math.min(...own.map(({ startedAt }) => startedAt));
-    const others: Step[] = [];
-    for await (const entry of inSlices(listed.filter((each) => each.endedAt >= since && !taken.has(each))))
-      others.push(...[steps.read(entry) ?? []].flat());
-    const open = steps.opened().filter(({ owner }) => owner !== author.session);
-
-    const files = await this.filesOf(turn, new Attribution(author.session, own, others, open));
+    const { own, taken, attribution } = await this.attribute(isOwn);
+    const files = await this.filesOf(turn, attribution);
     const leftOut = own.flatMap((step) =>
       step.leftOut.map(({ file, why }) => ({ path: nameIn(turn.root, file), why })),
     );
@@ -137,7 +132,10 @@ export class Recorder {
       // Its reply, or a mark of the user's, may have come meanwhile.
       ...(shelf.store.read(turn.id) ?? turn),
       ...{
-        startedAt: Math.min(turn.startedAt, turn.prompt === undefined ? since : Infinity),
+        startedAt: Math.min(
+          turn.startedAt,
+          ...(turn.prompt === undefined ? own.map(({ startedAt }) => startedAt) : []),
+        ),
         endedAt,
         files,
       },
@@ -148,7 +146,27 @@ export class Recorder {
     };
     if (files.length > 0 || (ended.prompt ?? ended.reply) !== undefined) shelf.save(ended);
     else shelf.remove(turn.id);
-    for (const entry of taken.keys()) steps.markTaken(entry);
+    for (const entry of taken) steps.markTaken(entry);
+  }
+
+  /** Weighs the session's new steps that pass `isOwn`, and any `more`, against those of everyone else. */
+  private async attribute(isOwn: (step: Step) => boolean, more: readonly Step[] = []) {
+    const { steps, author } = this;
+    const listed = steps.closed();
+    const taken = new Map<(typeof listed)[number], Step>();
+    for await (const entry of inSlices(
+      listed.filter(({ owner, isNew }) => isNew && owner === author.session),
+    )) {
+      const step = steps.read(entry);
+      if (step && isOwn(step)) taken.set(entry, step);
+    }
+    const own = [...taken.values(), ...more];
+    const since = Math.min(...own.map(({ startedAt }) => startedAt));
+    const others: Step[] = [];
+    for await (const entry of inSlices(listed.filter((each) => each.endedAt >= since && !taken.has(each))))
+      others.push(...[steps.read(entry) ?? []].flat());
+    const open = steps.opened().filter(({ owner }) => owner !== author.session);
+    return { own, taken: [...taken.keys()], attribution: new Attribution(author.session, own, others, open) };
   }
 
   /** A turn that was taken to have ended, and then went on, has files already. */

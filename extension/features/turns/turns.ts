@@ -7,6 +7,7 @@ import { openProcessTable } from '../../../bridge/common/platform/system';
 import { identityOf } from '../../../bridge/common/store/folders';
 import { writeRecording, type Recording } from '../../../bridge/common/turns/recording';
 import { newStepId, Steps, USER } from '../../../bridge/common/turns/steps';
+import type { Turn } from '../../../bridge/common/turns/store';
 import type { Session } from '../../sessions/session';
 import type { Sessions } from '../../sessions/sessions';
 import { TurnFollower, type Span } from './follower';
@@ -68,6 +69,16 @@ export class Turns implements Disposable {
   async settled(sessionId: string): Promise<void> {
     await this.options.sessions.get(sessionId)?.catchUp();
     await this.queues.get(sessionId)?.(() => undefined);
+  }
+
+  /** The session's turns, oldest first. One that is running has the files that it has changed so far. */
+  async soFar(session: Session): Promise<Turn[]> {
+    await this.settled(session.id);
+    const recorder = this.recorderFor(session);
+    const withFiles = async (turn: Turn): Promise<Turn> =>
+      turn.endedAt === undefined && recorder ? { ...turn, files: await recorder.filesSoFar(turn) } : turn;
+    const queue = this.queues.get(session.id) ?? oneAtATime();
+    return queue(() => Promise.all(this.kept.of(session.id).toReversed().map(withFiles)));
   }
 
   /** Takes in what earlier windows kept, and ends the turns of agents that have exited since. */
@@ -159,12 +170,16 @@ export class Turns implements Disposable {
     writeRecording(storage, this.recordingFor(folder, definition?.signals && definition.id));
   }
 
-  private record(session: Session, work: (recorder: Recorder) => Promise<void>): void {
-    const { id, agent, agentName, folder } = session;
+  private recorderFor({ id, agent, agentName, folder }: Session): Recorder | undefined {
     const recording = this.recordingFor(folder);
-    if (!recording || folder === '') return;
+    if (!recording || folder === '') return undefined;
     const author = { session: id, agent, agentName, host: os.hostname(), workspace: this.options.workspace };
-    this.enqueue(id, () => work(new Recorder(this.kept, author, recording)));
+    return new Recorder(this.kept, author, recording);
+  }
+
+  private record(session: Session, work: (recorder: Recorder) => Promise<void>): void {
+    const recorder = this.recorderFor(session);
+    if (recorder) this.enqueue(session.id, () => work(recorder));
   }
 
   /** Keeping has been switched off during the turn. Its open steps would make all later changes unsure. */

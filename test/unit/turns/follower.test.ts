@@ -40,6 +40,10 @@ describe('following turns', () => {
       ['a', 'b running'],
     ],
     'a turn that only seemed to have ended': [[prompt('a'), 'idle', command('make'), stop('A')], ['a A']],
+    'an error that the agent gets over': [
+      [prompt('a'), { state: 'failed', trouble: { isRetrying: true } }, stop('A')],
+      ['a A'],
+    ],
     'a long silence': [[prompt('a'), 'quiet', 'unknown'], ['a running']],
     'a queued prompt that joins a turn at a tool': [
       [prompt('a', '1'), prompt('b', '1'), command('make', '1'), stop('B', '1')],

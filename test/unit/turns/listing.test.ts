@@ -21,6 +21,23 @@ describe('what a turn lists', () => {
     assert.deepEqual(listed(turn), ['a.txt modified', 'b.txt modified', 'c.txt deleted', 'd/e.txt added']);
   });
 
+  for (const isLoose of [false, true]) {
+    it(`can be had while it runs ${isLoose ? 'without' : 'with'} hooks, and goes on unharmed`, async () => {
+      const bench = benchWith({ 'a.txt': 'a\n', 'b.txt': 'b\n', 'mine.txt': 'old\n' });
+      const agent = bench.agent();
+      const write = (name: string) => (isLoose ? bench.write(name, 'new\n') : agent.edit(name, 'new\n'));
+      const mark = isLoose ? ' unsure' : '';
+      await agent.begin({ isLoose });
+      await write('a.txt');
+      bench.save('mine.txt', 'saved\n');
+      const [turn] = bench.kept.all();
+      const files = await agent.recorder.filesSoFar(turn);
+      assert.deepEqual(listed({ ...turn, files }), [`a.txt modified${mark}`]);
+      await write('b.txt');
+      assert.deepEqual(listed(await agent.end()), [`a.txt modified${mark}`, `b.txt modified${mark}`]);
+    });
+  }
+
   it('writes nothing to the repository', async () => {
     const bench = benchWith({ 'a.txt': 'a\n' });
     bench.sh('touch a.txt; echo new > new.txt');
