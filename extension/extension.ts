@@ -97,7 +97,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     registerStart(tools),
     registerSources({ flow, terminals, collected }),
     registerTools(connections, sessions),
-    registerReplace({ tools, router, picker, view }),
+    registerReplace({ tools, router, turns, picker, view }),
     registerResume({ tools, router, workspace, picker, view }),
     registerSummaries({ context, sessions, view, log }),
     registerTurns({ turns, sessions, view, workspace, log }),

@@ -6,16 +6,15 @@ import { howToInstall } from '../../../bridge/common/setup/doctor';
 import type { AgentStatus } from '../../../bridge/common/setup/probe';
 import { Inbox, MAX_UNREAD_MESSAGES } from '../../../bridge/common/store/inbox';
 import { newStamp, type Ask } from '../../asks/ask';
-import { wholeText } from '../../asks/compose';
 import type { AskHistory } from '../../asks/history';
 import type { Router } from '../../routing/router';
 import type { Session } from '../../sessions/session';
 import type { Sessions } from '../../sessions/sessions';
-import type { Changes } from '../review/changes';
 import { takesPrompt } from '../start/launch';
 import { endAgent, stillRunning } from './end-agent';
 import { draftHandOver, handOverAsk } from './hand-over';
 import type { Replacement } from './replacements';
+import { gatherWork, type WorkSources } from './work';
 
 /** An agent with a bad key or no quota takes its prompt, and fails within moments. */
 const PROBATION_MS = 2000;
@@ -27,10 +26,9 @@ export interface Newcomer {
 }
 
 /** What the procedure needs from the editor and the machine. A step gives undefined when the user cancels. */
-export interface ReplacementSteps {
+export interface ReplacementSteps extends WorkSources {
   readonly chooseAgent: () => Promise<AgentDefinition | undefined>;
   readonly probe: (agent: AgentDefinition) => Promise<AgentStatus>;
-  readonly readChanges: (folder: string) => Promise<Changes | undefined>;
   readonly editHandOver: (draft: string) => Promise<string | undefined>;
   /** `isSure` is false when the old agent's state does not show whether it is in a turn. */
   readonly mayInterrupt: (agent: AgentDefinition, isSure: boolean) => Promise<boolean>;
@@ -103,9 +101,8 @@ export class Procedure {
     const obstacle = whyUnfit(standing);
     if (obstacle !== undefined) throw new Error(obstacle);
 
-    const { summary } = old.status;
-    const work = { prompts: this.recentPrompts(), summary, changes: steps.readChanges(old.folder) };
-    const draft = await replacement.unlessCancelled(draftHandOver(work));
+    const work = gatherWork(old, this.parts.history.list(), steps);
+    const draft = await replacement.unlessCancelled(work.then(draftHandOver));
     if (draft === undefined) return undefined;
     replacement.enter('editing');
     const text = await replacement.unlessCancelled(steps.editHandOver(draft));
@@ -122,24 +119,13 @@ export class Procedure {
     return ready ? newcomer.session : undefined;
   }
 
-  /** Without hooks, the asks that went to the agent are all that is known. */
-  private recentPrompts(): readonly string[] {
-    const { prompts } = this.old.status;
-    if (prompts.length > 0) return prompts;
-    return this.parts.history
-      .list()
-      .filter(({ session, outcome }) => session?.id === this.old.id && outcome === 'typed')
-      .map(({ ask }) => wholeText(ask))
-      .reverse();
-  }
-
-  /** Asks once, and only if the old agent may be in the middle of a turn. */
+  /** Asks once, and only if the old agent may be in the middle of a turn that is getting anywhere. */
   private async isFreeToGo(agent: AgentDefinition): Promise<boolean> {
     if (!this.mayInterrupt && this.old.isOwned()) {
       await this.old.catchUp();
-      const { isInTurn, state } = this.old.status;
+      const { isInTurn, state, verdict } = this.old.status;
       const isSure = isInTurn || isBusy(state);
-      if (isSure || state === 'quiet' || state === 'unknown') {
+      if (!verdict.trouble && (isSure || state === 'quiet' || state === 'unknown')) {
         if (!(await this.replacement.unlessCancelled(this.steps.mayInterrupt(agent, isSure)))) return false;
         this.mayInterrupt = true;
       }
@@ -157,8 +143,9 @@ export class Procedure {
     while (!replacement.isCancelled) {
       this.assertPresent(session);
       if (replacement.isApproved) return true;
-      const { state } = session.status;
-      const failed = state === 'failed';
+      const { state, verdict } = session.status;
+      // One that retries may be at the same limit as the old one.
+      const failed = state === 'failed' || verdict.trouble !== undefined;
       // An agent can run its opening prompt behind its trust screen. A hook tells of the turn's own dialogs.
       const { kind } = session.monitor.sight;
       const isAskedByTurn = session.status.evidence.hook?.state === 'waiting';

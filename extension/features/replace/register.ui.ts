@@ -10,6 +10,7 @@ import type { Row } from '../../ui/row';
 import { rowArgument, type SessionPicker } from '../../ui/session-picker';
 import type { SessionsView } from '../../ui/sessions-view';
 import type { AgentTools } from '../start/agent-tools';
+import type { Turns } from '../turns/turns';
 import { endByForce, replaceAgent } from './replace-agent.ui';
 import { Replacements, type Replacement, type Stage } from './replacements';
 
@@ -19,7 +20,7 @@ const STAGES: Record<Stage, { readonly words: string; readonly contextValue?: st
   editing: { words: 'edit the hand-over', contextValue: 'replacement.editing' },
   starting: { words: 'starting', contextValue: 'replacement' },
   waiting: { words: 'not ready yet', contextValue: 'replacement.waiting' },
-  troubled: { words: 'its turn failed', contextValue: 'replacement.waiting' },
+  troubled: { words: 'it has hit an error', contextValue: 'replacement.waiting' },
   retiring: { words: 'ending this agent' },
 };
 
@@ -50,12 +51,13 @@ const namesAgent = z.object({ agent: z.string() });
 export interface ReplaceParts {
   readonly tools: AgentTools;
   readonly router: Router<Session>;
+  readonly turns: Pick<Turns, 'soFar'>;
   readonly picker: SessionPicker;
   readonly view: SessionsView;
 }
 
 /** Replace Agent, its rows in the Sessions view, and the offer of it when the default agent changes. */
-export function registerReplace({ tools, router, picker, view }: ReplaceParts): Disposable {
+export function registerReplace({ tools, router, turns, picker, view }: ReplaceParts): Disposable {
   const replacements = new Replacements();
   view.addRows((session) => replacementRows(session, replacements.of(session.id)));
 
@@ -63,7 +65,9 @@ export function registerReplace({ tools, router, picker, view }: ReplaceParts): 
     const old = await picker.sessionFor(argument, 'Replace Agent');
     if (!old) return 'cancelled';
     const agentId = namesAgent.safeParse(argument).data?.agent;
-    return replacements.conduct(old, (replacement) => replaceAgent({ tools, router }, replacement, agentId));
+    return replacements.conduct(old, (replacement) =>
+      replaceAgent({ tools, router, turns }, replacement, agentId),
+    );
   }
 
   async function endSurvivor(argument: unknown): Promise<void> {

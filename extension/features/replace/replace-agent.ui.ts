@@ -17,9 +17,11 @@ import { agentNamed, type AgentTools } from '../start/agent-tools';
 import { startsFolder } from '../start/launch';
 import { pickAgent } from '../start/pickers.ui';
 import { prepareOpening, startAgent } from '../start/start-agent.ui';
+import type { Turns } from '../turns/turns';
 import { endAgent } from './end-agent';
 import { Procedure, type Ending, type Newcomer } from './procedure';
 import type { Replacement } from './replacements';
+import { findTranscript } from './work';
 
 function messageFor({ stage, old, newAgentName }: Replacement): string {
   const name = inert(newAgentName);
@@ -32,7 +34,7 @@ function messageFor({ stage, old, newAgentName }: Replacement): string {
     editing: `Edit the hand-over, then ${link('start the new agent', 'sendHandOver')}.`,
     starting: `Starting ${name}…`,
     waiting: `Waiting for ${name} to take the hand-over. Answer any login or trust screen in its terminal. If it is already at work, ${ready}.`,
-    troubled: `The turn of ${name} ended in an error. Put that right in its terminal, or ${ready}.`,
+    troubled: `${name} has hit a rate limit or an error. Put that right in its terminal, or ${ready}.`,
     retiring: 'Ending the old agent…',
   }[stage];
 }
@@ -143,7 +145,7 @@ async function offerToEnd(tools: AgentTools, session: Session, message: string):
 
 /** The dialogs around one replacement. Throws a sentence for the user when it fails. */
 export async function replaceAgent(
-  { tools, router }: { tools: AgentTools; router: Router<Session> },
+  { tools, router, turns }: { tools: AgentTools; router: Router<Session>; turns: Pick<Turns, 'soFar'> },
   replacement: Replacement,
   agentId?: string,
 ): Promise<Exclude<Ending, 'survived'>> {
@@ -158,6 +160,8 @@ export async function replaceAgent(
       chooseAgent: () => chooseAgent(tools, old, agentId),
       probe: (agent) => tools.prober.probe(agent),
       readChanges,
+      readTurns: (session) => turns.soFar(session),
+      findTranscript: (session) => findTranscript(session, tools.context),
       editHandOver: (draft) => editor.edit(draft, replacement),
       mayInterrupt: (agent, isSure) => mayInterrupt(old, agent, isSure),
       holdsSecret: (ask) => secretsIn(ask, secretFiles()).length > 0,

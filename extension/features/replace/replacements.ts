@@ -1,7 +1,7 @@
 import { Emitter } from '../../../bridge/common/base/events';
 import type { Session } from '../../sessions/session';
 
-/** `troubled` is `waiting` for a new agent whose turn has failed. */
+/** `troubled` is `waiting` for a new agent whose turn has failed, or that retries. */
 export type Stage = 'choosing' | 'checking' | 'editing' | 'starting' | 'waiting' | 'troubled' | 'retiring';
 
 /** How far one replacement has come, and what the user has said about it. */

@@ -30,8 +30,10 @@ describe('the hand-over', () => {
       await draft({ prompts: ['One\r\n## two', 'Three'], summary: 'Running npm test', changes }),
       [
         '## Recent prompts, oldest first\n\n> One\n> ## two\n\n> Three\n',
+        '## Last replies, oldest first\n\nNone was recorded.\n',
         '## Last summary\n\nRunning npm test\n',
-        '## Changed files\n\nNot yet committed in /shop:\n- a b.py (modified)\n- new.py (renamed from old.py)',
+        '## Files that it changed\n\nNot known: none of its turns was recorded.\n',
+        '## Changed files, by anyone\n\nNot yet committed in /shop:\n- a b.py (modified)\n- new.py (renamed from old.py)',
         'Commits that origin/main does not have: 2.\n',
       ].join('\n'),
     );
@@ -52,7 +54,7 @@ describe('the hand-over', () => {
 
   it('holds no secret, not even one that shortening would cut in two', async () => {
     const prompts = [`${'x '.repeat(240)}${TOKENS.anthropic} ${'y '.repeat(400)}`, PRIVATE_KEY];
-    const text = await draft({ prompts, summary: `Running login ${TOKENS.github}` });
+    const text = await draft({ prompts, replies: prompts, summary: `Running login ${TOKENS.github}` });
     assert.ok(!text.includes(KEY_LINE.slice(0, 6)), text);
   });
 

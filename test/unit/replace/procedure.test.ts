@@ -40,8 +40,8 @@ describe('replacing an agent', () => {
     const storage = path.join(folder, 'old');
     const process = { root: sleeper.info };
 
-    const oldStatus = { state: 'idle', isInTurn: false, prompts: ['Fix the tax'] };
-    const newStatus = { state: 'working', sight: 'busy', evidence: {} };
+    const oldStatus = { state: 'idle', isInTurn: false, prompts: ['Fix the tax'], verdict: {} };
+    const newStatus = { state: 'working', sight: 'busy', evidence: {}, verdict: {} };
     const history: AskRecord[] = [];
     const events: string[] = [];
     const note = (event: string) => () =>
@@ -49,6 +49,7 @@ describe('replacing an agent', () => {
     const old = {
       ...{ id: 'old', agentName: 'Claude Code', folder, storage, process, family: [sleeper.info] },
       status: oldStatus,
+      monitor: { screen: { unwatched: {} } },
       successor: undefined as string | undefined,
       retireFor: (name: string) => (old.successor = name),
       isOwned: () => present.has(old),
@@ -83,6 +84,8 @@ describe('replacing an agent', () => {
           chooseAgent: async () => codex,
           probe: async () => STANDING,
           readChanges: async () => undefined,
+          readTurns: async () => [],
+          findTranscript: async () => undefined,
           editHandOver: async (draft) => `${draft}Edited.`,
           mayInterrupt: async () => (events.push('asked'), true),
           start: async (_agent, folder, handOver) => {
@@ -161,6 +164,21 @@ describe('replacing an agent', () => {
     assert.equal(await ending, 'replaced');
   });
 
+  it('does not ask about an old agent that only retries, and waits for a new one that does', async () => {
+    const { run, reach, hookSees, oldStatus, newStatus, events } = await prepare();
+    const verdict = { trouble: { kind: 'rateLimit', isRetrying: true } };
+    Object.assign(oldStatus, { state: 'working', isInTurn: true, verdict });
+    newStatus.verdict = verdict;
+    hookSees();
+    const ending = run();
+    await reach('troubled');
+    await aMinutePasses();
+    assert.deepEqual(events, ['pause', 'start']);
+    newStatus.verdict = {};
+    assert.equal(await ending, 'replaced');
+    assert.ok(!events.includes('asked'));
+  });
+
   it('waits at a trust screen that the hook has got past, but not at a dialog of the turn', async () => {
     const { run, reach, hookSees, newStatus, events } = await prepare();
     Object.assign(newStatus, { state: 'waiting', sight: 'dialog' });
@@ -207,7 +225,7 @@ describe('replacing an agent', () => {
       });
     record('First', 'old', 'typed');
     record('To another', 'other', 'typed');
-    record('Second', 'old', 'typed');
+    record('Second', 'old', 'submitted');
     record('Still held', 'old', 'held');
     hookSees();
     await run();
