@@ -23,6 +23,8 @@ export const evidenceSchema = z.object({
   work: latest,
   /** The last time that the input area showed one. */
   shownWork: latest,
+  /** The last time that it showed an error. */
+  shownFailure: latest,
   /** The last hook that said how a turn ended. */
   turnEnd: latest,
   /** The last report of an API's refusal, or what has since shown that it is over. */
@@ -47,6 +49,7 @@ const KINDS: Record<keyof Evidence, (signal: Signal) => boolean> = {
   wakening: ({ screen }) => screen === 'changing',
   work: ({ source, state }) => source === 'hook' && isBusy(state),
   shownWork: ({ source, state }) => source === 'area' && state === 'working',
+  shownFailure: ({ source, state }) => source === 'area' && state === 'failed',
   turnEnd: ({ source, state, ending }) => source === 'hook' && (state === 'failed' || ending !== undefined),
   refusal: ({ source, state, ending, trouble, hasGoneOn }) =>
     hasGoneOn === true ||
@@ -94,13 +97,15 @@ export interface Step {
   readonly before: Verdict;
   readonly after: Verdict;
   readonly evidence: Evidence;
+  /** The evidence behind `before`. */
+  readonly earlier: Evidence;
   readonly at: number;
 }
 
 /** Follows the turn through one change of verdict. A turn is not over while tasks that it began are running. */
 export function advanceTurn(
   turn: Turn | undefined,
-  { before, after, evidence, at }: Step,
+  { before, after, evidence, earlier, at }: Step,
 ): { turn?: Turn; milestone?: Milestone } {
   const turnMs = at - (turn?.startedAt ?? at);
   const entering = (kind: Milestone['kind']): Milestone | undefined =>
@@ -114,8 +119,12 @@ export function advanceTurn(
       // A dialog that only the screen shows can come before any turn, as one about trust does.
       return { turn: after.source === 'area' ? turn : begun(true), milestone: entering('needsYou') };
     case 'failed': {
-      // An error that is still on the screen after a reload has been told of. One can also come before any spinner.
-      const isNews = turn !== undefined || after.source !== 'area' || before.state === 'idle';
+      // An error can come before any spinner. One that a reload or scrolling brings back has been told of.
+      const isSudden =
+        before.state === 'idle' &&
+        before.source === 'area' &&
+        !isAfter(earlier.shownFailure, earlier.shownWork);
+      const isNews = turn !== undefined || after.source !== 'area' || isSudden;
       return { milestone: isNews ? entering('failed') : undefined };
     }
     case 'idle': {

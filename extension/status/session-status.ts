@@ -131,6 +131,7 @@ export class SessionStatus {
   hear(heard: NewSignal): void {
     if (this.disposed) return;
     const { record, verdict: before } = this;
+    const earlier = record.evidence;
     const isPrompt = heard.prompt !== undefined;
     const signal = this.add(isPrompt ? { ...heard, tasks: record.evidence.turnEnd?.tasks } : heard);
     const { evidence } = record;
@@ -145,6 +146,7 @@ export class SessionStatus {
       before,
       after: this.verdict,
       evidence,
+      earlier,
       at: signal.at,
     });
     record.turn = turn;

@@ -145,10 +145,11 @@ export interface WrittenSummary {
 
 /** The agent's own statement in this turn wins, then a summarising model's line, then the local one. */
 export function summaryOf(
-  { statement, prompt, activity }: Evidence,
+  { statement, prompt, activity, refusal }: Evidence,
   written?: WrittenSummary,
 ): string | undefined {
   if (isAfter(statement, prompt)) return statement?.summary;
   if (written && written.at >= (prompt?.at ?? 0)) return written.text;
-  return (activity ?? statement)?.summary;
+  const isPastError = activity?.trouble !== undefined && !refusal?.trouble;
+  return ((isPastError ? prompt : activity) ?? statement)?.summary;
 }

@@ -1,4 +1,4 @@
-import { troubleLine, type Trouble } from '../../../bridge/common/agents/trouble';
+import type { Trouble } from '../../../bridge/common/agents/trouble';
 import { messageOf } from '../../../bridge/common/base/errors';
 import { redactSecrets } from '../../../bridge/common/base/secrets';
 import { oneLine, withBothEnds } from '../../../bridge/common/base/text';
@@ -56,6 +56,11 @@ function describeChanges(changes: Changes | undefined): string {
   ].join('\n');
 }
 
+function describeTrouble({ kind, message }: Trouble): string {
+  const cause = `Its last turn ran into ${kind === 'rateLimit' ? 'a rate limit' : 'an API error'}, and is unfinished.`;
+  return message === undefined ? cause : `${cause}\n\n${quoted(message)}`;
+}
+
 function describeOwnFiles(files: readonly TurnFile[] | undefined): string {
   if (!files) return 'Not known: none of its turns was recorded.';
   const rows = listed(
@@ -81,8 +86,7 @@ function describeReplies({ replies = [], screen }: Work): string {
 export async function draftHandOver(work: Work): Promise<string> {
   const { prompts, summary, trouble, ownFiles, changes, transcript } = work;
   const sections = {
-    'Why it stopped':
-      trouble && `Its last turn is unfinished: ${troubleLine({ ...trouble, isRetrying: false })}`,
+    'Why it stopped': trouble && describeTrouble(trouble),
     'Recent prompts, oldest first':
       prompts
         .slice(-MAX_PROMPTS)

@@ -64,7 +64,7 @@ describe("a session's work", () => {
     home.write(`.claude/sessions/${process.pid}.json`, JSON.stringify({ sessionId: ID }));
     const trouble = { kind: 'rateLimit', isRetrying: true, message: 'Slow down.' };
     const text = await draft(sessionWith({ verdict: { trouble } }, ['On the screen']));
-    assert.match(text, /^## Why it stopped\n\nIts last turn is unfinished: rate limit: Slow down\.\n/);
+    assert.match(text, /^## Why it stopped\n\n.*a rate limit.*\n\n> Slow down\.\n/);
     assert.match(
       text,
       /> Look at \n> a\n> b\n> \n> {2}and fix it\n\n## Last replies.*\n\n> Two\n\n> Three\n\n> Four\n\n##/,

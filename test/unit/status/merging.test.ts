@@ -161,11 +161,21 @@ describe("a session's status", () => {
       });
     }
 
-    it('with news of a failure that came before any spinner, and none of one that a reload finds', () => {
-      const milestones = ['area:idle area:failed+error', 'area:failed+error'].map(
-        (text) => after(told(text)).milestones,
-      );
-      assert.deepEqual(milestones, [['failed'], []]);
+    for (const [what, signals, count] of [
+      ['comes before any spinner', 'area:idle area:failed', 1],
+      ['a reload finds', 'title:idle area:failed', 0],
+      ['scrolls away and back', 'area:working area:failed area:idle area:failed', 1],
+      ['comes again after a good turn', 'area:failed area:working area:idle area:failed', 1],
+    ] as const) {
+      it(`with ${count} notices of a failure that ${what}`, () =>
+        assert.equal(after(told(signals)).milestones.filter((kind) => kind === 'failed').length, count));
+    }
+
+    it('with its error for a summary only as long as that lasts', () => {
+      const prompt = { source: 'hook', state: 'working', prompt: 'Go', summary: 'Go' };
+      const refused = { ...told('hook:failed+retry')[0], summary: '429' };
+      const summaries = [[], told('goneOn')].map((rest) => after([prompt, refused, ...rest]).summary);
+      assert.deepEqual(summaries, ['429', 'Go']);
     });
 
     it('after a reload, and tells of retries once in a turn', () => {
