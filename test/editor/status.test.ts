@@ -94,8 +94,9 @@ describe('status in the editor', () => {
     await seen.hooks.dialog('ls');
     await unseen.hooks.dialog('rm -r build');
     await window.notifications.waitFor(/unseen\) needs you: Running rm -r build/);
-    await unseen.hooks.fail('Rate limit');
-    await window.notifications.waitFor(/unseen\) has failed: Rate limit/);
+    await unseen.hooks.fail('No connection');
+    const { buttons } = await window.notifications.waitFor(/unseen\) has failed: No connection/);
+    assert.deepEqual(buttons, ['Replace Agent', 'Show Terminal']);
     assert.equal((await window.notifications.messages()).length, 2);
     await window.notifications.click('has failed', 'Show Terminal');
     await window.waitForFocusIn('unseen');
