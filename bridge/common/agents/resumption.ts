@@ -24,18 +24,23 @@ export interface Resumption {
   readonly idArguments: readonly string[];
   /** Options that a resumed run gets again. None may be able to hold a secret or a prompt. */
   readonly kept: { readonly flags: readonly string[]; readonly valued: readonly string[] };
+  /** It does not know `--name=value`, and needs each value as a word of its own. */
+  readonly needsSeparateValues?: boolean;
   /** Whether the agent still has the conversation. It says "no" only when it is sure, and calls no model. */
   exists(conversation: Conversation, place: RunPlace): Promise<'yes' | 'no' | 'unknown'>;
   /** The conversation of a run that has no hooks, from the agent's own files. `pids` are the run's. */
   find?(pids: readonly number[], place: RunPlace): Promise<Conversation | undefined>;
   /** Where a conversation is written, if `find` does not say. The file may not be there yet. */
   transcriptOf?(id: string, place: RunPlace): string | undefined;
+  /** Where `find` cannot tell: those written since this time, by any run, each with its transcript. */
+  writtenSince?(since: number, place: RunPlace): Promise<Conversation[]>;
 }
+
+export const writtenAt = (file: string): number => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 /** The files that these processes have open and that match, the one that was written last first. */
 export function openFilesLike(pattern: RegExp, pids: readonly number[]): string[] {
   const table = openProcessTable();
-  const writtenAt = (file: string): number => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   return pids
     .flatMap((pid) => table.openFiles?.(pid) ?? [])
     .filter((file) => pattern.test(file))
