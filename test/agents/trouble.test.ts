@@ -140,8 +140,7 @@ describe('a real agent at a rate limit [slow]', () => {
       );
       assert.doesNotMatch(draft, /pasted_content/);
       if (how === 'unconnected') assert.match(draft, /## Files that it changed\n\n- prices\.py \(.*\)\n\n/);
-      // Codex's daemon has its transcript open, and nothing points to Gemini CLI's.
-      if (how === 'connected' || id === 'claude') assert.match(draft, /conversation is in \/.*\.jsonl/);
+      assert.match(draft, /conversation is in \/.*\.jsonl/);
       await sendHandOver(window);
       const successor = agents.adopt(recipeWithId(nextId), await terminalNamed(window, nextName));
       await successor.requestWith('Answer number 1');

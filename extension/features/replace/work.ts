@@ -6,6 +6,7 @@ import type { UserPlace } from '../../../bridge/common/agents/connection';
 import type { TranscriptMessage } from '../../../bridge/common/agents/transcript';
 import { OPENING_WORDS } from '../../../bridge/common/base/constants';
 import { redactSecrets } from '../../../bridge/common/base/secrets';
+import { ResumableStore } from '../../../bridge/common/store/resumable';
 import type { Turn, TurnFile } from '../../../bridge/common/turns/store';
 import { isSameVersion } from '../../../bridge/common/turns/versions';
 import { wholeText } from '../../asks/compose';
@@ -27,17 +28,21 @@ export interface WorkSources {
   readonly findTranscript: (session: Session) => Promise<string | undefined>;
 }
 
-/** The file that its hooks have named, or else the one that the agent's own files point to. */
-export async function findTranscript(session: Session, user: UserPlace): Promise<string | undefined> {
-  const { definition: agent, status, family, folder, workerPid } = session;
-  const isThere = (file?: string): boolean => file !== undefined && path.isAbsolute(file) && existsSync(file);
+const isThere = (file?: string): boolean => file !== undefined && path.isAbsolute(file) && existsSync(file);
+
+/** The file that its hooks have named, else the one that its own files point to, else the one kept for a resume. */
+export async function findTranscript(
+  session: Session,
+  user: UserPlace & { readonly dataFolder: string },
+): Promise<string | undefined> {
+  const { id, definition: agent, status, family, folder, workerPid } = session;
   if (isThere(status.transcript)) return status.transcript;
-  if (!agent?.resumption?.find) return undefined;
+  if (!agent?.resumption) return undefined;
   const place = { ...underAccount(user, agent, await accountOf(agent, workerPid)), folder };
-  const found = await agent.resumption.find(
-    family.map(({ pid }) => pid),
-    place,
-  );
+  const pids = family.map(({ pid }) => pid);
+  const found =
+    (await agent.resumption.find?.(pids, place)) ??
+    new ResumableStore(user.dataFolder).read(id)?.conversation;
   return [found?.transcript, found && agent.resumption.transcriptOf?.(found.id, place)].find(isThere);
 }
 
