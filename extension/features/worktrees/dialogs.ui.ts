@@ -13,8 +13,9 @@ const MAX_NAMED = 8;
 const OBSTACLES: Record<Obstacle, string> = {
   inUse: 'is in use by an agent or the editor',
   locked: 'is locked',
-  changed: 'has changes that are not committed',
+  changed: 'has changes that are not committed, or files whose changes git is told to overlook',
   unmerged: 'has commits that are not merged',
+  holdsSubmodule: 'holds a submodule, which git does not remove unless forced',
   holdsWorktree: 'holds another worktree',
 };
 

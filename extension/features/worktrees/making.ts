@@ -24,8 +24,13 @@ export async function whyNoBranch(root: string, branch: string): Promise<string 
   const isValid =
     !/^-|^(HEAD|@)$|\0/.test(branch) && (await succeeds(root, 'check-ref-format', `refs/heads/${branch}`));
   if (!isValid) return 'Git does not allow this name. Use letters, digits, "-", "_" and "/", with no spaces.';
-  if (await succeeds(root, 'show-ref', '--verify', '--quiet', `refs/heads/${branch}`))
-    return `The branch ${branch} exists already. Choose another name.`;
+  const branches = (
+    await readGit(root, ['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads'])
+  ).toString();
+  const taken = branches
+    .split('\n')
+    .find((other) => `${other}/`.startsWith(`${branch}/`) || branch.startsWith(`${other}/`));
+  if (taken !== undefined) return `The branch ${taken} exists already. Choose another name.`;
   return undefined;
 }
 
@@ -51,12 +56,34 @@ async function hideWorktreesFolder(root: string): Promise<void> {
   appendFileSync(file, `\n${rule}\n`);
 }
 
+/** A pattern such as `.env*` also matches inside `node_modules`. An ignored folder counts only if it is named. */
+async function withoutStrays(from: string, files: readonly string[]): Promise<string[]> {
+  const foldersOf = (file: string): string[] =>
+    file
+      .split('/')
+      .slice(0, -1)
+      .map((_, index, parts) => parts.slice(0, index + 1).join('/'));
+  const input = [...new Set(files.flatMap(foldersOf))].map((folder) => `${folder}\0`).join('');
+  const { stdout } = await askGit(from, ['--no-literal-pathspecs', 'check-ignore', '--stdin', '-z'], {
+    input,
+  });
+  const [ignored, patterns] = [
+    new Set(fieldsOf(stdout)),
+    readFileSync(path.join(from, INCLUDE_FILE), 'utf8'),
+  ];
+  return files.filter((file) => {
+    const outermost = foldersOf(file).find((folder) => ignored.has(folder));
+    return outermost === undefined || patterns.includes(path.posix.basename(outermost));
+  });
+}
+
 /** Copies the untracked files that `.worktreeinclude` names. Git reads it, as it does a `.gitignore`. */
 async function copyIncluded(from: string, to: string): Promise<Omit<NewWorktree, 'root'>> {
   if (!existsSync(path.join(from, INCLUDE_FILE))) return { copied: 0, problems: [] };
   const listing = ['ls-files', '-z', '--others', '--ignored', `--exclude-from=${INCLUDE_FILE}`];
   // A name that ends in "/" is a repository, such as another worktree.
-  const files = fieldsOf(await readGit(from, listing)).filter((name) => !name.endsWith('/'));
+  const matches = fieldsOf(await readGit(from, listing)).filter((name) => !name.endsWith('/'));
+  const files = await withoutStrays(from, matches);
   const problems: string[] = [];
   for (const name of files) {
     const manner = { force: false, verbatimSymlinks: true };

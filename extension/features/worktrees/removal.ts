@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
 import { askGit, changeGit, fieldsOf, readGit, withoutFilters } from '../../../bridge/common/base/git';
 import { isInside } from '../../../bridge/common/base/files';
 import { originOf, worktreesAround, type Origin, type Worktree } from './worktrees';
@@ -9,13 +11,13 @@ export interface Removable extends Worktree {
 }
 
 export type Verdict = Removable | { readonly root: string; readonly obstacle: Obstacle };
-export type Obstacle = 'inUse' | 'locked' | 'changed' | 'unmerged' | 'holdsWorktree';
+export type Obstacle = 'inUse' | 'locked' | 'changed' | 'unmerged' | 'holdsWorktree' | 'holdsSubmodule';
 
-async function isMerged(root: string, { base, from }: Origin): Promise<boolean> {
-  const headOfOrigin = (await askGit(from, ['rev-parse', 'HEAD'])).stdout.toString().trim();
-  for (const target of [base ?? '', `${base?.replace('refs/heads/', '') ?? ''}@{upstream}`, headOfOrigin]) {
-    // A bare "@{upstream}" would be the worktree's own.
-    if (target === '' || target.startsWith('@')) continue;
+/** Only a branch counts, since a detached HEAD keeps no commit for long. */
+async function isMerged(root: string, { base, from, branch }: Origin): Promise<boolean> {
+  const into = base ?? (await askGit(from, ['symbolic-ref', '--quiet', 'HEAD'])).stdout.toString().trim();
+  const name = into.replace('refs/heads/', '');
+  for (const target of name === '' || name === branch ? [] : [into, `${name}@{upstream}`]) {
     if ((await askGit(root, ['merge-base', '--is-ancestor', 'HEAD', target])).exitCode === 0) return true;
   }
   return false;
@@ -32,6 +34,14 @@ async function judge(worktree: Worktree, origin: Origin, all: readonly Worktree[
     await readGit(root, ['status', ...options], { settings: await withoutFilters(root) }),
   );
   if (entries.some((entry) => !entry.startsWith('!! '))) return refuse('changed');
+  const tracked = fieldsOf(await readGit(root, ['ls-files', '-z', '-v', '--stage']));
+  const onDisk = (pattern: RegExp, name = ''): boolean =>
+    tracked.some(
+      (entry) => pattern.test(entry) && existsSync(path.join(root, entry.replace(/^.*?\t/, ''), name)),
+    );
+  // Git does not look at a file that is marked skip-worktree or assume-unchanged.
+  if (onDisk(/^[Sa-z] /)) return refuse('changed');
+  if (onDisk(/^. 160000 /, '.git')) return refuse('holdsSubmodule');
   if (!(await isMerged(root, origin))) return refuse('unmerged');
   return { ...worktree, origin, ignored: entries.map((entry) => entry.slice(3)) };
 }

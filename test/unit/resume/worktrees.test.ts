@@ -60,7 +60,7 @@ describe('worktrees', () => {
         'keys/k 1': 'k',
         'build/out': '',
       });
-      main.write({ 'a.txt': 'not committed\n' });
+      main.write({ 'a.txt': 'not committed\n', 'build/package/.env.example': '' });
       symlinkSync('.env', path.join(main.root, '.env.link'));
       await make('earlier');
       const { root, copied, problems } = await makeWorktree(main.root, 'fix');
@@ -82,7 +82,7 @@ describe('worktrees', () => {
     assert.match((await whyNoBranch(main.root, 'main'))!, /exists already/);
     for (const name of ['two words', '-b', 'a..b', 'HEAD', 'end/'])
       assert.match((await whyNoBranch(main.root, name))!, /does not allow/, name);
-    await assert.rejects(makeWorktree(main.root, 'main/below'), /was not made.*main/s);
+    await assert.rejects(makeWorktree(main.root, 'main/below'), /branch main exists already/);
     await assert.rejects(makeWorktree(Repository.create(at('empty')).root, 'fix'), /no commit yet/);
   });
 
@@ -102,6 +102,9 @@ describe('worktrees', () => {
     assert.deepEqual(await verdicts(), ['changed']);
     worktree.commit('Add');
     assert.deepEqual(await verdicts(), ['unmerged']);
+    main.git('checkout', '--detach', 'fix');
+    assert.deepEqual(await verdicts(), ['unmerged']);
+    main.git('switch', 'main');
     main.git('merge', 'fix');
     main.git('worktree', 'lock', worktree.root);
     assert.deepEqual(await verdicts(), ['locked']);
@@ -117,6 +120,17 @@ describe('worktrees', () => {
   it('keeps one that holds another, which git would delete as an ignored folder', async () => {
     await makeWorktree((await make()).root, 'inner');
     assert.deepEqual((await verdicts()).sort(), ['holdsWorktree', 'removable']);
+  });
+
+  it('keeps one with a change that git overlooks, or with a submodule', async () => {
+    const worktree = await make();
+    worktree.git('update-index', '--skip-worktree', 'a.txt');
+    worktree.write({ 'a.txt': 'mine' });
+    assert.deepEqual(await verdicts(), ['changed']);
+    worktree.git('update-index', '--no-skip-worktree', 'a.txt');
+    Repository.create(path.join(worktree.root, 'library'), { 'b.txt': '' });
+    worktree.commit('Add a library');
+    assert.deepEqual(await verdicts(), ['holdsSubmodule']);
   });
 
   it('deletes nothing if a file has turned up since the check', async () => {
