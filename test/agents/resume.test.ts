@@ -4,7 +4,7 @@ import path from 'node:path';
 import { connect } from '../support/agents/checked-connect';
 import { useRealAgents } from '../support/agents/in-editor';
 import { allOrJust } from '../support/agents/matrix';
-import type { RealAgent } from '../support/agents/real-agent';
+import { CLEAR_LINE, type RealAgent } from '../support/agents/real-agent';
 import { agentIdOf, recipeWithId, type Recipe } from '../support/agents/recipes';
 import { agentWithId } from '../support/agents/temporary-home';
 import { assertIncludes } from '../support/assertions';
@@ -128,6 +128,22 @@ describe('real agents that are resumed', () => {
   }
 
   if (isFullRun) {
+    it('Restart leaves an agent that is suspended in the same terminal alone [slow]', async () => {
+      const suspended = await agents.start(codex, { cwd: project() });
+      const other = await suspended.ready();
+      await suspended.press(['\x1a']);
+      await suspended.until(/Stopped/);
+      await suspended.terminal.run(`${CLEAR_LINE}claude`);
+      await suspended.until(claude.ready);
+      const sessionOf = () =>
+        waitFor('Claude Code', async () =>
+          (await agents.editor.sessions()).find(({ agent }) => agent === 'claude'),
+        );
+      assert.equal(await run('restartSession', { sessionId: (await sessionOf()).id }), 'restarted');
+      assertIncludes(await agents.window.log(), `is back as claude ${(await sessionOf()).id}`);
+      assert.ok(isRunning(Number.parseInt(other.id)));
+    });
+
     it('Codex comes back through its daemon while that has the conversation [slow]', async () => {
       const first = await startAndSay(codex, 'mine', 'Remember the apples');
       const { id } = await first.session();

@@ -23,7 +23,18 @@ export interface Resumption {
   /** The arguments whose value, or next word, is the id of the conversation that a run was started on. */
   readonly idArguments: readonly string[];
   /** Options that a resumed run gets again. None may be able to hold a secret or a prompt. */
-  readonly kept: { readonly flags: readonly string[]; readonly valued: readonly string[] };
+  readonly kept: {
+    readonly flags: readonly string[];
+    readonly valued: readonly string[];
+    /** Those of the valued options that take all the words up to the next option. */
+    readonly variadic?: readonly string[];
+    /** The flags and values that lift its permission checks. They are kept only if all that fenced them in is. */
+    readonly permissive?: readonly string[];
+  };
+  /** Flags that open its latest conversation, or its list. */
+  readonly latestFlags?: readonly string[];
+  /** Options that have done their job once a run has started, and that a resumed one does not miss. */
+  readonly spentOptions?: readonly string[];
   /** It does not know `--name=value`, and needs each value as a word of its own. */
   readonly needsSeparateValues?: boolean;
   /** Whether the agent still has the conversation. It says "no" only when it is sure, and calls no model. */

@@ -30,7 +30,9 @@ const resumableSchema = z.object({
   startFolder: z.string(),
   folder: z.string(),
   account: z.optional(z.record(z.string(), z.string())),
+  program: z.optional(z.string()),
   options: z.array(z.string()),
+  /** The names of the options, variables and wrapper that it had and will not get again. */
   droppedOptions: z.array(z.string()),
   conversation: z.optional(
     z.object({

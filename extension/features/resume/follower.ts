@@ -1,5 +1,5 @@
 import os from 'node:os';
-import { accountOf, underAccount } from '../../../bridge/common/agents/account';
+import { underAccount } from '../../../bridge/common/agents/account';
 import type { UserPlace } from '../../../bridge/common/agents/connection';
 import type { AgentDefinition } from '../../../bridge/common/agents/definition';
 import { keptArguments } from '../../../bridge/common/agents/kept-arguments';
@@ -10,12 +10,11 @@ import { headlineOf, oneLine } from '../../../bridge/common/base/text';
 import { coalesced, every, Timer } from '../../../bridge/common/base/time';
 import { isShell } from '../../../bridge/common/platform/processes';
 import { openProcessTable } from '../../../bridge/common/platform/system';
-import { sessionIdOf } from '../../../bridge/common/store/folders';
 import type { Resumable, ResumableStore } from '../../../bridge/common/store/resumable';
-import { wordsOf } from '../../../bridge/common/turns/commands';
 import type { Session } from '../../sessions/session';
 import { readTranscriptTail } from '../../status/transcript-tail';
 import { CurrentConversation } from './current-conversation';
+import { startOfRun } from './start-of-run';
 
 const MAX_SUMMARY_LENGTH = 120;
 const LOOK_DELAY_MS = 200;
@@ -105,7 +104,10 @@ export class Follower implements Disposable {
 
   private async lookNow(): Promise<void> {
     const { session, agent } = this;
-    if (!this.record.hasWorked || !this.record.shell) await this.lookAtProcess();
+    if (!this.record.hasWorked || !this.record.shell) {
+      const start = await startOfRun(session, agent, this.parts.context.dataFolder, openProcessTable());
+      this.record = { ...this.record, ...start };
+    }
     const { account, startFolder } = this.record;
     await this.conversation.look({
       ...underAccount(this.parts.context, agent, account),
@@ -133,38 +135,6 @@ export class Follower implements Disposable {
     this.summarisedAt = since;
     const prompt = (await readTranscriptTail(transcript, read, 1)).findLast(({ role }) => role === 'user');
     return prompt && oneLine(headlineOf(redactSecrets(prompt.text)) ?? '', MAX_SUMMARY_LENGTH);
-  }
-
-  private async lookAtProcess(): Promise<void> {
-    const { workerPid, seat } = this.session;
-    const table = openProcessTable();
-    const [account, startFolder, shell] = await Promise.all([
-      accountOf(this.agent, workerPid, table),
-      table.workingFolder(workerPid),
-      table.get(seat.rootPid),
-    ]);
-    this.record = {
-      ...this.record,
-      ...this.typedOptions(),
-      ...(account && { account }),
-      ...(startFolder !== undefined && { startFolder }),
-      ...(shell && { shell: sessionIdOf(shell) }),
-    };
-  }
-
-  /** For an agent that erases its arguments, the command that the user typed is all that tells of them. */
-  private typedOptions(): Pick<Resumable, 'options' | 'droppedOptions'> | undefined {
-    const { session, agent, parts } = this;
-    if (!agent.isInDoubt?.(session.process.commandLine)) return undefined;
-    const commands = (session.seat.output?.typed ?? '').split(/[;|&\n]/).map(wordsOf);
-    const words = commands.find((command) => command.includes(agent.command));
-    if (!words) return undefined;
-    const { options, dropped } = keptArguments(
-      agent,
-      words.slice(words.indexOf(agent.command)),
-      parts.context.dataFolder,
-    );
-    return { options, droppedOptions: dropped };
   }
 
   private change(change: Partial<Resumable>): void {

@@ -3,6 +3,7 @@ import { messageOf } from '../../../bridge/common/base/errors';
 import { Disposables, Emitter, type Disposable } from '../../../bridge/common/base/events';
 import { coalesced, systemClock, type Clock } from '../../../bridge/common/base/time';
 import { openProcessTable } from '../../../bridge/common/platform/system';
+import { identityOf } from '../../../bridge/common/store/folders';
 import { isRunning, sharesConversation, type Resumable } from '../../../bridge/common/store/resumable';
 import { HeldAsks } from '../../asks/held-asks';
 import type { Session } from '../../sessions/session';
@@ -70,6 +71,9 @@ export class Keeper implements Disposable {
 
   /** A command has ended in a terminal, or its own process has. With no code, the user has closed it. */
   hearExit(shellPid: number, exitCode?: number): void {
+    // A kill and then a closed terminal is how people get rid of an agent that hangs.
+    for (const { id, shell, fate } of exitCode === undefined ? this.parts.store.all() : [])
+      if (fate === 'killed' && identityOf(shell ?? '')?.pid === shellPid) this.dismiss(id);
     const isSignal = exitCode !== undefined && exitCode > 128 && exitCode !== INTERRUPT_EXIT_CODE;
     const fate = isSignal ? 'killed' : 'closed';
     const { id, fate: known } = this.endingIn(shellPid) ?? {};
@@ -82,18 +86,23 @@ export class Keeper implements Disposable {
   }
 
   /**
-   * Those that were running when the workspace was last open. Each is given once. One is `sure` if the user
-   * cannot have quit it while no window was looking.
+   * Those that were running when the workspace was last open, until they are `dismiss`ed. One is sure if the user
+   * cannot have quit it while no window was looking, and it would come back as it was.
    */
-  async takeInterrupted(): Promise<{ session: Resumable; isSure: boolean }[]> {
+  async interrupted(): Promise<{ session: Resumable; isSure: boolean }[]> {
     await this.refresh();
     const interrupted = [];
     for (const session of this.ended.filter(({ fate }) => fate !== 'closed').toReversed()) {
       const wasUnwatched = session.isInPane || (await isRunning(openProcessTable(), session.shell));
-      interrupted.push({ session, isSure: session.fate === 'killed' || !wasUnwatched });
-      this.settle(session.id, 'closed');
+      const isWhole = session.droppedOptions.length === 0;
+      interrupted.push({ session, isSure: isWhole && (session.fate === 'killed' || !wasUnwatched) });
     }
     return interrupted;
+  }
+
+  /** From now on it is only listed. */
+  dismiss(id: string): void {
+    this.settle(id, 'closed');
   }
 
   /** Also forgets the earlier runs of its conversation, which would take its place in the list. */
@@ -164,8 +173,7 @@ export class Keeper implements Disposable {
 
   private settle(id: string, fate: Resumable['fate']): void {
     this.guarded(() => this.parts.store.amend(id, { fate }));
-    if (fate === 'killed')
-      this.owned.add(this.clock.after(KILLED_LIFETIME_MS, () => this.settle(id, 'closed')));
+    if (fate === 'killed') this.owned.add(this.clock.after(KILLED_LIFETIME_MS, () => this.dismiss(id)));
     this.refreshSoon();
   }
 

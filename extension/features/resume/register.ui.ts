@@ -42,20 +42,21 @@ function watchExits(keeper: Keeper): Disposable {
 
 async function offerToBringBack(keeper: Keeper, resumer: Resumer): Promise<void> {
   const choice = setting(SETTING, 'offer');
-  const interrupted = await keeper.takeInterrupted();
-  if (choice === 'never') return;
+  const interrupted = await keeper.interrupted();
   async function bringBack(sessions: readonly Resumable[]): Promise<void> {
     for (const { id } of sessions) {
       await keeper.refresh();
       // The user may have been quicker.
       if (!keeper.ended.some((session) => session.id === id)) continue;
+      keeper.dismiss(id);
       await reporting(() => resumer.resume(id, { keepFocus: true }))(undefined, undefined);
     }
   }
   const automatic = interrupted.filter(({ isSure }) => isSure && choice === 'automatic');
   const offered = interrupted.filter((each) => !automatic.includes(each)).map(({ session }) => session);
   await bringBack(automatic.map(({ session }) => session));
-  if (offered.length === 0) return;
+  for (const { id } of offered) keeper.dismiss(id);
+  if (offered.length === 0 || choice === 'never') return;
 
   const names = inert(offered.map(({ name }) => name).join(', '));
   const [were, resume] = offered.length === 1 ? ['was', 'Resume'] : ['were', 'Resume All'];

@@ -13,7 +13,7 @@ import { pickFolder } from '../start/folder-picker.ui';
 import { startAgent } from '../start/start-agent.ui';
 import { handOnBelongings } from './belongings';
 import type { Keeper } from './keeper';
-import { isFolder, wayBack, type Way } from './way-back';
+import { isFolder, wayBack, wayToLaunch, type Way } from './way-back';
 import { droppedOptionsNotice, pickerNotice, whyNoWayBack } from './wording';
 
 export interface ResumeParts {
@@ -58,13 +58,14 @@ export class Resumer {
     placement: Placement,
   ): Promise<void> {
     const { tools, store, keeper, router } = this.parts;
-    const { id, name, account, startFolder: folder } = ended;
+    const { id, name, account, program, startFolder: folder } = ended;
     const started = await startAgent(tools, {
       ...placement,
       agent,
       folder,
       name,
       account,
+      program,
       args: way.args,
       isPlain: way.isInDaemon,
     });
@@ -105,9 +106,16 @@ export class Resumer {
     return work(ended, agent).finally(() => claim.dispose());
   }
 
-  private async resumeClaimed(ended: Resumable, agent: AgentDefinition, placement: Placement) {
+  private async resumeClaimed(
+    ended: Resumable,
+    agent: AgentDefinition,
+    placement: Placement,
+    isSure = false,
+  ) {
     const { tools, store } = this.parts;
-    const way = await wayBack(ended, agent, { store, context: tools.context }, openProcessTable());
+    const parts = { store, context: tools.context };
+    const found = await wayBack(ended, agent, parts, openProcessTable());
+    const way = found.kind === 'mayBeRunning' && isSure ? await wayToLaunch(ended, agent, parts) : found;
     if (!('args' in way)) {
       void reporting(() => this.offerWayOn(ended, agent, way))(undefined, undefined);
       return 'failed';
@@ -127,6 +135,11 @@ export class Resumer {
       const buttons = sessionId === undefined ? [] : ['Show Terminal'];
       if ((await vscode.window.showWarningMessage(message, ...buttons)) && sessionId !== undefined)
         await vscode.commands.executeCommand(focusCommand(sessionId).command, sessionId);
+      return;
+    }
+    if (way.kind === 'mayBeRunning') {
+      if (await vscode.window.showWarningMessage(message, 'Resume Anyway'))
+        await this.whileClaimed(ended.id, () => this.resumeClaimed(ended, agent, {}, true));
       return;
     }
     const chosen = await vscode.window.showWarningMessage(message, 'Start Afresh', 'Forget It');

@@ -104,12 +104,12 @@ export async function restartSession(
     throw new Error(
       `Socratic Shell does not know how to start ${session.agentName}. Add it to socraticShell.agents.`,
     );
-  await installationOf(tools, agent);
   const plan = async () => {
     await follower.look();
     return wayToLaunch(follower.record, agent, { store, context: tools.context });
   };
   const planned = await plan();
+  await installationOf(tools, agent, follower.record.program);
   if (planned.kind === 'folderGone') throw new Error(whyNoWayBack(follower.record, agent, planned));
   const target = targetOf(agent, tools.context, follower.record.account);
   // Only with the server gone does the conversation come back connected.

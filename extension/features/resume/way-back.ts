@@ -18,6 +18,7 @@ export type Way =
       readonly isInDaemon?: true;
     }
   | { readonly kind: 'running'; readonly sessionId?: string; readonly pid?: number }
+  | { readonly kind: 'mayBeRunning'; readonly pid: number }
   | { readonly kind: 'folderGone' | 'conversationGone' | 'conversationUnknown' };
 
 type Parts = Pick<FollowerParts, 'store' | 'context'>;
@@ -27,18 +28,20 @@ const FIRST_PID = 1;
 export const isFolder = (folder: string): boolean =>
   statSync(folder, { throwIfNoEntry: false })?.isDirectory() === true;
 
-/** A run that no window knows, such as one in another terminal program, which is in the conversation now. */
+/** Looks for a run that is in the conversation with no record of that, such as one in another terminal program. */
 async function holderOf(
   { conversation, startFolder }: Resumable,
   agent: AgentDefinition,
   { store, context }: Parts,
   table: ProcessTable,
-): Promise<number | undefined> {
+): Promise<Way | undefined> {
+  let doubt: Way | undefined;
   const pids = new Set([FIRST_PID]);
   for (const pid of pids) {
     const commandLine = await table.commandLine(pid);
     // What a known session is in now is on record, and its command line may be out of date.
-    for (const child of await table.children(pid)) if (!store.read(sessionIdOf(child))) pids.add(child.pid);
+    for (const child of await table.children(pid))
+      if (!store.read(sessionIdOf(child))?.conversation) pids.add(child.pid);
     if (!agentOfCommandLine([agent], commandLine) || headlessArgument(agent, commandLine) !== undefined)
       continue;
     const place = {
@@ -46,10 +49,21 @@ async function holderOf(
       folder: startFolder,
     };
     const current = await agent.resumption?.find?.([pid], place);
-    const { resumed } = keptArguments(agent, commandLine, context.dataFolder);
-    if ((current?.id ?? resumed) === conversation?.id) return pid;
+    const { resumed, isResumed } = keptArguments(agent, commandLine, context.dataFolder);
+    const isId = resumed !== undefined && (await agent.resumption?.exists({ id: resumed }, place)) !== 'no';
+    const id = current?.id ?? (isId ? resumed : undefined);
+    if (id === conversation?.id) return { kind: 'running', pid };
+    if (id === undefined && isResumed && (await table.workingFolder(pid)) === startFolder)
+      doubt ??= { kind: 'mayBeRunning', pid };
+    // A launcher has the command line of its worker, and only the worker has the files.
+    else if (
+      id !== undefined &&
+      doubt?.kind === 'mayBeRunning' &&
+      doubt.pid === (await table.get(pid))?.parentPid
+    )
+      doubt = undefined;
   }
-  return undefined;
+  return doubt;
 }
 
 /** What a launch would be, whether or not the session still runs. */
@@ -87,6 +101,5 @@ export async function wayBack(
   const runs = [session, ...parts.store.all().filter((other) => sharesConversation(other, session))];
   for (const { id } of runs) if (await isRunning(table, id)) return { kind: 'running', sessionId: id };
   const way = await wayToLaunch(session, agent, parts);
-  const pid = way.kind === 'conversation' ? await holderOf(session, agent, parts, table) : undefined;
-  return pid === undefined ? way : { kind: 'running', pid };
+  return (way.kind === 'conversation' ? await holderOf(session, agent, parts, table) : undefined) ?? way;
 }

@@ -1,4 +1,5 @@
 import type { AgentDefinition } from '../../../bridge/common/agents/definition';
+import { listOf } from '../../../bridge/common/base/text';
 import type { Resumable } from '../../../bridge/common/store/resumable';
 import type { Way } from './way-back';
 
@@ -12,6 +13,8 @@ export function whyNoWayBack(
       return way.pid === undefined
         ? `The conversation of "${name}" is still running, so it was not resumed.`
         : `The conversation of "${name}" is open in another ${agent.name} (PID ${way.pid}). Quit that one, then resume it here.`;
+    case 'mayBeRunning':
+      return `Another ${agent.name} (PID ${way.pid}) has resumed a conversation in the folder of "${name}", and does not say which. Two runs in one conversation write over each other.`;
     case 'folderGone':
       return `The folder of "${name}" has gone: ${startFolder}. Put it back to resume, or start afresh in another.`;
     case 'conversationGone':
@@ -27,6 +30,6 @@ export const pickerNotice = ({ name }: Resumable, agent: AgentDefinition): strin
 export function droppedOptionsNotice({ name, droppedOptions }: Resumable): string[] {
   if (droppedOptions.length === 0) return [];
   return [
-    `"${name}" comes back without ${droppedOptions.join(', ')}: a value that could hold a secret is not kept.`,
+    `"${name}" comes back without ${listOf(droppedOptions)}, which it was started with. To have it all, resume it from a terminal.`,
   ];
 }

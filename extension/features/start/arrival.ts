@@ -10,6 +10,8 @@ const PATIENCE_MS = 60_000;
 export interface Expected {
   readonly agentName: string;
   readonly shellPid: number;
+  /** The ids of the sessions from before the launch. A terminal that is used again can hold a suspended one. */
+  readonly earlier?: ReadonlySet<string>;
   /** Why the agent is no longer to be expected, once that is so. */
   readonly whyGone: () => string | undefined;
   /** Called as soon as there is a session, which is before the agent takes input. */
@@ -27,13 +29,15 @@ async function takesInput({ process }: Session): Promise<boolean> {
  */
 export async function awaitArrival(
   sessions: Pick<Sessions, 'refresh' | 'all'>,
-  { agentName, shellPid, whyGone, onSeen }: Expected,
+  { agentName, shellPid, earlier, whyGone, onSeen }: Expected,
   patience = PATIENCE_MS,
 ): Promise<Session> {
   let seen: Session | undefined;
   async function look(): Promise<Session | false | undefined> {
     await sessions.refresh();
-    const session = sessions.all().find(({ seat }) => seat.terminal.shellPid === shellPid);
+    const session = sessions
+      .all()
+      .find(({ id, seat }) => seat.terminal.shellPid === shellPid && !earlier?.has(id));
     if (session && session !== seen) onSeen?.(session);
     seen = session;
     const arrived = session && (await takesInput(session)) && session;

@@ -22,6 +22,7 @@ export interface StartRequest extends Placement {
   readonly attachments?: readonly Attachment[];
   /** The terminal's. By default it is the agent's. */
   readonly name?: string;
+  readonly program?: string;
   readonly args?: readonly string[];
   /** It is not connected for this launch. */
   readonly isPlain?: boolean;
@@ -40,8 +41,14 @@ export interface StartedAgent {
   readonly notices: readonly string[];
 }
 
-export async function installationOf({ context }: AgentTools, agent: AgentDefinition): Promise<Installation> {
-  const installation = await locate(agent, context);
+/** `program` is the file of an earlier run, which serves if the agent is in none of the usual places. */
+export async function installationOf(
+  { context }: AgentTools,
+  agent: AgentDefinition,
+  program?: string,
+): Promise<Installation> {
+  const installation =
+    (await locate(agent, context)) ?? (program && (await locate({ ...agent, command: program }, context)));
   if (!installation) throw new Error(`${agent.name} is not installed. ${howToInstall(agent)}`);
   return installation;
 }
@@ -65,7 +72,7 @@ export async function startAgent(tools: AgentTools, request: StartRequest): Prom
   const { agent, folder, prompt, args, isPlain, account, name = agent.name, attachments = [] } = request;
   const { sessions, log } = tools;
   const context = underAccount(tools.context, agent, account);
-  const installation = await installationOf(tools, agent);
+  const installation = await installationOf(tools, agent, request.program);
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
     throw new Error(`${folder} is not a folder.`);
   if (prompt !== undefined && !takesPrompt(agent, installation.path))
@@ -78,6 +85,7 @@ export async function startAgent(tools: AgentTools, request: StartRequest): Prom
   const environment = { ...account, ...plan.environment };
   const unset = account && agent.accountVariables;
   const launch = { ...plan, environment, unset, folder, extraPath: installation.extraPath };
+  const earlier = new Set(sessions.all().map(({ id }) => id));
   const opened = await openAgentTerminal(name, launch, script, request);
   const shellPid = await opened.terminal.processId;
   if (shellPid === undefined) {
@@ -91,6 +99,7 @@ export async function startAgent(tools: AgentTools, request: StartRequest): Prom
   const session = awaitArrival(sessions, {
     agentName: agent.name,
     shellPid,
+    earlier,
     whyGone: () => opened.whyGone,
     onSeen(seen) {
       new Attachments(seen.storage).add(attachments);

@@ -53,7 +53,10 @@ describe('the record of sessions', () => {
       const session = {
         ...{ id, name: 'work', folder: home.path(), storage: home.path(id), definition },
         ...{
-          process: { commandLine: [definition.command, ...args] },
+          process: {
+            root: { ...agent.info, pid: shell.info.pid },
+            commandLine: [definition.command, ...args],
+          },
           family: [agent.info],
           workerPid: agent.info.pid,
         },
@@ -88,8 +91,12 @@ describe('the record of sessions', () => {
 
   type Run = Awaited<ReturnType<ReturnType<typeof openWindow>['start']>>;
   type Window = ReturnType<typeof openWindow>;
-  const interrupted = async () =>
-    (await openWindow().keeper.takeInterrupted()).map(({ isSure }) => (isSure ? 'comes back' : 'is offered'));
+  async function interrupted() {
+    const { keeper } = openWindow();
+    const found = await keeper.interrupted();
+    for (const { session } of found) keeper.dismiss(session.id);
+    return found.map(({ isSure }) => (isSure ? 'comes back' : 'is offered'));
+  }
 
   const ENDINGS: Record<string, [string[], (run: Run, window: Window) => Promise<unknown>]> = {
     'a reboot': [['comes back'], ({ agent, shell }) => Promise.all([agent.end(), shell.end()])],
@@ -103,6 +110,10 @@ describe('the record of sessions', () => {
     'a kill long ago': [
       [],
       async ({ exit, leave }, { clock }) => (exit(137), await leave('ended'), clock.tick(600_000)),
+    ],
+    'a kill and a closed terminal': [
+      [],
+      async ({ exit, leave }) => (exit(137), await leave('ended'), exit()),
     ],
     'a quit': [[], ({ exit, leave }) => (exit(0), leave('ended'))],
     'Ctrl+C': [[], ({ exit, leave }) => (exit(130), leave('ended'))],
@@ -151,6 +162,18 @@ describe('the record of sessions', () => {
     assert.deepEqual(await interrupted(), ['is offered']);
   });
 
+  it('only offers one that would not come back as it was', async () => {
+    const { hook, agent, shell } = await openWindow().start({
+      typed: 'ANTHROPIC_BASE_URL=http://proxy claude',
+    });
+    hook('first');
+    await Promise.all([agent.end(), shell.end()]);
+    assert.deepEqual(
+      [await interrupted(), (await ended())[0].droppedOptions],
+      [['is offered'], ['ANTHROPIC_BASE_URL']],
+    );
+  });
+
   it('keeps nothing of a session that had no turn, nor what was no conversation to resume', async () => {
     const { hook, leave } = await openWindow().start({ args: ['--resume', 'some search'] });
     hook('first', 'idle');
@@ -181,7 +204,7 @@ describe('the record of sessions', () => {
       [options, droppedOptions],
       [
         ['--tools', 'read,ls'],
-        ['--session-dir', '--api-key'],
+        ['KEY', '--session-dir', '--api-key'],
       ],
     );
   });
@@ -274,6 +297,23 @@ describe('the record of sessions', () => {
         table,
       );
       assert.deepEqual(way, { kind: 'running', pid: info.pid });
+    });
+
+    it('is in doubt while a run in its folder has resumed a conversation that it does not name', async () => {
+      home.write('.claude/projects/p/abc.jsonl', '');
+      const { info } = await startSleeper();
+      const wayBeside = async (...commandLine: string[]) => {
+        const table = {
+          ...openProcessTable(),
+          commandLine: async (pid) => (pid === info.pid ? commandLine : []),
+        };
+        const parts = { store: store(), context: home.context() };
+        return (await wayBack(stored({ startFolder: process.cwd() }), claude, parts, table)).kind;
+      };
+      assert.deepEqual(
+        [await wayBeside('claude', '--continue'), await wayBeside('claude')],
+        ['mayBeRunning', 'conversation'],
+      );
     });
 
     it('is claimed by one window at a time, and not for ever by one that has died', () => {

@@ -6,17 +6,52 @@ import { parseJson, textAt } from '../../base/values';
 import type { UserPlace } from '../connection';
 import { inAnyOf, type Resumption } from '../resumption';
 
+const LISTS = [
+  '--add-dir',
+  '--tools',
+  '--allowedTools',
+  '--allowed-tools',
+  '--disallowedTools',
+  '--disallowed-tools',
+];
+
 export const resumptionIn = (configFolder: (place: UserPlace) => string): Resumption => ({
   args: (id) => ['--resume', id],
   pickerArgs: ['--resume'],
   idArguments: ['--resume', '-r', '--session-id'],
   kept: {
     flags: [
-      ...['--dangerously-skip-permissions', '--allow-dangerously-skip-permissions', '--restricted'],
-      ...['--safe-mode', '--chrome', '--no-chrome', '--ide', '--verbose', '--ax-screen-reader'],
+      ...['--dangerously-skip-permissions', '--allow-dangerously-skip-permissions', '--restricted', '--bare'],
+      ...[
+        '--safe-mode',
+        '--strict-mcp-config',
+        '--chrome',
+        '--no-chrome',
+        '--ide',
+        '--verbose',
+        '--ax-screen-reader',
+      ],
     ],
-    valued: ['--model', '--fallback-model', '--effort', '--agent', '--permission-mode', '--add-dir'],
+    valued: [
+      '--model',
+      '--fallback-model',
+      '--effort',
+      '--agent',
+      '--permission-mode',
+      '--setting-sources',
+      ...LISTS,
+    ],
+    variadic: LISTS,
+    permissive: [
+      '--dangerously-skip-permissions',
+      'bypassPermissions',
+      'auto',
+      '--allowedTools',
+      '--allowed-tools',
+    ],
   },
+  latestFlags: ['--continue', '-c', '--from-pr'],
+  spentOptions: ['-n', '--name', '-w', '--worktree', '--fork-session'],
   exists({ id, transcript }, place) {
     const projects = join(configFolder(place), 'projects');
     return inAnyOf([transcript, ...listFolder(projects).map((name) => join(projects, name, `${id}.jsonl`))]);

@@ -37,7 +37,16 @@ export const resumptionIn = (configFolder: (place: UserPlace) => string): Resump
       ...['-m', '--model', '-p', '--profile', '-s', '--sandbox', '-a', '--ask-for-approval'],
       ...['-C', '--cd', '--add-dir', '--local-provider', '--enable', '--disable'],
     ],
+    permissive: [
+      '--dangerously-bypass-approvals-and-sandbox',
+      '--yolo',
+      '--approve-for-me',
+      'danger-full-access',
+      'never',
+    ],
   },
+  latestFlags: ['--last', '--all'],
+  spentOptions: ['--no-daemon', '--worktree', '-i', '--image'],
   async exists({ id, transcript }, place) {
     if (transcript !== undefined && existsSync(transcript)) return 'yes';
     return (await rolloutsIn(configFolder(place))).some((file) => file.includes(`-${id}.`)) ? 'yes' : 'no';

@@ -2,6 +2,8 @@ import { dirname, join } from 'node:path';
 import type { UserPlace } from '../connection';
 import { inAnyOf, openFilesLike, type Resumption } from '../resumption';
 
+const ALLOW_ALL = ['--allow-all', '--yolo', '--allow-all-tools', '--allow-all-paths', '--allow-all-urls'];
+const LISTS = ['--allow-tool', '--deny-tool', '--available-tools', '--excluded-tools', '--deny-url'];
 const HOLD = /\/session-state\/([^/]+)\/inuse\.\d+\.hold$/;
 
 export const resumptionIn = (configFolder: (place: UserPlace) => string): Resumption => ({
@@ -9,12 +11,21 @@ export const resumptionIn = (configFolder: (place: UserPlace) => string): Resump
   pickerArgs: ['--resume'],
   idArguments: ['--resume', '-r', '--session-id'],
   kept: {
-    flags: [
-      ...['--allow-all', '--yolo', '--allow-all-tools', '--allow-all-paths', '--allow-all-urls'],
-      ...['--plan', '--disable-builtin-mcps', '--screen-reader', '--no-mouse'],
+    flags: [...ALLOW_ALL, '--plan', '--disable-builtin-mcps', '--screen-reader', '--no-mouse'],
+    valued: [
+      '--model',
+      '--reasoning-effort',
+      '--agent',
+      '--mode',
+      '--add-dir',
+      '--disable-mcp-server',
+      ...LISTS,
     ],
-    valued: ['--model', '--reasoning-effort', '--agent', '--mode', '--add-dir'],
+    variadic: LISTS,
+    permissive: [...ALLOW_ALL, '--allow-tool'],
   },
+  latestFlags: ['--continue'],
+  spentOptions: ['-n', '--name', '-i'],
   exists: ({ id, transcript }, place) =>
     inAnyOf([transcript, join(configFolder(place), 'session-state', id, 'events.jsonl')]),
   find(pids) {

@@ -9,6 +9,11 @@ import { recordsIn, type TranscriptReader } from '../transcript';
 /** A file of this size holds more than the context that every chat starts with. */
 const HEAD_BYTES = 256 << 10;
 
+const LISTS = [
+  ...['--include-directories', '--policy', '--admin-policy', '--allowed-tools'],
+  ...['--allowed-mcp-server-names', '-e', '--extensions'],
+];
+
 function chatsIn(configFolder: string): string[] {
   return listFolder(join(configFolder, 'tmp')).flatMap((project) => {
     const folder = join(configFolder, 'tmp', project, 'chats');
@@ -26,8 +31,11 @@ export const resumptionIn = (
   idArguments: ['--resume', '-r', '--session-id'],
   kept: {
     flags: ['-y', '--yolo', '-s', '--sandbox', '--screen-reader'],
-    valued: ['-m', '--model', '--approval-mode', '--include-directories', '--policy', '--admin-policy'],
+    valued: ['-m', '--model', '--approval-mode', ...LISTS],
+    variadic: LISTS,
+    permissive: ['-y', '--yolo', 'yolo', '--allowed-tools'],
   },
+  spentOptions: ['-w', '--worktree', '-i'],
   // A chat has its file from the start, and cannot be resumed until something has been said in it.
   async exists({ id, transcript }, place) {
     const chats = chatsIn(configFolder(place)).filter((file) => file.includes(`-${id.slice(0, 8)}.json`));

@@ -76,6 +76,8 @@ export const pi: AgentDefinition = {
       ],
       valued: ['--agent-dir', '--session-dir', '--tools', '-t', '--exclude-tools', '-xt', '--tui-mode'],
     },
+    latestFlags: ['--continue', '-c', '--resume', '-r'],
+    spentOptions: ['--model', '--provider', '--thinking'],
     needsSeparateValues: true,
     exists,
     writtenSince: async (since, place) =>
