@@ -46,7 +46,7 @@ function boxOn({ lines, leftColours }: ScreenView): Box | undefined {
     return undefined;
   const rule = lines[top] ?? '';
   if (labelOf(rule) === '' && !HIDDEN_ROWS.test(rule) && isPanel(rows)) return undefined;
-  const above = lines.slice(0, top).map((line) => line.replace(/ *[│┃]$/, ''));
+  const above = lines.slice(0, top).map((line) => line.replace(/[│┃]$/, '').trimEnd());
   return { above, label: labelOf(rule), rows, colour: leftColours?.[top] };
 }
 
