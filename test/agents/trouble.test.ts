@@ -140,7 +140,8 @@ describe('a real agent at a rate limit [slow]', () => {
       );
       assert.doesNotMatch(draft, /pasted_content/);
       if (how === 'unconnected') assert.match(draft, /## Files that it changed\n\n- prices\.py \(.*\)\n\n/);
-      assert.match(draft, /conversation is in \/.*\.jsonl/);
+      // The others' conversations are recognised only during a rest, and this session has had hardly any.
+      if (how === 'connected' || id === 'claude') assert.match(draft, /conversation is in \/.*\.jsonl/);
       await sendHandOver(window);
       const successor = agents.adopt(recipeWithId(nextId), await terminalNamed(window, nextName));
       await successor.requestWith('Answer number 1');
