@@ -1,4 +1,5 @@
 import { parseArgs } from 'node:util';
+import { troubleLine } from '../common/agents/trouble';
 import { loadCatalog } from '../common/agents/user-agents';
 import { formatTable } from '../common/base/text';
 import { openProcessTable } from '../common/platform/system';
@@ -30,7 +31,8 @@ export const sessions: Subcommand = {
 Lists the agent sessions in all your editor windows. A window that does not answer is named on stderr.
 
   --ended  List those that have ended and can be resumed, latest first
-  --json   Print an array of { id, agent, shellPid, terminal, cwd, status, summary? },
+  --json   Print an array of { id, agent, shellPid, terminal, cwd, status, summary?,
+           trouble?: { kind, isRetrying, message? } },
            or with --ended of { id, agent, terminal, cwd, endedAt, summary? }
 
 Exit codes: 0 listed, even if there are none; 2 wrong usage.`,
@@ -53,8 +55,11 @@ Exit codes: 0 listed, even if there are none; 2 wrong usage.`,
     } else if (sessions.length === 0) {
       console.log('No sessions. Start an agent in a VS Code terminal.');
     } else {
-      const columns = ['id', 'agent', 'terminal', 'status', 'cwd', 'summary'] as const;
-      const rows = sessions.map((row) => columns.map((column) => row[column] ?? ''));
+      const columns = ['id', 'agent', 'terminal', 'status', 'cwd'] as const;
+      const rows = sessions.map((row) => [
+        ...columns.map((column) => row[column]),
+        row.trouble ? troubleLine(row.trouble) : (row.summary ?? ''),
+      ]);
       console.log(formatTable([['ID', 'AGENT', 'TERMINAL', 'STATUS', 'FOLDER', 'SUMMARY'], ...rows]));
     }
     return EXIT.ok;

@@ -23,13 +23,26 @@ export interface Resumption {
   /** The arguments whose value, or next word, is the id of the conversation that a run was started on. */
   readonly idArguments: readonly string[];
   /** Options that a resumed run gets again. None may be able to hold a secret or a prompt. */
-  readonly kept: { readonly flags: readonly string[]; readonly valued: readonly string[] };
+  readonly kept: {
+    readonly flags: readonly string[];
+    readonly valued: readonly string[];
+    /** Those of the valued options that take all the words up to the next option. */
+    readonly variadic?: readonly string[];
+    /** The flags and values that lift its permission checks. They are kept only if all that fenced them in is. */
+    readonly permissive?: readonly string[];
+  };
+  /** Flags that open its latest conversation, or its list. */
+  readonly latestFlags?: readonly string[];
+  /** Options that have done their job once a run has started, and that a resumed one does not miss. */
+  readonly spentOptions?: readonly string[];
   /** It does not know `--name=value`, and needs each value as a word of its own. */
   readonly needsSeparateValues?: boolean;
   /** Whether the agent still has the conversation. It says "no" only when it is sure, and calls no model. */
   exists(conversation: Conversation, place: RunPlace): Promise<'yes' | 'no' | 'unknown'>;
   /** The conversation of a run that has no hooks, from the agent's own files. `pids` are the run's. */
   find?(pids: readonly number[], place: RunPlace): Promise<Conversation | undefined>;
+  /** Where a conversation is written, if `find` does not say. The file may not be there yet. */
+  transcriptOf?(id: string, place: RunPlace): string | undefined;
   /** Where `find` cannot tell: those written since this time, by any run, each with its transcript. */
   writtenSince?(since: number, place: RunPlace): Promise<Conversation[]>;
 }
