@@ -24,7 +24,7 @@ interface Given {
 const OPTION = /^(--[a-z][\w-]{0,40})(?:=(.*))?$|^(-[a-z])=?(.+)?$/is;
 /** In a command as it was typed, the shell would have made something else of such a value. */
 const UNEXPANDED = /^~|[$`]/;
-const OWN_VALUE = new RegExp(`^(\\w+\\.)?${SERVER_NAME}[.(]`);
+const OWN_VALUE = new RegExp(`^(\\w+\\.|mcp__)?${SERVER_NAME}([.(]|__)`);
 
 /** Of an option that is not known, the next word is taken for the value. */
 function optionsIn(args: readonly string[], { kept, idArguments }: Resumption, opener?: string): Given[] {

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { keptArguments } from '../../../bridge/common/agents/kept-arguments';
 import { qwen } from '../../../bridge/common/agents/qwen';
 import { planLaunch } from '../../../bridge/common/setup/launch';
 import { useTemporaryHome } from '../../support/agents/temporary-home';
@@ -120,6 +121,15 @@ describe('Qwen Code', () => {
     assert.equal(await bringsHooks({ QWEN_CODE_SYSTEM_DEFAULTS_PATH: '/theirs.json' }), false);
     home.write('system/system-defaults.json', '{}');
     assert.equal(await bringsHooks({ QWEN_CODE_SYSTEM_SETTINGS_PATH }), false);
+  });
+
+  it("resumes with the user's fences and none of a launch's options, and with no YOLO mode once a fence is lost", async () => {
+    const context = home.context();
+    const { args } = await planLaunch(qwen, { path: '/qwen', extraPath: [] }, context, { allowTools: true });
+    const kept = (...own: string[]) => keptArguments(qwen, ['qwen', ...own, ...args], context.dataFolder);
+    const { options, dropped } = kept('--yolo', '--exclude-tools', 'edit', 'agent');
+    assert.deepEqual([options, dropped], [['--yolo', '--exclude-tools=edit', '--exclude-tools=agent'], []]);
+    assert.deepEqual(kept('--yolo', '--max-tool-calls', '5').options, []);
   });
 
   it("finds a conversation in a second account's folder, and says that one has gone only when it is sure", async () => {

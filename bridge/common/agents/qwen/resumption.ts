@@ -5,6 +5,11 @@ import { parseJson, textAt, valueAt } from '../../base/values';
 import type { Resumption, RunPlace } from '../resumption';
 import { configFolder } from './folders';
 
+const LISTS = [
+  ...['--include-directories', '--add-dir', '--allowed-tools', '--core-tools', '--exclude-tools'],
+  ...['--allowed-mcp-server-names', '-e', '--extensions'],
+];
+
 const ownFolder = (place: RunPlace): string => resolve(place.folder, configFolder(place));
 
 /** Its file comes with the first prompt. */
@@ -20,9 +25,22 @@ export const resumption: Resumption = {
   pickerArgs: ['--resume'],
   idArguments: ['-r', '--resume', '--session-id'],
   kept: {
-    flags: ['-y', '--yolo', '--bare', '--safe-mode', '--screen-reader', '--experimental-lsp'],
-    valued: ['-m', '--model', '--approval-mode', '--auth-type', '--include-directories', '--add-dir'],
+    flags: [
+      '-y',
+      '--yolo',
+      '-s',
+      '--sandbox',
+      '--bare',
+      '--safe-mode',
+      '--screen-reader',
+      '--experimental-lsp',
+    ],
+    valued: ['-m', '--model', '--approval-mode', '--auth-type', ...LISTS],
+    variadic: LISTS,
+    permissive: ['-y', '--yolo', 'yolo', 'auto', '--allowed-tools'],
   },
+  latestFlags: ['-c', '--continue'],
+  spentOptions: ['-i', '--worktree', '--fork-session'],
 
   async exists({ id, transcript }, place) {
     if (transcript !== undefined) return hasFile(transcript);
