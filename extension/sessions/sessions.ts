@@ -256,8 +256,8 @@ export class Sessions {
         // A child that was caught between fork and exec looks like a worker, and its PID soon names a stranger.
         const workers = await Promise.all(session.family.slice(1).map((worker) => findAlive(table, worker)));
         session.family = [agent, ...workers.filter((worker) => worker !== undefined)];
-        // A launcher is often found before it has started its worker, and only a bridge would tell of that.
-        if (session.family.length === 1 && !session.isConnected) await this.updateFamily(table, session);
+        // A launcher is often found before it has started its workers, and only a bridge would tell of that.
+        if (!session.isConnected) await this.updateFamily(table, session);
         else session.observeProcessFolder(await workingFolderOf(table, session.process, session.workerPid));
       }
     }
