@@ -59,7 +59,6 @@ describe('setting agents up in the editor', () => {
             'Gemini CLI: sign-in unknown · not connected',
             'opencode: sign-in unknown · not connected',
             'Copilot CLI: sign-in unknown · not connected',
-            'pi: sign-in unknown · not connected',
             'Plain: sign-in unknown · your own agent',
             'pi: sign-in unknown · not connected',
             'Qwen Code: sign-in unknown · not connected',
