@@ -61,6 +61,8 @@ export interface LaunchContext extends ConnectionContext {
   readonly needs: ReadonlySet<Purpose>;
   /** Adds a private folder of files to the launch, and gives its path. What is not text is written as JSON. */
   readonly addFiles: (contents: Readonly<Record<string, Json>>) => string;
+  /** Runs the agent to learn it. */
+  readonly majorVersion: () => Promise<number | undefined>;
 }
 
 export interface LaunchAdditions {
@@ -72,8 +74,10 @@ export interface AgentConnection {
   files(context: ConnectionContext): readonly (SharedFile | OwnFile)[];
   /** What the user should know before agreeing to each part. */
   readonly notices?: Readonly<Partial<Record<Purpose, string>>>;
+  /** The agent's first major version that cannot use what an earlier release has put in its settings. */
+  failsFrom?(context: ConnectionContext): number | undefined;
   /** Connects one launch. Absent, or undefined, when there is no way to. */
-  launch?(context: LaunchContext): LaunchAdditions | undefined;
+  launch?(context: LaunchContext): LaunchAdditions | undefined | Promise<LaunchAdditions | undefined>;
 }
 
 /** An empty variable counts as unset. */

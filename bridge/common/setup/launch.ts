@@ -9,6 +9,7 @@ import type { Json } from '../base/values';
 import { SetupError } from './connect/files';
 import { channelGap, presence, wantedFiles, wantedPurposes, type SetupContext } from './context';
 import { pathOverride, type Installation } from './locate';
+import { majorVersionOf } from './probe';
 
 export interface LaunchOptions {
   /** Refused for an agent without `promptArgs`. */
@@ -96,7 +97,8 @@ export async function planLaunch(
       });
     return folder;
   };
-  const additions = agent.connection?.launch?.({ ...context, needs, addFiles });
+  const majorVersion = () => majorVersionOf(installation, context);
+  const additions = await agent.connection?.launch?.({ ...context, needs, addFiles, majorVersion });
   const hookNotice = additions && needs.has('hooks') ? agent.connection?.notices?.hooks : undefined;
   return {
     program: installation.path,

@@ -28,6 +28,20 @@ export async function runProbe(
   return { exitCode: ended.exitCode, stdout: ended.stdout.toString(), stderr: ended.stderr.toString() };
 }
 
+function versionIn(output: ProbeOutput | undefined): string | undefined {
+  return output?.exitCode === 0 ? /\d+\.\d+\.\d+(-[\w.]*\w)?/.exec(output.stdout)?.[0] : undefined;
+}
+
+export async function majorVersionOf(
+  installation: Installation,
+  { home, environment: inherited }: ConnectionContext,
+): Promise<number | undefined> {
+  const environment = { ...inherited, ...pathOverride(installation, inherited) };
+  const options = { folder: home, environment, timeoutMs: TIMEOUT_MS };
+  const version = versionIn(await runProbe(installation.path, ['--version'], options));
+  return version === undefined ? undefined : Number.parseInt(version);
+}
+
 export interface AgentStatus {
   readonly agent: AgentDefinition;
   /** Absent when the program was not found. */
@@ -68,10 +82,13 @@ export class AgentProber {
       locate(agent, this.context),
       this.connection(agent),
     ]);
-    const findings = installation
+    const findings: Findings = installation
       ? await this.cachedFindings(agent, installation)
-      : { signedIn: 'unknown' as const };
-    return { agent, installation, ...findings, ...connection };
+      : { signedIn: 'unknown' };
+    const failsFrom =
+      connection.connected === 'yes' ? agent.connection?.failsFrom?.(this.context) : undefined;
+    const isOutgrown = Number.parseInt(findings.version ?? '') >= (failsFrom ?? Infinity);
+    return { agent, installation, ...findings, ...(isOutgrown ? { connected: 'partly' } : connection) };
   }
 
   /** Makes the next probes run afresh, as after the user signs in. */
@@ -117,7 +134,6 @@ export class AgentProber {
       read: (file) => readFile(file, 'utf8').catch(() => undefined),
     };
     const [output, signedIn] = await Promise.all([tools.run(['--version']), probe.signedIn(tools)]);
-    const version = output?.exitCode === 0 ? /\d+\.\d+\.\d+(-[\w.]*\w)?/.exec(output.stdout)?.[0] : undefined;
-    return { version, signedIn };
+    return { version: versionIn(output), signedIn };
   }
 }

@@ -52,7 +52,7 @@ function userMessagesIn({ messages, input, contents }: RequestBody) {
 
 function answerOf(reply: Exclude<Reply, { httpError: number }>, format: WireFormat, body: RequestBody) {
   if ('text' in reply) return reply.text;
-  if ('shell' in reply) return format.shellCall(reply.shell);
+  if ('shell' in reply) return format.shellCall(reply.shell, body);
   if ('tool' in reply) return { name: reply.tool, input: reply.input };
   return { ...format.bridgeCall(reply.bridgeTool, body), input: reply.input ?? {} };
 }

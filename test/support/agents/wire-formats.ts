@@ -24,7 +24,7 @@ export interface ToolCall {
 
 export interface WireFormat {
   route: RegExp;
-  shellCall(command: string): ToolCall;
+  shellCall(command: string, body: RequestBody): ToolCall;
   bridgeCall(tool: string, body: RequestBody): Omit<ToolCall, 'input'>;
   /** The server-sent events of one answer. `id` is unique to it. */
   stream(answer: string | ToolCall, id: string): string;
@@ -150,9 +150,14 @@ const gemini: WireFormat = {
   }),
 };
 
+const functionsOf = ({ tools = [] }: RequestBody) => tools.map((entry) => entry.function?.name);
+
 const chat: WireFormat = {
   route: /\/v1\/chat\/completions$/,
-  shellCall: (command) => ({ name: 'bash', input: { command, description: 'Run the command' } }),
+  shellCall: (command, body) => ({
+    name: ['shell', 'run_shell_command'].find((name) => functionsOf(body).includes(name)) ?? 'bash',
+    input: { command, description: 'Run the command' },
+  }),
   bridgeCall: (tool, { tools = [] }) =>
     offered(
       tools.map((entry) => entry.function?.name),

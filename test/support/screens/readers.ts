@@ -5,4 +5,11 @@ import { screen as gemini } from '../../../bridge/common/agents/gemini/screen';
 import { screen as opencode } from '../../../bridge/common/agents/opencode/screen';
 import type { ScreenReader } from '../../../bridge/common/agents/screen';
 
-export const READERS: Record<string, ScreenReader> = { claude, codex, gemini, opencode, copilot };
+export const READERS: Record<string, ScreenReader> = {
+  claude,
+  codex,
+  gemini,
+  opencode,
+  'opencode-2': opencode,
+  copilot,
+};

@@ -118,7 +118,7 @@ export const SHARED_TOURS: Tours = {
     await studio.record('scrolled up while busy');
     release();
     await studio.pty.settled();
-    await studio.command(studio.recipe.id === 'opencode' ? '/new' : '/clear');
+    await studio.command(studio.recipe.id.startsWith('opencode') ? '/new' : '/clear');
     await studio.pty.settled();
     await studio.record('after clearing');
   },

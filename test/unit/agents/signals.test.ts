@@ -91,9 +91,9 @@ describe('hook events', () => {
       const { launcher } = home.context();
       const calls = installRecordingLauncher(launcher, { 'chat.message': 'Attached' });
       writeFileSync(home.path('plugin.mjs'), opencodePlugin(launcher));
-      const { SocraticShell } = await import(pathToFileURL(home.path('plugin.mjs')).href);
+      const { default: plugins } = await import(pathToFileURL(home.path('plugin.mjs')).href);
       const client = { session: { get: async () => ({ data: {} }) } };
-      const plugin = await SocraticShell({ client, directory: '/home/user/project' });
+      const plugin = await plugins.server({ client, directory: '/home/user/project' });
       for (const { event, payload } of captured('opencode')) {
         if (payload.input) await plugin[event]?.(payload.input, payload.output);
         else await plugin.event({ event: { type: event, properties: payload } });

@@ -1,9 +1,13 @@
 import { OWN_FILE_MARK } from '../connection';
 import { RUN_HOOK } from './run-hook';
+import { serverSetup } from './v2/server-plugin';
+
+export const PLUGIN_EXPORT = "export default { id: 'socratic-shell', server, setup };";
 
 /**
  * opencode has plugins where other agents have hooks. This one runs the hook command for each event, and adds
  * what a single event cannot say: whether it is a sub-agent's, the turn's last reply, and how the turn ended.
+ * Both versions load every file in `plugins`, so this one serves both: opencode 1 runs `server`, and 2 `setup`.
  */
 export function opencodePlugin(launcher: string): string {
   return `// ${OWN_FILE_MARK}
@@ -12,7 +16,7 @@ ${RUN_HOOK}
 
 const FORWARDED = /^(session\\.(idle|error)|permission\\.(asked|replied)|question\\.(asked|replied|rejected))$/;
 
-export const SocraticShell = async ({ client, directory }) => {
+const server = async ({ client, directory }) => {
   const subagents = new Set();
   const turns = new Map();
   const retrying = new Set();
@@ -61,5 +65,9 @@ export const SocraticShell = async ({ client, directory }) => {
     },
   };
 };
+
+${serverSetup(launcher)}
+
+${PLUGIN_EXPORT}
 `;
 }

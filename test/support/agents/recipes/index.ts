@@ -7,10 +7,11 @@ import { codex } from './codex';
 import { copilot } from './copilot';
 import { gemini } from './gemini';
 import { opencode } from './opencode';
+import { opencode2 } from './opencode-2';
 
 export * from './recipe';
 
-export const RECIPES = [claude, codex, gemini, opencode, copilot];
+export const RECIPES = [claude, codex, gemini, opencode, opencode2, copilot];
 export const recipeWithId = (id: string) => RECIPES.find((recipe) => recipe.id === id)!;
 
 export interface PreparedAgent {

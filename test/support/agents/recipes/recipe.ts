@@ -29,6 +29,8 @@ export interface Recipe {
   hookTrust?: { dialog: RegExp; accept: string[] };
   /** The lock files that a kill leaves under the home. The name's group is the PID. */
   locks?: { folder: string; name: RegExp };
+  /** The JSON file under the home that has the `pid` of its background server, which outlives a terminal. */
+  serverFile?: string;
   /** Each key is a write of its own, KEY_GAP_MS after the last. */
   keys: { approve: string[]; deny: string[]; interrupt: string[] };
 }

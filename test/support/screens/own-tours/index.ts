@@ -4,5 +4,13 @@ import { codex } from './codex';
 import { copilot } from './copilot';
 import { gemini } from './gemini';
 import { opencode } from './opencode';
+import { opencode2 } from './opencode-2';
 
-export const OWN_TOURS: Record<string, Tours> = { claude, codex, gemini, opencode, copilot };
+export const OWN_TOURS: Record<string, Tours> = {
+  claude,
+  codex,
+  gemini,
+  opencode,
+  'opencode-2': opencode2,
+  copilot,
+};

@@ -4,7 +4,15 @@ import { codex } from './codex';
 import { copilot } from './copilot';
 import { gemini } from './gemini';
 import { opencode } from './opencode';
+import { opencode2 } from './opencode-2';
 
 export * from './habits';
 
-export const HABITS: Record<string, Habits> = { claude, codex, gemini, opencode, copilot };
+export const HABITS: Record<string, Habits> = {
+  claude,
+  codex,
+  gemini,
+  opencode,
+  'opencode-2': opencode2,
+  copilot,
+};

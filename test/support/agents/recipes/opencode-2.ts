@@ -1,0 +1,30 @@
+import { join } from 'node:path';
+import { OPENCODE_2_PROGRAMS } from '../../../../scripts/agent-cache';
+import { opencode } from './opencode';
+import type { Recipe } from './recipe';
+
+/** It shares a home with opencode 1, as far as Connect's files go, and has a model and a database of its own. */
+export const OWN_SETTINGS = '.config/opencode-2.json';
+
+export const opencode2: Recipe = {
+  ...opencode,
+  id: 'opencode-2',
+  agentId: 'opencode',
+  program: join(OPENCODE_2_PROGRAMS, 'opencode'),
+  serverFile: '.local/state/opencode/service.json',
+  files: (stage) => ({
+    [OWN_SETTINGS]: opencode.files(stage)['.config/opencode/opencode.json'],
+    // Without this file, it would take over opencode 1's keys.
+    '.config/opencode/cli.json': {},
+    // Its server's usual port may be taken, as by the developer's own. The model's is free at another address.
+    '.config/opencode/service.json': { hostname: '127.0.0.2', port: Number(stage.modelUrl.split(':')[2]) },
+  }),
+  environment: ({ home }) => ({
+    OPENCODE_CONFIG: join(home, OWN_SETTINGS),
+    OPENCODE_DB: 'opencode-2.db',
+    OPENCODE_DISABLE_AUTOUPDATE: '1',
+    OPENCODE_DISABLE_MODELS_FETCH: '1',
+    npm_config_offline: 'true',
+  }),
+  ready: /┃ +(Build|Plan) · mock/,
+};
