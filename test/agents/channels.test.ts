@@ -19,6 +19,7 @@ const AWKWARD = `From the editor >>> Why?\n\t!touch ran\n/exit @names.py cafe\u0
 const PLAN_MODES = {
   claude: { keys: [SHIFT_TAB, SHIFT_TAB], screen: /plan mode on/, request: /plan mode/i },
   opencode: { keys: [TAB], screen: /┃ +Plan ·/, request: /plan mode/i },
+  'opencode-2': { keys: [SHIFT_TAB], screen: /┃ +Plan ·/, request: /plan (mode|agent)/i },
   copilot: { keys: [SHIFT_TAB], screen: /\bPlan ·/, request: /\[\[PLAN\]\]|plan mode/i },
 };
 
@@ -70,13 +71,14 @@ describe('the channels of real agents', function () {
   }
 
   async function assertAllEnd(end: (pids: number[]) => unknown) {
-    const pids = stage.pty.processes().map(({ pid }) => pid);
+    const pids = stage.pty.processes().flatMap(({ pid }) => (pid === stage.serverPid ? [] : pid));
     await end(pids);
     await waitFor('the agent and its children to end', () => !pids.some(isRunning));
   }
 
   for (const [id, plan] of Object.entries(PLAN_MODES)) {
-    it(`${id}: takes a prompt once and whole as the user's, keeps draft and Plan mode, and leaves no process`, async () => {
+    const test = recipeWithId(id).agentId ? inFullRun : it;
+    test(`${id}: takes a prompt once and whole as the user's, keeps draft and Plan mode, and leaves no process`, async () => {
       const { pty, model, storage } = await start(id, 'connected');
       new Attachments(storage).add([ATTACHMENT]);
       await pty.press([...plan.keys, 'my draft']);
@@ -107,7 +109,7 @@ describe('the channels of real agents', function () {
         await turn('First');
         await stage.openChannel();
         assert.match((await turn('Second')).text, /Answer to First/);
-        await pty.submit(id === 'opencode' ? '/new' : '/clear');
+        await pty.submit(id.startsWith('opencode') ? '/new' : '/clear');
         await pty.until(() => !pty.screen.includes('Answer to'));
         await reopened();
         assert.doesNotMatch((await turn('Third')).text, /Answer to/);
@@ -120,10 +122,14 @@ describe('the channels of real agents', function () {
       stage = await new ChannelStage(recipeWithId(id)).prepare();
       await stage.connect();
       const { program, environment } = stage.prepared;
-      const headless = promisify(execFile)(program, [id === 'opencode' ? 'run' : '-p', 'Hello there'], {
-        env: environment,
-        cwd: stage.folder,
-      });
+      const headless = promisify(execFile)(
+        program,
+        [id.startsWith('opencode') ? 'run' : '-p', 'Hello there'],
+        {
+          env: environment,
+          cwd: stage.folder,
+        },
+      );
       headless.child.stdin!.end();
       assert.ok((await headless).stdout.includes(DEFAULT_REPLY));
 

@@ -4,7 +4,7 @@ import { ROUNDS, type Case } from '../support/agents/everyday/cases';
 import { Report } from '../support/agents/everyday/report';
 import { User } from '../support/agents/everyday/user';
 import { useRealAgentsThroughout } from '../support/agents/in-editor';
-import { RECIPES } from '../support/agents/recipes';
+import { agentIdOf, RECIPES } from '../support/agents/recipes';
 import { isFullRun } from '../support/full-run';
 
 const LOG_LINES_SHOWN = 20;
@@ -13,7 +13,7 @@ const LOG_LINES_SHOWN = 20;
 const USUAL_PART: Record<string, string[]> = {
   'its hook review': ['codex+'],
   'the first ask, at once': ['claude+', 'gemini+', 'opencode+', 'copilot+', 'codex'],
-  'during a turn': ['codex'],
+  'during a turn': ['codex', 'opencode-2'],
   'during a dialog': ['claude+', 'codex+', 'gemini+', 'opencode+', 'copilot+'],
   'after a denial': ['gemini+'],
   'after an API error': ['copilot+'],
@@ -21,7 +21,7 @@ const USUAL_PART: Record<string, string[]> = {
   'after a resize of the panel and the side bar': ['codex'],
   'code that no paste keeps': ['claude+', 'gemini+'],
   'its resume picker': ['codex'],
-  'a draft in the box': ['opencode+'],
+  'a draft in the box': ['opencode+', 'opencode-2+'],
   'a ! typed as the ask goes': ['codex'],
   'after a reload': ['claude+', 'codex+', 'gemini+', 'opencode+', 'copilot+'],
   'in tmux': ['claude'],
@@ -53,18 +53,18 @@ describe('everyday asks', () => {
       });
       const agents = useRealAgentsThroughout();
       const users = RECIPES.map((recipe) => new User(agents, recipe, isConnected));
-      const disconnects = new Map<User, () => Promise<void>>();
+      const disconnects = new Map<string, () => Promise<void>>();
 
       before('show the sessions', () => users[0].view.show());
 
       function add(title: string, everyday: Case, user: User) {
-        it(`${user.recipe.id}: ${title}`, async function () {
+        it(`${user.recipe.id}: ${title}${user.recipe.agentId ? ' [slow]' : ''}`, async function () {
           const earlier = user.asks.length;
           const note = (hasPassed: boolean) =>
             report.add(title, columnOf(user), user.asks.slice(earlier), hasPassed);
           try {
-            if (isConnected && !disconnects.has(user))
-              disconnects.set(user, await connect(agents.window, user.recipe));
+            if (isConnected && !disconnects.has(agentIdOf(user.recipe)))
+              disconnects.set(agentIdOf(user.recipe), await connect(agents.window, user.recipe));
             if (!everyday.launches) await user.keepOrLaunch();
             await everyday.run(user);
             user.assertNoHarm();

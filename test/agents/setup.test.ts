@@ -9,21 +9,22 @@ import { planLaunch } from '../../bridge/common/setup/launch';
 import { AgentProber } from '../../bridge/common/setup/probe';
 import { createAsk } from '../../extension/asks/ask';
 import { compose } from '../../extension/asks/compose';
-import { AGENT_PROGRAMS, PINNED_AGENTS } from '../../scripts/agent-cache';
+import { PINNED_AGENTS } from '../../scripts/agent-cache';
 import { makeTemporaryFolder } from '../../scripts/temporary-folder';
+import { USUAL_RECIPES } from '../support/agents/matrix';
 import { DEFAULT_REPLY, MockModel } from '../support/agents/mock-model';
 import { Pty } from '../support/agents/pty';
-import { agentIdOf, prepareAgent, RECIPES } from '../support/agents/recipes';
+import { agentIdOf, prepareAgent } from '../support/agents/recipes';
 import { installRecordingLauncher } from '../support/agents/recording-launcher';
 
 const PROMPT = `--version is not a flag here,\nnor is "this" 'quoted' $HOME`;
 const ATTACHMENT = 'The prompt hook added this.';
 
-for (const recipe of RECIPES) {
+for (const recipe of USUAL_RECIPES) {
   const agent = builtInAgents.find(({ id }) => id === agentIdOf(recipe))!;
   const signals = agent.signals!;
 
-  describe(`the real ${agent.name}`, function () {
+  describe(`the real ${agent.name} (${recipe.id})`, function () {
     this.timeout(120_000);
     let root, folder, model, prepared, context, calls, pty;
 
@@ -75,7 +76,11 @@ for (const recipe of RECIPES) {
 
       const own = pty.processes().filter(({ commandLine }) => agentOfCommandLine(builtInAgents, commandLine));
       assert.equal(own[0].pid, pty.processes()[0].pid);
-      for (const { commandLine } of own) assert.equal(headlessArgument(agent, commandLine), undefined);
+      for (const { commandLine } of own)
+        assert.equal(
+          headlessArgument(agent, commandLine),
+          commandLine.includes('--service') ? 'serve' : undefined,
+        );
 
       model.script(recipe.asksForMcpTools ? { bridgeTool: 'send_message' } : { shell: 'touch made' });
       await pty.settled();
@@ -96,14 +101,17 @@ for (const recipe of RECIPES) {
 
       await pty.close();
       await applyPlan(await planDisconnect(agent, context));
-      const environment = { ...prepared.environment, PATH: `${AGENT_PROGRAMS}:${dirname(process.execPath)}` };
+      const environment = {
+        ...prepared.environment,
+        PATH: `${dirname(prepared.program)}:${dirname(process.execPath)}`,
+      };
       const asked = model.requests.length;
       const status = await new AgentProber({ ...context, environment, systemFolders: [] }, 60_000).probe(
         agent,
       );
       assert.deepEqual(
         [status.installation?.path, status.version, status.signedIn, status.connected],
-        [prepared.program, PINNED_AGENTS[agent.npmPackage!], recipe.signedIn, 'no'],
+        [prepared.program, recipe.version ?? PINNED_AGENTS[agent.npmPackage!], recipe.signedIn, 'no'],
       );
       assert.equal(model.requests.length, asked, 'a probe calls no model');
     });

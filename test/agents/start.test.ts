@@ -33,8 +33,9 @@ describe('real agents that the editor starts', () => {
   for (const recipe of allOrJust('claude', 'opencode')) {
     const { id, name, connection } = agentWithId(agentIdOf(recipe));
 
-    it(`${name}: starts with a pending ask, and no ask answers its trust screen`, async () => {
+    it(`${name} (${recipe.id}): starts with a pending ask, and no ask answers its trust screen`, async () => {
       const { window } = agents;
+      agents.install(recipe);
       await window.openFile('unknown/prices.py', [1, 2]);
       const question = 'Is "$(touch ran)" safe here?';
       const { outcome, terminal } = await askNewSession(window, question, name, 'workspace/unknown');

@@ -8,9 +8,10 @@ import { ConversationReader } from '../../extension/features/summaries/conversat
 import { SessionStatus } from '../../extension/status/session-status';
 import { signalOf } from '../../extension/status/signal';
 import { makeTemporaryFolder } from '../../scripts/temporary-folder';
+import { USUAL_RECIPES } from '../support/agents/matrix';
 import { MockModel } from '../support/agents/mock-model';
 import { Pty } from '../support/agents/pty';
-import { agentIdOf, prepareAgent, RECIPES } from '../support/agents/recipes';
+import { agentIdOf, prepareAgent } from '../support/agents/recipes';
 import { CONVERSATION, recordFixture } from '../support/agents/recorded-transcripts';
 import { installRecordingLauncher } from '../support/agents/recording-launcher';
 import { agentWithId } from '../support/agents/temporary-home';
@@ -35,11 +36,11 @@ describe('what a summarising model is given', function () {
     rmSync(root, { recursive: true, force: true, maxRetries: 5 });
   });
 
-  for (const recipe of RECIPES) {
+  for (const recipe of USUAL_RECIPES) {
     const agent = agentWithId(agentIdOf(recipe));
     const signals = agent.signals!;
 
-    it(`of the real ${agent.name}, in the middle of a turn and after two`, async () => {
+    it(`of the real ${agent.name} (${recipe.id}), in the middle of a turn and after two`, async () => {
       const [home, folder, dataFolder] = ['home', 'project', 'data'].map((name) => join(root, name));
       mkdirSync(folder);
       const prepared = prepareAgent(recipe, { home, folders: [folder], modelUrl: model.url });

@@ -3,9 +3,9 @@ import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { connect } from '../support/agents/checked-connect';
 import { useRealAgents } from '../support/agents/in-editor';
+import { USUAL_RECIPES } from '../support/agents/matrix';
 import type { Reply } from '../support/agents/mock-model';
 import type { RealAgent } from '../support/agents/real-agent';
-import { RECIPES } from '../support/agents/recipes';
 import { Repository } from '../support/git';
 import { ThreadWidgets } from '../support/threads';
 import { treeOf } from '../support/turn-bench';
@@ -35,6 +35,9 @@ const EDITS: Record<string, (file: string) => Reply[]> = {
     { tool: 'read', input: { filePath } },
     { tool: 'edit', input: { filePath, oldString: OLD, newString: NEW } },
   ],
+  'opencode-2': (file) => [
+    { tool: 'edit', input: { path: path.basename(file), oldString: OLD, newString: NEW } },
+  ],
   copilot: (file) => [{ tool: 'edit', input: { path: file, old_str: OLD, new_str: NEW } }],
 };
 
@@ -61,7 +64,7 @@ describe('a real agent’s turn', () => {
     await agents.window.executeCommand('socraticShell.clearTurns', { confirmed: true });
   });
 
-  for (const recipe of RECIPES)
+  for (const recipe of USUAL_RECIPES)
     it(`${recipe.id}: lists what its edit tool and its shell changed, is answered, undone and redone`, async () => {
       const { editor, window } = agents;
       const root = editor.path('workspace/repository');

@@ -80,7 +80,8 @@ describe('an update from the first release, under running agents', () => {
 
     // The first release connects the agents, and stores mail, a choice and a held ask.
     const disconnects = [];
-    for (const recipe of RECIPES) disconnects.push(await connect(window, recipe, { isFirstRelease: true }));
+    for (const recipe of RECIPES.filter(({ agentId }) => !agentId))
+      disconnects.push(await connect(window, recipe, { isFirstRelease: true }));
     const claude = await agents.start(recipeWithId('claude'), { cwd: 'project' });
     const codex = await agents.start(recipeWithId('codex'), { cwd: 'project' });
     await codex.trustHooks();

@@ -1,6 +1,7 @@
-import { mkdirSync, rmSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { PRODUCT_VERSION } from '../../../bridge/common/base/constants';
+import { unlessFailing } from '../../../bridge/common/base/errors';
 import { openProcessTable } from '../../../bridge/common/platform/system';
 import { applyPlan, planConnect } from '../../../bridge/common/setup/connect/plan';
 import { planLaunch, writeLaunchFiles } from '../../../bridge/common/setup/launch';
@@ -37,6 +38,16 @@ export class ChannelStage {
   get context() {
     const { home, dataFolder, prepared } = this;
     return { home, dataFolder, environment: prepared.environment, launcher: launcherPath(dataFolder) };
+  }
+
+  /** The background server that the agent has started in this home, while it runs. */
+  get serverPid(): number | undefined {
+    const { serverFile } = this.recipe;
+    return unlessFailing(() => {
+      const { pid } = JSON.parse(readFileSync(join(this.home, serverFile!), 'utf8'));
+      const variables = readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0');
+      return variables.includes(`HOME=${this.home}`) ? pid : undefined;
+    });
   }
 
   async prepare() {
@@ -93,6 +104,7 @@ export class ChannelStage {
   async close() {
     this.channel?.dispose();
     await this.pty?.close();
+    if (this.serverPid) process.kill(this.serverPid, 'SIGKILL');
     await this.model.close();
     rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }

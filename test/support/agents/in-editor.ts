@@ -50,11 +50,17 @@ export class RealAgents {
     for (const recipe of RECIPES) {
       const model = await MockModel.start();
       this.models.set(recipe.id, model);
-      for (const file of connectedFiles(editor, recipe)) rmSync(file, { force: true });
+      // Those of a second recipe are the first one's, which has just written its settings among them.
+      for (const file of recipe.agentId ? [] : connectedFiles(editor, recipe)) rmSync(file, { force: true });
       this.prepared.set(recipe.id, prepareAgent(recipe, { home: editor.home, folders, modelUrl: model.url }));
-      const command = this.shellLine(recipe).replace('env -i', () => `env -i ${LAUNCH_VARIABLES}`);
-      this.programs.install(recipe.id, `exec ${command} "$@"`);
+      this.install(recipe, recipe.id);
     }
+  }
+
+  /** Under its agent's name, this recipe is the version that the editor finds and starts. */
+  install(recipe: Recipe, name = agentIdOf(recipe)) {
+    const command = this.shellLine(recipe).replace('env -i', () => `env -i ${LAUNCH_VARIABLES}`);
+    this.programs.install(name, `exec ${command} "$@"`);
   }
 
   shellLine({ id }: Recipe, args?: readonly string[], environment?: Record<string, string>) {
@@ -63,6 +69,7 @@ export class RealAgents {
 
   /** Types the agent's command into a new terminal, as a user does. Await `ready()` next. */
   async start(recipe: Recipe, { cwd, name = recipe.id }: { cwd: string; name?: string }) {
+    if (recipe.agentId) this.install(recipe);
     const terminal = await this.window.createTerminal({ name, cwd });
     await terminal.run(path.join(this.programs.folder, recipe.id));
     return this.adopt(recipe, terminal);

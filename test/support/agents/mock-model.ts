@@ -12,7 +12,10 @@ export type Reply =
   | { bridgeTool: string; input?: object }
   /** One of the agent's own tools, by the name it has there. */
   | { tool: string; input: object }
-  | { httpError: number };
+  /** Server-sent events as they are, such as an error after the status 200. */
+  | { events: string }
+  /** `error` adds to the body's error object, or replaces its fields. */
+  | { httpError: number; error?: object; headers?: Record<string, string> };
 
 /** A text that gains a piece every PIECE_GAP_MS, until it is told to stop. */
 interface Trickle {
@@ -50,7 +53,9 @@ function userMessagesIn({ messages, input, contents }: RequestBody) {
   return ofUser.map((message) => stringsIn(message).join('\n'));
 }
 
-function answerOf(reply: Exclude<Reply, { httpError: number }>, format: WireFormat, body: RequestBody) {
+type Answer = Exclude<Reply, { httpError: number } | { events: string }>;
+
+function answerOf(reply: Answer, format: WireFormat, body: RequestBody) {
   if ('text' in reply) return reply.text;
   if ('shell' in reply) return format.shellCall(reply.shell, body);
   if ('tool' in reply) return { name: reply.tool, input: reply.input };
@@ -121,9 +126,12 @@ export class MockModel {
     if (url.includes(':generateContent')) return sendJson(response, 200, geminiResponse('{}'));
     if (!format) return refuse(response, 404, `The mock model has no route ${url}`);
     const reply = main ? ((await this.replies.shift()) ?? { text: DEFAULT_REPLY }) : { text: 'Mock topic' };
-    if ('httpError' in reply) return refuse(response, reply.httpError, 'The mock model refuses.');
+    if ('httpError' in reply) {
+      for (const [name, value] of Object.entries(reply.headers ?? {})) response.setHeader(name, value);
+      return refuse(response, reply.httpError, 'The mock model refuses.', reply.error);
+    }
     if ('piece' in reply) return sendSlowly(response, reply, format.inPieces(id));
-    const stream = format.stream(answerOf(reply, format, body), id);
+    const stream = 'events' in reply ? reply.events : format.stream(answerOf(reply, format, body), id);
     response.writeHead(200, { 'content-type': 'text/event-stream' }).end(stream);
   }
 }
@@ -148,6 +156,7 @@ function sendJson(response: ServerResponse, status: number, body: object) {
   response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
 }
 
-function refuse(response: ServerResponse, code: number, message: string) {
-  sendJson(response, code, { type: 'error', error: { type: 'invalid_request_error', code, message } });
+function refuse(response: ServerResponse, code: number, message: string, more?: object) {
+  const error = { type: 'invalid_request_error', code, message, ...more };
+  sendJson(response, code, { type: 'error', error });
 }

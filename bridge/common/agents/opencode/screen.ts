@@ -8,11 +8,11 @@ import { troubleFrom, type Trouble } from '../trouble';
 
 const RULE = /╹▀{10,}/;
 const PICKER_TITLE = /\S {8,}esc(\/enter)?( {3}|$)/;
-const DIALOG_WORDS = /Permission required|Allow once|enter (confirm|submit)|esc dismiss|^Questions /;
+const DIALOG_WORDS = /Permission required|Allow once|enter (confirm|submit)|esc dismiss/;
 const PLACEHOLDER = /^Ask anything(…|\.\.\.)\s+"[^"]*"?$/;
 /** The second is what shows with animations off. */
 const SPINNER = /^ +([■⬝]|\[⋯\])|esc (again to )?interrupt/;
-const RETRY_UNDER_BOX = /^(?:[■⬝]+|\[⋯\])? ?(.*?)(?: \(click to expand\))? \[retrying/;
+const RETRY_UNDER_BOX = /^(?:\[⋯\] )?(.*?)(?: \(click to expand\))? \[retrying/;
 const RETRY_ABOVE_BOX = /^⚠ Retry(?:ing in \w+| due) · attempt \d+ · (.*)/;
 /** It is laid over the top right of the conversation for some seconds. */
 const TOAST = /(?<!^) *┃[^┃]*┃$/;
@@ -29,7 +29,9 @@ function boxIn(lines: readonly string[]) {
     .map((line) => upToColumn(line, rule.index + rule[0].length).slice(rule.index));
   // The rows of a popup lie right above the box, and have a bar at both ends.
   const top = lastRowBefore(rows, bottom, (row) => !row.startsWith('┃') || /^┃ \S.*┃$/.test(row)) + 1;
-  const above = rows.slice(0, top).map((row) => row.replace(TOAST, ''));
+  // In opencode 2 the first row can hold tabs.
+  const first = /^( {3}|┃)/.test(rows[0] ?? '') ? 0 : 1;
+  const above = rows.slice(first, top).map((row) => row.replace(TOAST, ''));
   return { above, rows: rows.slice(top), below: lines.slice(bottom + 1) };
 }
 
@@ -55,7 +57,9 @@ const hasBar = (line: string): boolean => /^ {0,3}┃/.test(line);
 function withoutBox(lines: readonly string[]): InputArea {
   const end = lines.findLastIndex(hasBar) + 1;
   const panel = lines.slice(lastRowBefore(lines, end, (line) => !hasBar(line)) + 1, end);
-  return DIALOG_WORDS.test(unwrapped(panel)) ? DIALOG : OTHER;
+  // A low terminal shows only the top of a question.
+  const isQuestion = panel.some((row) => /^ *┃ +Questions( {3}|$)/.test(row));
+  return isQuestion || DIALOG_WORDS.test(unwrapped(panel)) ? DIALOG : OTHER;
 }
 
 function upToColumn(line: string, end: number): string {
@@ -109,7 +113,8 @@ function readTrouble(view: ScreenView): Trouble | undefined {
   if (!box) return undefined;
   if (area.kind === 'busy') {
     const retry =
-      RETRY_UNDER_BOX.exec(unwrapped(box.below)) ?? RETRY_ABOVE_BOX.exec(unwrapped(lastParagraph(box.above)));
+      RETRY_UNDER_BOX.exec(unwrapped(box.below.map((row) => row.replace(/[■⬝]/g, ' ')))) ??
+      RETRY_ABOVE_BOX.exec(unwrapped(lastParagraph(box.above)));
     return retry ? troubleFrom(retry[1], true) : undefined;
   }
   if (cutShortIn(box.above) !== 'failed') return undefined;

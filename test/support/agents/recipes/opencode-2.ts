@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { OPENCODE_2_PROGRAMS } from '../../../../scripts/agent-cache';
+import { OPENCODE_2_PROGRAMS, PINNED_OPENCODE_2 } from '../../../../scripts/agent-cache';
 import { opencode } from './opencode';
 import type { Recipe } from './recipe';
 
@@ -11,6 +11,7 @@ export const opencode2: Recipe = {
   id: 'opencode-2',
   agentId: 'opencode',
   program: join(OPENCODE_2_PROGRAMS, 'opencode'),
+  version: PINNED_OPENCODE_2['@opencode/cli'],
   serverFile: '.local/state/opencode/service.json',
   files: (stage) => ({
     [OWN_SETTINGS]: opencode.files(stage)['.config/opencode/opencode.json'],

@@ -13,6 +13,8 @@ export interface Recipe {
   agentId?: string;
   /** The program in the test cache, where that is not the one named `id` among the pinned agents. */
   program?: string;
+  /** That program's version. */
+  version?: string;
   /** The folder of the Node that it needs, where the tests' own may be too old. */
   nodeFolder?: string;
   /** Files under the home. An object is written as JSON. */

@@ -1,8 +1,10 @@
 import { OWN_SETTINGS } from '../../agents/recipes/opencode-2';
 import { answeredTurn, control, ENTER, type Tours } from '../tours';
+import { trouble } from './opencode';
 import { QUESTION, UP, visit, recordDialog, dismiss, recordModes } from './steps';
 
 export const opencode2: Tours = {
+  trouble,
   async menus(studio) {
     await studio.start();
     await visit(studio, 'command palette at first', control('p'));

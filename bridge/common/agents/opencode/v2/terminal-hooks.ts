@@ -49,10 +49,8 @@ function parse(line) {
   }
 }
 
-/** \`sending\` has the sessions that the channel is giving a prompt. */
-function followSessions({ data, ui }, sending, signal) {
-  /** By the user's session. Each has how its turn has gone so far. */
-  const followed = new Map();
+/** The channel is giving a prompt to those in \`sending\`. \`followed\` gets each of ours, with its turn so far. */
+function followSessions({ data, ui }, sending, followed, signal) {
   let queue = Promise.resolve('');
   const enqueue = (event, payload) => (queue = queue.then(() => runHook(event, payload)));
   const onScreen = () => {
@@ -131,9 +129,9 @@ function followSessions({ data, ui }, sending, signal) {
   };
 }
 
-function serveRelay(context, sending, signal) {
+function serveRelay(context, sending, followed, signal) {
   if (!existsSync(LAUNCHER)) return;
-  const { claim, hook } = followSessions(context, sending, signal);
+  const { claim, hook } = followSessions(context, sending, followed, signal);
   const request = startBridge(signal);
   const answerers = { claim, hook, bridge: ({ method, params }) => request(method, params) };
   const server = createServer((socket) => {

@@ -58,18 +58,27 @@ async function prepare(context) {
   // The user may have chosen anew meanwhile.
   if (JSON.stringify(destination(context)) !== JSON.stringify(to)) return undefined;
   if (revert) await session.revert.commit({ sessionID });
-  if (to.sessionID === undefined) show(context, sessionID);
+  if (to.sessionID === undefined) show(context, sessionID).catch(() => undefined);
   return sessionID;
 }
 
-/** Each page has a draft of its own, so the one on the home screen is taken along. */
-function show({ renderer, ui }, sessionID) {
-  const { plainText, cursorOffset } = renderer.currentFocusedRenderable;
+/** Each page has a draft of its own, so the home screen's is moved to the next box that appears. */
+async function show({ renderer, ui }, sessionID) {
+  const old = renderer.currentFocusedRenderable;
+  const { plainText: draft, cursorOffset } = old;
+  if (draft !== '') old.clear();
+  // The page notes the change a moment later, and would otherwise keep the draft as well.
+  await sleep(0);
   ui.router.navigate({ type: 'session', sessionID });
-  const [box] = boxesIn(renderer.root);
-  if (plainText === '' || box?.plainText !== '') return;
-  box.setText(plainText);
-  box.cursorOffset = cursorOffset;
+  for (let wait = 10; draft !== ''; wait = Math.min(wait * 1.2, 1000)) {
+    const box = boxesIn(renderer.root).find((each) => each !== old);
+    if (box) {
+      box.setText(draft + box.plainText);
+      box.cursorOffset = cursorOffset;
+      return;
+    }
+    await sleep(wait, undefined, { ref: false });
+  }
 }
 
 async function submit(context, sending, text) {
@@ -86,14 +95,38 @@ async function submit(context, sending, text) {
   }
 }
 
+/**
+ * The server goes on with a turn whose terminal has gone. Stop and Replace Agent must end it, and they send SIGTERM.
+ * A closed terminal is left to opencode, which turns its SIGHUP into a SIGTERM. Gives a function to await at the end.
+ */
+function interruptWhenStopped({ client, data }, followed, signal) {
+  let [isHungUp, interrupts] = [false, []];
+  const listeners = {
+    SIGHUP: () => (isHungUp = true),
+    SIGTERM() {
+      const running = isHungUp ? [] : [...followed.keys()].filter((id) => data.session.status(id) === 'running');
+      interrupts = running.map((sessionID) => client.session.interrupt({ sessionID }).catch(() => undefined));
+    },
+  };
+  for (const [name, listener] of Object.entries(listeners)) {
+    process.prependListener(name, listener);
+    signal.addEventListener('abort', () => process.off(name, listener));
+  }
+  return () => Promise.race([Promise.all(interrupts), sleep(2000, undefined, { ref: false })]);
+}
+
 export default {
   id: 'socratic-shell',
   setup(context) {
     const life = new AbortController();
-    const sending = new Set();
+    const [sending, followed] = [new Set(), new Map()];
     serveWithNode([], life.signal, (text) => submit(context, sending, text));
-    serveRelay(context, sending, life.signal);
-    return () => life.abort();
+    serveRelay(context, sending, followed, life.signal);
+    const interrupted = interruptWhenStopped(context, followed, life.signal);
+    return async () => {
+      life.abort();
+      await interrupted();
+    };
   },
 };
 `;
