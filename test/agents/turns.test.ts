@@ -39,6 +39,9 @@ const EDITS: Record<string, (file: string) => Reply[]> = {
     { tool: 'edit', input: { path: path.basename(file), oldString: OLD, newString: NEW } },
   ],
   copilot: (file) => [{ tool: 'edit', input: { path: file, old_str: OLD, new_str: NEW } }],
+  pi: (file) => [
+    { tool: 'edit', input: { path: path.basename(file), edits: [{ oldText: OLD, newText: NEW }] } },
+  ],
 };
 
 /** Approves each dialog, as the user does, until the model has been asked for all its replies. */

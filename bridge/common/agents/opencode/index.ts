@@ -30,6 +30,7 @@ export const opencode: AgentDefinition = {
       // opencode 2's `api` and `service` end at once, and in opencode 1 those words name a folder to work in.
       ...['pair', 'reload', 'update'],
     ],
+    valued: ['--agent', '-m', '--model', '--prompt', '-s', '--session'],
   },
   paste: { keepsTabs: true, expandsMentions: false },
   screen,

@@ -8,10 +8,11 @@ import { copilot } from './copilot';
 import { gemini } from './gemini';
 import { opencode } from './opencode';
 import { opencode2 } from './opencode-2';
+import { pi } from './pi';
 
 export * from './recipe';
 
-export const RECIPES = [claude, codex, gemini, opencode, opencode2, copilot];
+export const RECIPES = [claude, codex, gemini, opencode, opencode2, copilot, pi];
 export const recipeWithId = (id: string) => RECIPES.find((recipe) => recipe.id === id)!;
 
 export interface PreparedAgent {

@@ -5,6 +5,7 @@ import { copilot } from './copilot';
 import { gemini } from './gemini';
 import { opencode } from './opencode';
 import { opencode2 } from './opencode-2';
+import { pi } from './pi';
 
 export const OWN_TOURS: Record<string, Tours> = {
   claude,
@@ -13,4 +14,5 @@ export const OWN_TOURS: Record<string, Tours> = {
   opencode,
   'opencode-2': opencode2,
   copilot,
+  pi,
 };

@@ -5,6 +5,7 @@ import { copilot } from './copilot';
 import { gemini } from './gemini';
 import { opencode } from './opencode';
 import { opencode2 } from './opencode-2';
+import { pi } from './pi';
 
 export * from './habits';
 
@@ -15,4 +16,5 @@ export const HABITS: Record<string, Habits> = {
   opencode,
   'opencode-2': opencode2,
   copilot,
+  pi,
 };
