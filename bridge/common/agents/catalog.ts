@@ -45,7 +45,8 @@ export function agentOfCommandLine(
   const ownName = programName(file);
   if (ownName === '' || isShell(ownName)) return undefined;
   const agentCalled = (name: string) =>
-    catalog.find(({ command, args = [], npmPackage }) => {
+    catalog.find(({ command, aliases, args = [], npmPackage }) => {
+      if (aliases?.includes(name)) return true;
       // A package also ships helpers such as ripgrep, so only its entry files count.
       if (npmPackage !== undefined && file.includes(`/node_modules/${npmPackage}/`) && ENTRY_FILE.test(name))
         return true;

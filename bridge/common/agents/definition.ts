@@ -11,6 +11,8 @@ export interface AgentDefinition {
   readonly name: string;
   /** The program's name on PATH. */
   readonly command: string;
+  /** Other names under which it is recognised. */
+  readonly aliases?: readonly string[];
   /** Arguments that every launch starts with. */
   readonly args?: readonly string[];
   /** Its npm package, which names it where the running file has another name. */

@@ -3,11 +3,14 @@ import { createReadStream, existsSync, statSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { openProcessTable } from '../platform/system';
 import type { UserPlace } from './connection';
+import type { TranscriptMessage } from './transcript';
 
 export interface Conversation {
   readonly id: string;
   /** The file that the agent's hooks named for it. */
   readonly transcript?: string;
+  /** Its last messages, oldest first, from the `writtenSince` of an agent that has no such file. */
+  readonly latest?: readonly TranscriptMessage[];
 }
 
 /** A run of the agent, in the folder that it was started in and with its own account variables. */

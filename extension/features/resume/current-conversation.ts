@@ -87,9 +87,9 @@ export class CurrentConversation implements Disposable {
     const view = since !== undefined && !status.isBusy && monitor.screen.view();
     if (!view) return;
     this.turnBeganAt = undefined;
-    if (status.evidence.hook || !resumption?.writtenSince || !signals?.readTranscript) return;
+    if (status.evidence.hook || !resumption?.writtenSince) return;
     const candidates = await resumption.writtenSince(since - WRITE_LEAD_MS, place);
-    const shown = await conversationsOn(view.lines, candidates, signals.readTranscript);
+    const shown = await conversationsOn(view.lines, candidates, signals?.readTranscript);
     if (shown[0] && shown.length === 1) this.enter(shown[0], true);
     else if (shown.length > 1 && !shown.some(({ id }) => id === this.known?.id)) this.become(undefined);
   }

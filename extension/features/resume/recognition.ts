@@ -16,12 +16,13 @@ const lettersOf = (text = ''): string => text.replace(/[^\p{L}\p{N}]+/gu, '');
 export async function conversationsOn(
   screen: readonly string[],
   candidates: readonly Conversation[],
-  read: TranscriptReader,
+  read: TranscriptReader = () => [],
 ): Promise<Conversation[]> {
   const shown = lettersOf(screen.join(''));
   const matches: { conversation: Conversation; hasPrompt: boolean }[] = [];
   for (const conversation of candidates) {
-    const messages = await readTranscriptTail(conversation.transcript ?? '', read, 2);
+    const messages =
+      conversation.latest ?? (await readTranscriptTail(conversation.transcript ?? '', read, 2));
     const [prompt = '', reply = ''] = ['user', 'assistant'].map((wanted) => {
       const sample = lettersOf(messages.findLast(({ role }) => role === wanted)?.text).slice(-SAMPLE_LENGTH);
       return shown.includes(sample) ? sample : '';

@@ -20,6 +20,7 @@ export const opencode: AgentDefinition = {
   id: 'opencode',
   name: 'opencode',
   command: 'opencode',
+  aliases: ['opencode2'],
   npmPackage: 'opencode-ai',
   mcpClientNames: ['opencode'],
   headless: {

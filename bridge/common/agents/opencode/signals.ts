@@ -42,8 +42,13 @@ function inputOf(payload: unknown): unknown {
 function troubleOf(payload: unknown, isRetrying: boolean): Trouble {
   const error = valueAt(payload, ['error', 'data']) ?? valueAt(payload, ['error']);
   const status = valueAt(error, ['statusCode']) ?? valueAt(error, ['status']);
-  const code = `${typeof status === 'number' ? status : ''} ${textAt(error, 'type') ?? ''}`;
-  return troubleFrom(textAt(error, 'message') ?? textAt(payload, 'error', 'name'), isRetrying, code);
+  // opencode 2's types for a limit are such as "provider.rate-limit", "provider.free-limit" and "provider.quota".
+  const isLimit = status === 429 || /^provider\..*(-limit|quota)$/.test(textAt(error, 'type') ?? '');
+  return troubleFrom(
+    textAt(error, 'message') ?? textAt(payload, 'error', 'name'),
+    isRetrying,
+    isLimit ? 429 : undefined,
+  );
 }
 
 function readError(payload: unknown): AgentReport {
