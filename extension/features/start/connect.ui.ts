@@ -229,7 +229,9 @@ export async function offerToConnect(
 
 /** One notification, for all the agents that an earlier release connected. */
 export async function offerUpdate(tools: AgentTools, updates: readonly Update[]): Promise<void> {
-  const gains = new Set(updates.flatMap(({ parts }) => parts.map((part) => GAINS[part])));
+  const gains = new Set<string>(updates.flatMap(({ parts }) => parts.map((part) => GAINS[part])));
+  for (const { agent, forVersion } of updates)
+    if (forVersion) gains.add(`support for ${agent.name} ${forVersion}`);
   const offer = `An update to the settings of ${listOf(updates.map(({ agent }) => agent.name))} brings ${listOf([...gains])}.`;
   if (!(await vscode.window.showInformationMessage(offer, 'Update…'))) return;
   const { planUpdate } = await planning();

@@ -22,6 +22,8 @@ const offersFormat = new StoredFormat(1, z.object({ considered: z.record(z.strin
 export interface Update {
   readonly agent: AgentDefinition;
   readonly parts: readonly Updatable[];
+  /** The agent's major version that works only after the update. */
+  readonly forVersion?: number;
 }
 
 async function partsToUpdate(agent: AgentDefinition, context: SetupContext): Promise<Updatable[]> {
@@ -56,6 +58,10 @@ export async function takeAgentsToUpdate(catalog: Catalog, context: SetupContext
   if (fresh.length === 0) return [];
   for (const agent of fresh) considered[agent.id] = hashOf(agent);
   offersFormat.write(file, { considered });
-  const updates = fresh.map(async (agent) => ({ agent, parts: await partsToUpdate(agent, context) }));
+  const updates = fresh.map(async (agent) => ({
+    agent,
+    parts: await partsToUpdate(agent, context),
+    forVersion: agent.connection?.failsFrom?.(context),
+  }));
   return (await Promise.all(updates)).filter(({ parts }) => parts.length > 0);
 }
