@@ -119,12 +119,12 @@ describe('opencode on a bare terminal', function () {
   }
 
   /** By a Node that has SQLite, as the editor's has. */
-  function exists(id: string) {
+  function askResumption(method: string, argument: unknown) {
     const module = JSON.stringify(require.resolve('../../bridge/common/agents/opencode/resumption'));
-    const args = JSON.stringify([{ id }, { home: stage.home, environment: {}, folder: stage.folder }]);
-    const script = `require(${module}).resumption.exists(...${args}).then(console.log)`;
+    const args = JSON.stringify([argument, { home: stage.home, environment: {}, folder: stage.folder }]);
+    const script = `require(${module}).resumption.${method}(...${args}).then(JSON.stringify).then(console.log)`;
     const flags = ['--no-warnings', '--require', 'tsx/cjs', '-e', script];
-    return execFileSync(join(NODE_22_PROGRAMS, 'node'), flags, { encoding: 'utf8' }).trim();
+    return JSON.parse(execFileSync(join(NODE_22_PROGRAMS, 'node'), flags, { encoding: 'utf8' }));
   }
 
   for (const recipe of [first, second]) {
@@ -138,6 +138,13 @@ describe('opencode on a bare terminal', function () {
       const apples = conversation()!;
       assert.deepEqual(new Set(reports().flatMap((report) => report.conversation ?? [])), new Set([apples]));
 
+      const latest = [
+        { role: 'user', text: 'Apples' },
+        { role: 'assistant', text: 'Answer to Apples' },
+      ];
+      assert.deepEqual(askResumption('writtenSince', 0), [{ id: apples, latest }]);
+      assert.deepEqual(askResumption('writtenSince', Date.now() + 60_000), []);
+
       await stage.pty.submit('/new');
       await stage.pty.until(() => !stage.pty.screen.includes('Answer to'));
       await turn('Pears');
@@ -150,7 +157,10 @@ describe('opencode on a bare terminal', function () {
 
       const asked = stage.model.mainRequests.length;
       await launch(...stage.agent.resumption!.args(apples));
-      assert.deepEqual([exists(apples), exists('ses_gone')], ['yes', 'no']);
+      assert.deepEqual(
+        [apples, 'ses_gone'].map((id) => askResumption('exists', { id })),
+        ['yes', 'no'],
+      );
       assert.deepEqual((await turn('Plums')).text.match(/Answer to \w+/g), ['Answer to Apples']);
       assert.equal(stage.model.mainRequests.length, asked + 1);
     });
@@ -176,10 +186,6 @@ describe('opencode on a bare terminal', function () {
     const apples = conversation()!;
     // It takes up the earlier conversations only once it has started.
     await launch();
-    await stage.pty.until(/What's new/);
-    assert.equal(stage.agent.screen!.read(stage.pty.view).kind, 'other');
-    await stage.pty.press(['\x1b']);
-    await stage.pty.until(() => !stage.pty.screen.includes("What's new"));
     await turn('Plums');
     await launch(...stage.agent.resumption!.args(apples));
     await stage.pty.until(/Answer to Apples/);

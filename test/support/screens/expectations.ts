@@ -85,6 +85,10 @@ const EXCEPTIONS: Record<string, Record<string, Expectation>> = {
     'after a denial 80x12': { kinds: ['empty'] },
     'after a denial 45x12': { kinds: ['empty'] },
   },
+  'opencode-2': {
+    // In a low panel its notice is off the screen.
+    'after an early interrupt 200x12': { kinds: ['empty'] },
+  },
   copilot: {
     'after an early interrupt': { kinds: ['draft'], text: 'Think' },
   },

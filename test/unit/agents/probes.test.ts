@@ -47,6 +47,12 @@ describe('probes', () => {
     ['codex', 'echo Not logged in >&2; exit 1', 'unknown', 'model_provider = "mine"'],
     ['opencode', 'echo 10 credentials', 'yes'],
     ['opencode', 'echo 0 credentials', 'unknown'],
+    [
+      'opencode',
+      `[ "$3" = --standalone ] && echo 'Mock  MOCK_KEY  environment' || echo opencode v2.2.5`,
+      'yes',
+    ],
+    ['opencode', `case $* in --version) echo 1.19.5 ;; 'auth list') echo 1 credential ;; esac`, 'yes'],
   ]) {
     it(`say signed in is "${signedIn}" when ${id} does: ${script}`, async () => {
       install(`bin/${id}`, script);

@@ -122,6 +122,16 @@ describe('hook events', () => {
     });
   });
 
+  it('of opencode 2', () => {
+    assert.deepEqual(story('opencode', captured('opencode-2')), [
+      `working Please make a file > ${SHELL_TURN}`,
+      'working Please edit > working Editing src/router.ts > working Running touch denied > waiting Running touch denied > working > idle interrupted',
+      'working Please delegate > working Delegating: Look > Reading made.txt > idle normal Parent done',
+      'working Please retry > working > working > idle normal At last',
+      'working Please fail > failed The mock model refuses.',
+    ]);
+  });
+
   it('name the folder and the transcript', () => {
     for (const id of ['claude', 'codex', 'gemini', 'copilot']) {
       const reports = captured(id).map(({ event, payload }) => signalsOf(id).readHook(event, payload));

@@ -6,17 +6,21 @@ import type { Recipe } from './recipe';
 /** It shares a home with opencode 1, as far as Connect's files go, and has a model and a database of its own. */
 export const OWN_SETTINGS = '.config/opencode-2.json';
 
+const version = PINNED_OPENCODE_2['@opencode/cli'];
+
 export const opencode2: Recipe = {
   ...opencode,
   id: 'opencode-2',
   agentId: 'opencode',
   program: join(OPENCODE_2_PROGRAMS, 'opencode'),
-  version: PINNED_OPENCODE_2['@opencode/cli'],
+  version,
   serverFile: '.local/state/opencode/service.json',
   files: (stage) => ({
     [OWN_SETTINGS]: opencode.files(stage)['.config/opencode/opencode.json'],
     // Without this file, it would take over opencode 1's keys.
     '.config/opencode/cli.json': {},
+    // After an upgrade it may open with its release notes.
+    '.local/state/opencode/latest/tui/highlights.json': { seen: version },
     // Its server's usual port may be taken, as by the developer's own. The model's is free at another address.
     '.config/opencode/service.json': { hostname: '127.0.0.2', port: Number(stage.modelUrl.split(':')[2]) },
   }),
