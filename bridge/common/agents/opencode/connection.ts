@@ -114,7 +114,8 @@ export const connection: AgentConnection = {
   },
   failsFrom: (context) => (hasOldPlugin(context) ? 2 : undefined),
   async launch(context) {
-    if (context.needs.size === 0 && !hasOldPlugin(context)) return { args: [] };
+    const lacksAny = (['bridge', 'hooks', 'channel'] as const).some((part) => context.needs.has(part));
+    if (!lacksAny && !hasOldPlugin(context)) return { args: [] };
     return ((await context.majorVersion()) ?? 1) < 2 ? launchVersion1(context) : launchVersion2(context);
   },
 };

@@ -12,9 +12,11 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 
 const RELAY = ${JSON.stringify(relayFolder(launcher))};
+const WAS_GIVEN_A_SERVER = process.argv.some((word) => /^--server(=|$)/.test(word));
 
-/** Gives a function that makes an MCP request of a bridge under this process. A bridge that has ended is replaced. */
-function startBridge(signal) {
+/** Gives a function that makes an MCP request of a bridge under this process, which it starts if none runs. */
+function bridgeCaller(signal) {
+  let bridge;
   const start = () => {
     const child = spawn(LAUNCHER, ['mcp'], { stdio: ['pipe', 'pipe', 'ignore'], signal });
     const waiting = new Map();
@@ -37,7 +39,6 @@ function startBridge(signal) {
     const ready = opened.then(() => write({ method: 'notifications/initialized' }));
     return (method, params) => ready.then(() => request(method, params));
   };
-  let bridge = start();
   return (method, params) => (bridge ??= start())(method, params);
 }
 
@@ -132,7 +133,7 @@ function followSessions({ data, ui }, sending, followed, signal) {
 function serveRelay(context, sending, followed, signal) {
   if (!existsSync(LAUNCHER)) return;
   const { claim, hook } = followSessions(context, sending, followed, signal);
-  const request = startBridge(signal);
+  const request = bridgeCaller(signal);
   const answerers = { claim, hook, bridge: ({ method, params }) => request(method, params) };
   const server = createServer((socket) => {
     socket.on('error', () => socket.destroy());
@@ -145,6 +146,8 @@ function serveRelay(context, sending, followed, signal) {
   const path = join(RELAY, String(process.pid));
   mkdirSync(RELAY, { recursive: true, mode: 0o700 });
   rmSync(path, { force: true });
+  // A bridge makes the session count as connected, so it waits for a server that may be on another machine.
+  server.on('listening', () => WAS_GIVEN_A_SERVER || request('ping'));
   server.on('error', () => server.close()).listen(path).unref();
   signal.addEventListener('abort', () => server.close());
 }`;

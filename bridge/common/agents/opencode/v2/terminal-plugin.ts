@@ -49,7 +49,7 @@ async function prepare(context) {
   if (to.sessionID === undefined) {
     // The session's commands would otherwise get the variables of whichever terminal started the server.
     const variables = Object.entries(process.env).filter(([name]) => !/^OPENCODE_(SERVER_)?PASSWORD$/.test(name));
-    if (!process.argv.some((word) => /^--server(=|$)/.test(word)))
+    if (!WAS_GIVEN_A_SERVER)
       await session.environment({ sessionID, variables: Object.fromEntries(variables) });
   } else {
     if (now.agent !== agent) await session.switchAgent({ sessionID, agent });
