@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { PLUGIN_EXPORT } from '../../bridge/common/agents/opencode/plugin';
 import { Spool } from '../../bridge/common/store/spool';
 import { NODE_22_PROGRAMS } from '../../scripts/agent-cache';
 import { ChannelStage } from '../support/agents/channel-stage';
@@ -86,6 +87,26 @@ describe('two terminals of opencode 2 on one server [slow]', () => {
     await agents.assertClaimed(joiner);
     await joiner.turn(() => joiner.prompt('Still there?'));
   });
+
+  inFullRun(
+    "are offered an update of an earlier release's plugin, which connects them as they run",
+    async () => {
+      const { editor, window } = agents;
+      await connect(window, second);
+      const plugins = join(editor.home, '.config/opencode/plugins');
+      const plugin = join(plugins, 'socratic-shell.js');
+      writeFileSync(plugin, readFileSync(plugin, 'utf8').replace(PLUGIN_EXPORT, 'export { server };'));
+      rmSync(join(plugins, 'socratic-shell/tui.js'));
+      rmSync(join(editor.home, '.socratic-shell/update-offers.json'), { force: true });
+      await window.reload();
+      const agent = await agents.start(second, { cwd: 'repository' });
+      await agent.ready();
+      await agents.assertClaimed();
+      await window.notifications.click(/support for opencode 2/, 'Update…');
+      await clickInDialog(window, 'Update');
+      await agents.assertClaimed(agent);
+    },
+  );
 });
 
 describe('opencode on a bare terminal', function () {

@@ -35,11 +35,11 @@ const LAYOUTS: readonly Layout[] = [
     table: 'session_v2',
     since: `SELECT id FROM session_v2
       WHERE parent_id IS NULL AND id IN (SELECT session_id FROM session_message WHERE time_created >= ?)`,
-    latest: `SELECT message.type AS role, coalesce(part.data, message.data) ->> 'text' AS text
-      FROM session_message AS message LEFT JOIN session_part AS part
-        ON part.session_id = message.session_id AND part.message_id = message.id AND part.type = 'text'
+    latest: `SELECT message.type AS role, coalesce(part.value, message.data) ->> 'text' AS text
+      FROM session_message AS message
+        LEFT JOIN json_each(message.data, '$.content') AS part ON part.value ->> 'type' = 'text'
       WHERE message.session_id = ? AND message.type IN ('user', 'assistant') AND text IS NOT NULL
-      ORDER BY message.seq DESC, part.ordinal DESC LIMIT 20`,
+      ORDER BY message.seq DESC, part.key DESC LIMIT 20`,
   },
 ];
 

@@ -92,6 +92,10 @@ export class User {
     return this.isConnected && this.habits.hasChannel === true && !this.isChannelLost;
   }
 
+  private get outcomesAtRest(): Outcome[] {
+    return this.habits.drawsAfterTurn && !this.isConnected ? ['submitted', 'held'] : ['submitted'];
+  }
+
   /** Starts the agent, and does not wait for it. */
   async spawn(launch?: Launch) {
     await this.runs.start(launch);
@@ -163,7 +167,7 @@ export class User {
     return path.join(this.window.folder, this.recipe.id, name);
   }
 
-  async ask({ outcomes = ['submitted'], words = '', code, keys }: AskOptions = {}) {
+  async ask({ outcomes = this.outcomesAtRest, words = '', code, keys }: AskOptions = {}) {
     const { window } = this;
     const file = this.pathOf(code ? 'other.sh' : 'code.sh');
     if (!existsSync(file)) window.editor.writeFiles({ [file]: code ?? CODE });

@@ -2,9 +2,11 @@ import { SERVER_NAME } from '../../connection';
 import { CLAIMS, relayFolder } from './relay';
 
 /** Source text of `setup(context)`: the server's end of the relay. It runs once for each folder that is in use. */
-export const serverSetup = (launcher: string): string => `import { readdirSync, rmSync } from 'node:fs';
+export const serverSetup = (launcher: string): string => `import { execFile } from 'node:child_process';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 const RELAY = ${JSON.stringify(relayFolder(launcher))};
 const SERVER = '${SERVER_NAME}';
@@ -54,6 +56,18 @@ function terminalOf(root, promptID) {
   }).catch(() => undefined);
 }
 
+/** A terminal submits its opening prompt before it has loaded its plugins. Gives false if none is at that point. */
+async function awaitStartingTerminals() {
+  if (!existsSync(LAUNCHER)) return false;
+  const table = await new Promise((resolve) =>
+    execFile('ps', ['-Aww', '-o', 'pid=,etime=,args='], { timeout: 2000, maxBuffer: 1 << 26 }, (_, text) => resolve(text ?? '')),
+  );
+  const starting = [...table.matchAll(/^ *(\\d+) +00:\\d\\d \\S*opencode\\S* (.* )?--prompt[= ]/gm)].map(([, pid]) => pid);
+  const isLate = (pid) => !existsSync(join(RELAY, pid)) && !isGone(Number(pid));
+  for (let tries = 0; tries < 100 && starting.some(isLate); tries++) await sleep(100);
+  return starting.length > 0;
+}
+
 async function setup(context) {
   // opencode 1 calls this too, with none of what it needs.
   if (!context.tool?.hook || !context.session?.hook) return;
@@ -66,7 +80,8 @@ async function setup(context) {
       let session = await context.session.get({ sessionID });
       if (promptID && session.parentID) return undefined;
       while (session.parentID) session = await context.session.get({ sessionID: session.parentID });
-      const terminal = await terminalOf(session.id, promptID);
+      let terminal = await terminalOf(session.id, promptID);
+      if (!terminal && promptID && (await awaitStartingTerminals())) terminal = await terminalOf(session.id, promptID);
       return terminal && { terminal, root: session.id };
     } catch {
       return undefined;

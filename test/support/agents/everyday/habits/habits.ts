@@ -44,6 +44,8 @@ export interface Habits {
   agentsView?: Cover;
   /** Its channel reads the mode and model from the box, which shell mode does not show. */
   channelNeedsBox?: boolean;
+  /** It goes on drawing for a moment after a turn. Without hooks that can pass for work, and an ask waits for it. */
+  drawsAfterTurn?: boolean;
   asksForSecondEscape?: RegExp;
   /** It is switched on by a launch or by a command. */
   vim?: Launch | string;

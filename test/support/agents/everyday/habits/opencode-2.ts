@@ -3,6 +3,7 @@ import { opencode } from './opencode';
 
 export const opencode2: Habits = {
   ...opencode,
+  drawsAfterTurn: true,
   serve: (command) => ({ tool: 'shell', input: { command, background: true } }),
   resumePicker: { open: '/sessions', shows: /Sessions.* +esc/ },
   enterAsNewLine: {
