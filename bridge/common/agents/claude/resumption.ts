@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { unlessFailing } from '../../base/errors';
 import { listFolder } from '../../base/files';
@@ -14,6 +14,11 @@ const LISTS = [
   '--disallowedTools',
   '--disallowed-tools',
 ];
+
+function transcriptsOf(id: string, configFolder: string): string[] {
+  const projects = join(configFolder, 'projects');
+  return listFolder(projects).map((name) => join(projects, name, `${id}.jsonl`));
+}
 
 export const resumptionIn = (configFolder: (place: UserPlace) => string): Resumption => ({
   args: (id) => ['--resume', id],
@@ -52,10 +57,8 @@ export const resumptionIn = (configFolder: (place: UserPlace) => string): Resump
   },
   latestFlags: ['--continue', '-c', '--from-pr'],
   spentOptions: ['-n', '--name', '-w', '--worktree', '--fork-session'],
-  exists({ id, transcript }, place) {
-    const projects = join(configFolder(place), 'projects');
-    return inAnyOf([transcript, ...listFolder(projects).map((name) => join(projects, name, `${id}.jsonl`))]);
-  },
+  exists: ({ id, transcript }, place) => inAnyOf([transcript, ...transcriptsOf(id, configFolder(place))]),
+  transcriptOf: (id, place) => transcriptsOf(id, configFolder(place)).find(existsSync),
   find(pids, place) {
     const folder = configFolder(place);
     const [found] = pids.flatMap((pid) => {

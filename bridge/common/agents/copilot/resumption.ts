@@ -6,6 +6,9 @@ const ALLOW_ALL = ['--allow-all', '--yolo', '--allow-all-tools', '--allow-all-pa
 const LISTS = ['--allow-tool', '--deny-tool', '--available-tools', '--excluded-tools', '--deny-url'];
 const HOLD = /\/session-state\/([^/]+)\/inuse\.\d+\.hold$/;
 
+const transcriptOf = (id: string, configFolder: string): string =>
+  join(configFolder, 'session-state', id, 'events.jsonl');
+
 export const resumptionIn = (configFolder: (place: UserPlace) => string): Resumption => ({
   args: (id) => [`--resume=${id}`],
   pickerArgs: ['--resume'],
@@ -26,8 +29,8 @@ export const resumptionIn = (configFolder: (place: UserPlace) => string): Resump
   },
   latestFlags: ['--continue'],
   spentOptions: ['-n', '--name', '-i'],
-  exists: ({ id, transcript }, place) =>
-    inAnyOf([transcript, join(configFolder(place), 'session-state', id, 'events.jsonl')]),
+  exists: ({ id, transcript }, place) => inAnyOf([transcript, transcriptOf(id, configFolder(place))]),
+  transcriptOf: (id, place) => transcriptOf(id, configFolder(place)),
   find(pids) {
     const [hold = ''] = openFilesLike(HOLD, pids);
     const id = HOLD.exec(hold)?.[1];
