@@ -36,7 +36,8 @@ export const resumption: Resumption = {
   args: (id) => [`--session=${id}`],
   idArguments: ['--session', '-s'],
   // A conversation keeps its own agent and model, and opencode 2 would not start with the options for them.
-  kept: { flags: ['--auto', '--standalone'], valued: [] },
+  kept: { flags: ['--auto', '--standalone'], valued: [], permissive: ['--auto'] },
+  latestFlags: ['--continue', '-c'],
   exists: ({ id }, place) => Promise.resolve(isStored(id, place)),
   writtenSince: (since, place) => Promise.resolve(writtenSince(since, place)),
 };

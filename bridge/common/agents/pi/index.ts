@@ -30,7 +30,7 @@ async function signedIn(tools: ProbeTools): Promise<Answer> {
   return hasKey || valuesOf(await read('auth.json')).length > 0 ? 'yes' : 'unknown';
 }
 
-async function conversationsIn(place: RunPlace): Promise<Required<Conversation>[]> {
+async function conversationsIn(place: RunPlace): Promise<(Conversation & { transcript: string })[]> {
   const project = `--${place.folder.replace(/^[\\/]/, '').replace(/[\\/:]/g, '-')}--`;
   const usual = join(agentFolder(place), 'sessions', project);
   const folder = underHome(folderFrom(place.environment.PI_CODING_AGENT_SESSION_DIR, usual), place.home);
