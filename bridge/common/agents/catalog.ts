@@ -61,8 +61,8 @@ export function agentOfCommandLine(
   if (ownName === '' || isShell(ownName)) return undefined;
   const agentCalled = (name: string) =>
     catalog.find((agent) => {
-      const { command, args = [], npmPackage } = agent;
-      if (argsOfOther(agent, commandLine)) return true;
+      const { command, aliases, args = [], npmPackage } = agent;
+      if (aliases?.includes(name) || argsOfOther(agent, commandLine)) return true;
       // A package also ships helpers such as ripgrep, so only its entry files count.
       if (npmPackage !== undefined && file.includes(`/node_modules/${npmPackage}/`) && ENTRY_FILE.test(name))
         return true;

@@ -31,6 +31,20 @@ export async function runProbe(
   return { exitCode: ended.exitCode, stdout: ended.stdout.toString(), stderr: ended.stderr.toString() };
 }
 
+function versionIn(output: ProbeOutput | undefined): string | undefined {
+  return output?.exitCode === 0 ? /\d+\.\d+\.\d+(-[\w.]*\w)?/.exec(output.stdout)?.[0] : undefined;
+}
+
+export async function majorVersionOf(
+  installation: Installation,
+  { home, environment: inherited }: ConnectionContext,
+): Promise<number | undefined> {
+  const environment = { ...inherited, ...pathOverride(installation, inherited) };
+  const options = { folder: home, environment, timeoutMs: TIMEOUT_MS };
+  const version = versionIn(await runProbe(installation.path, ['--version'], options));
+  return version === undefined ? undefined : Number.parseInt(version);
+}
+
 export interface AgentStatus {
   readonly agent: AgentDefinition;
   /** Absent when the program was not found. */
@@ -95,10 +109,13 @@ export class AgentProber {
       locate(agent, this.context),
       connectionOf(agent, this.context),
     ]);
-    const findings = installation
+    const findings: Findings = installation
       ? await this.cachedFindings(agent, installation)
-      : { signedIn: 'unknown' as const };
-    return { agent, installation, ...findings, ...connection };
+      : { signedIn: 'unknown' };
+    const failsFrom =
+      connection.connected === 'yes' ? agent.connection?.failsFrom?.(this.context) : undefined;
+    const isOutgrown = Number.parseInt(findings.version ?? '') >= (failsFrom ?? Infinity);
+    return { agent, installation, ...findings, ...(isOutgrown ? { connected: 'partly' } : connection) };
   }
 
   /** Makes the next probes run afresh, as after the user signs in. */
@@ -131,7 +148,6 @@ export class AgentProber {
     // Another program has its name.
     if (output?.exitCode === 0 && probe.ownVersion?.test(output.stdout) === false)
       return { installation: undefined, signedIn: 'unknown' };
-    const version = output?.exitCode === 0 ? /\d+\.\d+\.\d+(-[\w.]*\w)?/.exec(output.stdout)?.[0] : undefined;
-    return { version, signedIn };
+    return { version: versionIn(output), signedIn };
   }
 }

@@ -155,7 +155,7 @@ const functionsOf = ({ tools = [] }: RequestBody) => tools.map((entry) => entry.
 const chat: WireFormat = {
   route: /\/v1\/chat\/completions$/,
   shellCall: (command, body) => ({
-    name: functionsOf(body).includes('run_shell_command') ? 'run_shell_command' : 'bash',
+    name: ['shell', 'run_shell_command'].find((name) => functionsOf(body).includes(name)) ?? 'bash',
     input: { command, description: 'Run the command' },
   }),
   // Qwen Code defers MCP tools, and names them only in a message.

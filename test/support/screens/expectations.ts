@@ -91,6 +91,10 @@ const EXCEPTIONS: Record<string, Record<string, Expectation>> = {
     'focus on the footer': { kinds: ['empty'] },
     'after an early interrupt': { kinds: ['draft'], text: 'Think' },
   },
+  'opencode-2': {
+    // In a low panel its notice is off the screen.
+    'after an early interrupt 200x12': { kinds: ['empty'] },
+  },
   copilot: {
     'after an early interrupt': { kinds: ['draft'], text: 'Think' },
   },

@@ -7,4 +7,13 @@ import { screen as pi } from '../../../bridge/common/agents/pi/screen';
 import { screen as qwen } from '../../../bridge/common/agents/qwen/screen';
 import type { ScreenReader } from '../../../bridge/common/agents/screen';
 
-export const READERS: Record<string, ScreenReader> = { claude, codex, gemini, opencode, copilot, pi, qwen };
+export const READERS: Record<string, ScreenReader> = {
+  claude,
+  codex,
+  gemini,
+  opencode,
+  'opencode-2': opencode,
+  copilot,
+  pi,
+  qwen,
+};

@@ -118,7 +118,7 @@ export const SHARED_TOURS: Tours = {
     await studio.record('scrolled up while busy');
     release();
     await studio.pty.settled();
-    await studio.command(['opencode', 'pi'].includes(studio.recipe.id) ? '/new' : '/clear');
+    await studio.command(['opencode', 'opencode-2', 'pi'].includes(studio.recipe.id) ? '/new' : '/clear');
     await studio.pty.settled();
     await studio.record('after clearing');
   },

@@ -101,9 +101,9 @@ describe('hook events', () => {
       const { launcher } = home.context();
       const calls = installRecordingLauncher(launcher, { 'chat.message': 'Attached' });
       writeFileSync(home.path('plugin.mjs'), opencodePlugin(launcher));
-      const { SocraticShell } = await import(pathToFileURL(home.path('plugin.mjs')).href);
+      const { default: plugins } = await import(pathToFileURL(home.path('plugin.mjs')).href);
       const client = { session: { get: async () => ({ data: {} }) } };
-      const plugin = await SocraticShell({ client, directory: '/home/user/project' });
+      const plugin = await plugins.server({ client, directory: '/home/user/project' });
       for (const { event, payload } of captured('opencode')) {
         if (payload.input) await plugin[event]?.(payload.input, payload.output);
         else await plugin.event({ event: { type: event, properties: payload } });
@@ -130,6 +130,16 @@ describe('hook events', () => {
         ],
       );
     });
+  });
+
+  it('of opencode 2', () => {
+    assert.deepEqual(story('opencode', captured('opencode-2')), [
+      `working Please make a file > ${SHELL_TURN}`,
+      'working Please edit > working Editing src/router.ts > working Running touch denied > waiting Running touch denied > working > idle interrupted',
+      'working Please delegate > working Delegating: Look > Reading made.txt > idle normal Parent done',
+      'working Please retry > working > working > idle normal At last',
+      'working Please fail > failed The mock model refuses.',
+    ]);
   });
 
   it('name the folder and the transcript', () => {

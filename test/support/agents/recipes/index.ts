@@ -7,12 +7,13 @@ import { codex } from './codex';
 import { copilot } from './copilot';
 import { gemini } from './gemini';
 import { opencode } from './opencode';
+import { opencode2 } from './opencode-2';
 import { pi } from './pi';
 import { qwen } from './qwen';
 
 export * from './recipe';
 
-export const RECIPES = [claude, codex, gemini, opencode, copilot, pi, qwen];
+export const RECIPES = [claude, codex, gemini, opencode, opencode2, copilot, pi, qwen];
 export const recipeWithId = (id: string) => RECIPES.find((recipe) => recipe.id === id)!;
 
 export interface PreparedAgent {

@@ -13,6 +13,8 @@ export interface Recipe {
   agentId?: string;
   /** The program in the test cache, where that is not the one named `id` among the pinned agents. */
   program?: string;
+  /** That program's version. */
+  version?: string;
   /** The folder of the Node that it needs, where the tests' own may be too old. */
   nodeFolder?: string;
   /** Files under the home. An object is written as JSON. */
@@ -29,6 +31,8 @@ export interface Recipe {
   hookTrust?: { dialog: RegExp; accept: string[] };
   /** The lock files that a kill leaves under the home. The name's group is the PID. */
   locks?: { folder: string; name: RegExp };
+  /** The JSON file under the home that has the `pid` of its background server, which outlives a terminal. */
+  serverFile?: string;
   /** Each key is a write of its own, KEY_GAP_MS after the last. */
   keys: { approve: string[]; deny: string[]; interrupt: string[] };
 }

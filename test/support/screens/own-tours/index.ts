@@ -4,7 +4,17 @@ import { codex } from './codex';
 import { copilot } from './copilot';
 import { gemini } from './gemini';
 import { opencode } from './opencode';
+import { opencode2 } from './opencode-2';
 import { pi } from './pi';
 import { qwen } from './qwen';
 
-export const OWN_TOURS: Record<string, Tours> = { claude, codex, gemini, opencode, copilot, pi, qwen };
+export const OWN_TOURS: Record<string, Tours> = {
+  claude,
+  codex,
+  gemini,
+  opencode,
+  'opencode-2': opencode2,
+  copilot,
+  pi,
+  qwen,
+};
