@@ -6,7 +6,7 @@ import type { Sessions } from '../sessions/sessions';
 import type { ReturningSessions } from './returning-sessions';
 
 const NO_SESSION =
-  'No agent is running in this window. Start Claude Code, Codex, Gemini CLI, opencode or Copilot CLI in a terminal.';
+  'No agent is running in this window. Start Claude Code, Codex or another agent in a terminal.';
 
 export const NEW_SESSION = Symbol('new session');
 export type Target = Session | typeof NEW_SESSION;

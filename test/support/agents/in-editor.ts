@@ -31,7 +31,7 @@ const LAUNCH_VARIABLES = [
 /** As the editor's terminal sets it. */
 const COLOURS = { COLORTERM: 'truecolor' };
 
-/** One window, in which the five agents are on PATH under their own names, each with a mock model. */
+/** One window, in which the real agents are on PATH under their own names, each with a mock model. */
 export class RealAgents {
   readonly editor = new Editor();
   window!: EditorWindow;
