@@ -1,12 +1,7 @@
 import { statSync } from 'node:fs';
 import os from 'node:os';
 import type { AgentProcess } from '../../bridge/common/agents/agent-process';
-import type {
-  AgentDefinition,
-  AgentReport,
-  AgentSignals,
-  ToolCall,
-} from '../../bridge/common/agents/definition';
+import type { AgentReport, AgentSignals, ToolCall } from '../../bridge/common/agents/definition';
 import type { ScreenView } from '../../bridge/common/agents/screen';
 import type { Trouble } from '../../bridge/common/agents/trouble';
 import type { ReportedState } from '../../bridge/common/base/constants';
@@ -18,6 +13,7 @@ import { Screen, type ScreenListener } from '../seats/screen';
 import type { Seat } from '../seats/seat';
 import { AreaSignals, HOOK_LEAD_MS, type Sight } from './area-signals';
 import type { Milestone } from './evidence';
+import { RequestLog, type LoggingRun } from './request-log';
 import { ScreenMotion } from './screen-motion';
 import { SessionStatus } from './session-status';
 import { signalOf, withoutSecrets, type Signal } from './signal';
@@ -35,11 +31,9 @@ const RESUME_MS = 5000;
 const REPAINT_MS = 1500;
 
 /** What the monitor needs to know of its session. */
-export interface Monitored {
+export interface Monitored extends LoggingRun {
   readonly storage: string;
-  readonly definition?: AgentDefinition;
   readonly process: AgentProcess;
-  readonly workerPid: number;
   toString(): string;
 }
 
@@ -76,6 +70,7 @@ export class SessionMonitor {
   private readonly silenceTimer = this.owned.add(new Timer());
   private readonly fileTimer = this.owned.add(new Timer());
   private readonly area: AreaSignals;
+  private readonly requests: RequestLog;
   private motion?: ScreenMotion;
   private isHidden = false;
   private boxDueUntil = systemClock.elapsed() + START_MS;
@@ -98,6 +93,8 @@ export class SessionMonitor {
         onFault: (error) => this.logFault(error),
       }),
     );
+    this.requests = this.owned.add(new RequestLog(session, this.status, (error) => this.logFault(error)));
+    this.requests.follow();
     this.area = this.owned.add(new AreaSignals(this.status));
     this.screen = this.owned.add(new Screen(session.process.root.terminal?.device, this.screenListener()));
     this.checkSilence();
@@ -269,6 +266,7 @@ export class SessionMonitor {
     if (state !== before.state) {
       const lag = Math.max(0, Math.round(Date.now() - signal.at));
       this.log.info(`${String(this.session)} is ${state}, ${lag} ms after a ${signal.source} signal.`);
+      this.requests.follow();
     }
     if (signal.source === 'screen' || signal.source === 'area') return;
     this.lastReportAt = Date.now();

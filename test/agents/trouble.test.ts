@@ -6,10 +6,11 @@ import path from 'node:path';
 import { connect } from '../support/agents/checked-connect';
 import { useRealAgents } from '../support/agents/in-editor';
 import type { RealAgent } from '../support/agents/real-agent';
-import { recipeWithId } from '../support/agents/recipes';
+import { RECIPES, recipeWithId } from '../support/agents/recipes';
 import { always, passingLimit, usageLimit } from '../support/agents/refusals';
 import { assertIncludes } from '../support/assertions';
 import { isRunning } from '../support/fake-agent/fake-agent';
+import { isFullRun } from '../support/full-run';
 import { Repository } from '../support/git';
 import { handOverText, sendHandOver } from '../support/replace-dialogs';
 import { SessionsView } from '../support/sessions-view';
@@ -97,9 +98,7 @@ describe('a real agent at a rate limit [slow]', () => {
     });
 
   // Copilot CLI shows nothing while it waits out a limit.
-  const givesSign = (each: Case) => each.join() !== 'copilot,unconnected';
-
-  for (const [id, how] of casesOr(['copilot', 'connected']).filter(givesSign))
+  for (const [id, how] of casesOr(['copilot', 'connected']))
     it(`${id}, ${how}: is out of trouble as soon as a reply comes`, async () => {
       const { agent } = await start([id, how]);
       agent.model.script(...always(passingLimit(id, 2)));
@@ -112,7 +111,24 @@ describe('a real agent at a rate limit [slow]', () => {
       await shows(agent, 'idle');
     });
 
-  for (const [id, how] of casesOr(['claude', 'unconnected']).filter(givesSign))
+  for (const recipe of isFullRun ? RECIPES.filter(({ id }) => !ALL.some(([other]) => other === id)) : []) {
+    for (const how of ['connected', 'unconnected'] as const)
+      it(`${recipe.id}, ${how}: shows a retry until it has worked`, async () => {
+        const { agent } = await start([recipe.id, how]);
+        agent.model.script(...always(passingLimit(recipe.id, 1)));
+        await agent.ask('What is the rate?');
+        await shows(agent, 'working rateLimit retrying');
+        agent.model.forgetScript();
+        await shows(agent, 'idle');
+        await agent.turn(async () => {
+          const request = await agent.ask('And now?');
+          await shows(agent, 'working');
+          return request;
+        });
+      });
+  }
+
+  for (const [id, how] of casesOr(['claude', 'unconnected']))
     it(`${id}, ${how}: retries, and is replaced from its notification`, async () => {
       const { window } = agents;
       const { agent, view, root } = await start([id, how]);

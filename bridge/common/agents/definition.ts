@@ -1,6 +1,6 @@
 import type { ReportedState } from '../base/constants';
 import type { AgentConnection, UserPlace } from './connection';
-import type { Resumption } from './resumption';
+import type { Resumption, RunPlace } from './resumption';
 import type { CutShort, ScreenReader } from './screen';
 import type { TranscriptReader } from './transcript';
 import type { Trouble } from './trouble';
@@ -176,6 +176,13 @@ export interface AgentSignals {
   readProgress?(progress: number): ReportedState | undefined;
   /** Reads the file that its hooks name. Without it, a summarising model gets the hooks' lines and the screen. */
   readonly readTranscript?: TranscriptReader;
+  /** For an agent whose retries show in a file, and neither on its screen nor in a hook. */
+  readonly requestLog?: {
+    /** `pids` are the run's. */
+    find(pids: readonly number[], place: RunPlace): Promise<string | undefined>;
+    /** The model requests at the end of the file, oldest first. One with no trouble has worked. */
+    read(tail: string): { readonly at: number; readonly trouble?: Trouble }[];
+  };
   readonly statusFile?: {
     /** `environment` is the agent's own, where it can be read. */
     path(pid: number, home: string, environment: NodeJS.ProcessEnv): string;

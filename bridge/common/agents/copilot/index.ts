@@ -22,6 +22,7 @@ import {
   type HookReaders,
   type ToolPhrases,
 } from '../readers';
+import { openFilesLike } from '../resumption';
 import { called, recordsIn, said, textsOf, type TranscriptMessage } from '../transcript';
 import { troubleFrom } from '../trouble';
 import { extensionSource } from './cli-extension';
@@ -76,6 +77,8 @@ const HOOKS: HookReaders = {
     };
   },
 };
+
+const LOGGED_LIMIT = /^(\S{1,40}) \[WARNING\] \S{1,80} Model provider request failed .*"http_status":429\b/gm;
 
 const CREDENTIAL_VARIABLES = [
   'COPILOT_GITHUB_TOKEN',
@@ -162,6 +165,15 @@ export const copilot: AgentDefinition = {
     addToTurn: (text) => JSON.stringify({ additionalContext: text }),
     readHook: hookReader(HOOKS, (payload) => textAt(payload, 'parentAgentId') !== undefined),
     readTranscript,
+    // With no hook, nothing else tells that it waits out a 429. Its screen shows when a retry has worked.
+    requestLog: {
+      find: (pids) => Promise.resolve(openFilesLike(/\/logs\/process-[\d-]+\.log$/, pids)[0]),
+      read: (tail) =>
+        [...tail.matchAll(LOGGED_LIMIT)].map(([, time = '']) => ({
+          at: Date.parse(time),
+          trouble: troubleFrom(undefined, true, 429),
+        })),
+    },
     readProgress: (progress) => (({ 0: 'idle', 3: 'working' }) as const)[progress],
   },
 

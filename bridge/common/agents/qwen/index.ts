@@ -25,6 +25,7 @@ import {
 import { called, itemsOf, recordsIn, said, textsOf, type TranscriptMessage } from '../transcript';
 import { troubleFrom } from '../trouble';
 import { configFolder } from './folders';
+import { requestLog } from './request-log';
 import { resumption } from './resumption';
 import { screen, withoutBrackets } from './screen';
 
@@ -197,6 +198,7 @@ export const qwen: AgentDefinition = {
       additionalContext('UserPromptSubmit', /[<>]/.test(text) ? `${text}\n\n${ESCAPING_NOTE}` : text),
     readHook: hookReader(HOOKS, isSubagent),
     readTranscript,
+    requestLog,
     // At rest the title has no mark, and with one setting it never has.
     readTitle: (title) => TITLE_STATES.find(([mark]) => title.startsWith(mark))?.[1],
   },

@@ -12,6 +12,9 @@ const LISTS = [
 
 const ownFolder = (place: RunPlace): string => resolve(place.folder, configFolder(place));
 
+const chatsOf = (folder: string, place: RunPlace): string =>
+  join(ownFolder(place), 'projects', folder.replace(/[^a-zA-Z0-9]/g, '-'), 'chats');
+
 /** Its file comes with the first prompt. */
 function hasFile(path: string): Promise<'yes' | 'no' | 'unknown'> {
   return stat(path).then(
@@ -44,9 +47,7 @@ export const resumption: Resumption = {
 
   async exists({ id, transcript }, place) {
     if (transcript !== undefined) return hasFile(transcript);
-    const name = place.folder.replace(/[^a-zA-Z0-9]/g, '-');
-    const chats = join(ownFolder(place), 'projects', name, 'chats');
-    const names = await readdir(chats).catch((): string[] => []);
+    const names = await readdir(chatsOf(place.folder, place)).catch((): string[] => []);
     if (names.includes(`${id}.jsonl`)) return 'yes';
     // A setting or a variable can move its conversations. Only this file shows that the run kept them here.
     return names.includes(`${id}.runtime.json`) ? 'no' : 'unknown';
@@ -58,7 +59,9 @@ export const resumption: Resumption = {
       const file = join(ownFolder(place), 'sessions', `${pid}.json`);
       const record = parseJson(await readFile(file, 'utf8').catch(() => ''));
       const id = textAt(record, 'sessionId');
-      if (id !== undefined && valueAt(record, ['pid']) === pid) return { id };
+      if (id === undefined || valueAt(record, ['pid']) !== pid) continue;
+      const transcript = join(chatsOf(textAt(record, 'cwd') ?? place.folder, place), `${id}.jsonl`);
+      return (await hasFile(transcript)) === 'yes' ? { id, transcript } : { id };
     }
     return undefined;
   },
