@@ -17,7 +17,8 @@ export function lastRowBefore(
 export const unwrapped = (rows: readonly string[]): string =>
   rows
     .join(' ')
-    .replace(/[\s│┃]+/g, ' ')
+    // A lone space is left alone, which saves a match for every word.
+    .replace(/[\s│┃]{2,}|[^\S ]|[│┃]/g, ' ')
     .trim();
 
 /** The last `count` rows that hold words, unwrapped. A dialog names its keys there. */
