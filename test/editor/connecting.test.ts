@@ -102,6 +102,8 @@ describe('connecting in one step [slow]', () => {
     await clickInDialog(window, 'Connect');
     const restarted = installFakeAgent(stage, 'claude');
     await window.notifications.click(/work is connected for new sessions\. “second” must restart/, 'Restart');
+    assert.match(await dialogText(window), /comes back without FAKE_AGENT_CONFIG,/);
+    await clickInDialog(window, 'Restart');
     await restarted.started();
     assert.deepEqual(await accountOf(agentWithId('claude'), restarted.pid), { CLAUDE_CONFIG_DIR: work });
     assert.deepEqual(argumentsOf(restarted), [], 'its settings connect it, and not its launch');

@@ -30,6 +30,6 @@ export const pickerNotice = ({ name }: Resumable, agent: AgentDefinition): strin
 export function droppedOptionsNotice({ name, droppedOptions }: Resumable): string[] {
   if (droppedOptions.length === 0) return [];
   return [
-    `"${name}" comes back without ${listOf(droppedOptions)}, which it was started with. To have it all, resume it from a terminal.`,
+    `"${name}" comes back without ${listOf(droppedOptions)}, which it was started with. If it needs that, resume it by hand in a terminal.`,
   ];
 }
