@@ -25,7 +25,7 @@ describe('asks to real agents that are not connected', () => {
     }),
   );
 
-  for (const recipe of allOrJust('claude', 'gemini')) {
+  for (const recipe of allOrJust('claude')) {
     const { id, name } = agentWithId(agentIdOf(recipe));
 
     it(`${name}: the code arrives, and awkward asks run and attach nothing`, async () => {

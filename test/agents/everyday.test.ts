@@ -23,7 +23,7 @@ const USUAL_PART: Record<string, string[]> = {
   'its resume picker': ['codex'],
   'a draft in the box': ['opencode+', 'opencode-2+'],
   'a ! typed as the ask goes': ['codex'],
-  'after a reload': ['claude+', 'codex+', 'gemini+', 'opencode+', 'copilot+'],
+  'after a reload': ['claude+', 'codex+'],
   'in tmux': ['claude'],
 };
 

@@ -90,22 +90,23 @@ describe('real agents that are resumed', () => {
   for (const recipe of allOrJust('claude')) {
     const { name, resumption, connection, daemon } = agentWithId(agentIdOf(recipe));
 
-    it(`${name} (${recipe.id}): Stop, and Resume with its history [slow]`, async () => {
-      await connect(agents.window, recipe);
-      const first = await startAndSay(recipe, 'mine', 'Remember the apples', { isConnected: true });
-      const { id } = await first.session();
-      assert.equal(await run('stopSession', { sessionId: id }), 'stopped');
-      assert.ok(!isRunning(Number.parseInt(id)));
-      assert.equal((await endedAs('mine')).id, id);
-      await first.terminal.close();
+    if (isFullRun)
+      it(`${name} (${recipe.id}): Stop, and Resume with its history [slow]`, async () => {
+        await connect(agents.window, recipe);
+        const first = await startAndSay(recipe, 'mine', 'Remember the apples', { isConnected: true });
+        const { id } = await first.session();
+        assert.equal(await run('stopSession', { sessionId: id }), 'stopped');
+        assert.ok(!isRunning(Number.parseInt(id)));
+        assert.equal((await endedAs('mine')).id, id);
+        await first.terminal.close();
 
-      assert.equal(await run('resumeSession', { id }), 'resumed');
-      const second = await backAs(recipe, 'mine');
-      assert.equal(second.model.mainRequests.length, 1);
-      assert.deepEqual(await agents.editor.endedSessions(), []);
-      await agents.window.openFile('project/prices.py', [1, 2]);
-      assertIncludes((await second.ask('And now?')).text, 'Remember the apples');
-    });
+        assert.equal(await run('resumeSession', { id }), 'resumed');
+        const second = await backAs(recipe, 'mine');
+        assert.equal(second.model.mainRequests.length, 1);
+        assert.deepEqual(await agents.editor.endedSessions(), []);
+        await agents.window.openFile('project/prices.py', [1, 2]);
+        assertIncludes((await second.ask('And now?')).text, 'Remember the apples');
+      });
 
     if (!connection || !(resumption?.find ?? resumption?.writtenSince)) continue;
     it(`${name} (${recipe.id}): Restart picks up a Connect, in its terminal and its conversation [slow]`, async () => {

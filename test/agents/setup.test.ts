@@ -11,7 +11,7 @@ import { createAsk } from '../../extension/asks/ask';
 import { compose } from '../../extension/asks/compose';
 import { AGENT_PROGRAMS, PINNED_AGENTS } from '../../scripts/agent-cache';
 import { makeTemporaryFolder } from '../../scripts/temporary-folder';
-import { USUAL_RECIPES } from '../support/agents/matrix';
+import { allOrJust } from '../support/agents/matrix';
 import { DEFAULT_REPLY, MockModel } from '../support/agents/mock-model';
 import { Pty } from '../support/agents/pty';
 import { agentIdOf, prepareAgent } from '../support/agents/recipes';
@@ -21,7 +21,7 @@ import { eventually } from '../support/wait';
 const PROMPT = `--version is not a flag here,\nnor is "this" 'quoted' $HOME`;
 const ATTACHMENT = 'The prompt hook added this.';
 
-for (const recipe of USUAL_RECIPES) {
+for (const recipe of allOrJust('claude', 'codex', 'gemini', 'copilot', 'pi', 'qwen')) {
   const agent = builtInAgents.find(({ id }) => id === agentIdOf(recipe))!;
   const signals = agent.signals!;
 
@@ -114,6 +114,8 @@ for (const recipe of USUAL_RECIPES) {
       );
       assert.equal(model.requests.length, asked, 'a probe calls no model');
     });
+
+    if (!allOrJust('claude', 'codex').includes(recipe)) return;
 
     it('runs a turn with a tool call after the launcher is deleted', async () => {
       await connect();

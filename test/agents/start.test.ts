@@ -31,7 +31,7 @@ describe('real agents that the editor starts', () => {
     agents.editor.writeFiles({ 'workspace/unknown/prices.py': CODE, 'workspace/repository/prices.py': CODE }),
   );
 
-  for (const recipe of allOrJust('claude', 'opencode')) {
+  for (const recipe of allOrJust('claude')) {
     const { id, name, connection } = agentWithId(agentIdOf(recipe));
 
     it(`${name} (${recipe.id}): starts with a pending ask, and no ask answers its trust screen`, async () => {

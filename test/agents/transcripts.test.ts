@@ -8,7 +8,7 @@ import { ConversationReader } from '../../extension/features/summaries/conversat
 import { SessionStatus } from '../../extension/status/session-status';
 import { signalOf } from '../../extension/status/signal';
 import { makeTemporaryFolder } from '../../scripts/temporary-folder';
-import { USUAL_RECIPES } from '../support/agents/matrix';
+import { allOrJust } from '../support/agents/matrix';
 import { MockModel } from '../support/agents/mock-model';
 import { Pty } from '../support/agents/pty';
 import { agentIdOf, prepareAgent } from '../support/agents/recipes';
@@ -36,7 +36,7 @@ describe('what a summarising model is given', function () {
     rmSync(root, { recursive: true, force: true, maxRetries: 5 });
   });
 
-  for (const recipe of USUAL_RECIPES) {
+  for (const recipe of allOrJust('codex', 'pi')) {
     const agent = agentWithId(agentIdOf(recipe));
     const signals = agent.signals!;
 

@@ -98,7 +98,7 @@ describe('a real agent at a rate limit [slow]', () => {
     });
 
   // Copilot CLI shows nothing while it waits out a limit.
-  for (const [id, how] of casesOr(['copilot', 'connected']))
+  for (const [id, how] of isFullRun ? casesOr(['copilot', 'connected']) : [])
     it(`${id}, ${how}: is out of trouble as soon as a reply comes`, async () => {
       const { agent } = await start([id, how]);
       agent.model.script(...always(passingLimit(id, 2)));

@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { connect } from '../support/agents/checked-connect';
 import { useRealAgents } from '../support/agents/in-editor';
-import { USUAL_RECIPES } from '../support/agents/matrix';
+import { allOrJust } from '../support/agents/matrix';
 import type { Reply } from '../support/agents/mock-model';
 import type { RealAgent } from '../support/agents/real-agent';
 import { Repository } from '../support/git';
@@ -71,7 +71,7 @@ describe('a real agent’s turn', () => {
     await agents.window.executeCommand('socraticShell.clearTurns', { confirmed: true });
   });
 
-  for (const recipe of USUAL_RECIPES)
+  for (const recipe of allOrJust('claude', 'codex', 'gemini', 'pi'))
     it(`${recipe.id}: lists what its edit tool and its shell changed, is answered, undone and redone`, async () => {
       const { editor, window } = agents;
       const root = editor.path('workspace/repository');

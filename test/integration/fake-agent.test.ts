@@ -45,7 +45,7 @@ describe('the fake agent, on which the other tests rest', () => {
     assert.deepEqual([agent.submitted.map(({ prompt }) => prompt), agent.ranInShell], [['Work'], ['ls']]);
   });
 
-  it('answers an ask by itself when it is not steered, as in the demo', async () => {
+  it('answers an ask by itself when it is not steered, as in the demo [slow]', async () => {
     const [shellPath, program] = editor.prepareAgent().argv;
     const terminal = await window.createTerminal({ shellPath, shellArgs: [program] });
     const { id } = await window.waitForSession(terminal, { agent: 'claude', sight: 'empty' });

@@ -5,6 +5,3 @@ import { RECIPES, recipeWithId } from './recipes';
 export function allOrJust(...ids: string[]) {
   return isFullRun ? RECIPES : ids.map(recipeWithId);
 }
-
-/** An agent's second version is left to `--full`. */
-export const USUAL_RECIPES = RECIPES.filter(({ agentId }) => isFullRun || !agentId);
