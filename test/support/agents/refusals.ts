@@ -8,7 +8,9 @@ const resetsAt = () => Math.floor(Date.now() / 1000) + 7200;
 
 /** A limit that the agent waits out. */
 export function passingLimit(agentId: string, seconds: number): Reply {
-  if (agentId !== 'codex') return { httpError: 429, headers: { 'retry-after': String(seconds) } };
+  // While opencode retries, it gives only the API's words.
+  const error = agentId.startsWith('opencode') ? { message: 'Rate limit reached for mock.' } : undefined;
+  if (agentId !== 'codex') return { httpError: 429, error, headers: { 'retry-after': String(seconds) } };
   // Codex gives up at the status 429, and retries only a limit that comes inside the stream.
   const message = `Rate limit reached for mock. Please try again in ${seconds}s.`;
   const event = { type: 'response.failed', response: { error: { code: 'rate_limit_exceeded', message } } };
