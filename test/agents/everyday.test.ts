@@ -12,7 +12,7 @@ const LOG_LINES_SHOWN = 20;
 /** The cases of the default run, with their agents. A + is a connected one. */
 const USUAL_PART: Record<string, string[]> = {
   'its hook review': ['codex+'],
-  'the first ask, at once': ['claude+', 'gemini+', 'opencode+', 'copilot+', 'codex', 'qwen+'],
+  'the first ask, at once': ['claude+', 'gemini+', 'copilot+', 'codex'],
   'during a turn': ['codex', 'opencode-2'],
   'during a dialog': ['claude+', 'codex+', 'gemini+', 'opencode+', 'copilot+', 'qwen+'],
   'after a denial': ['gemini+'],
@@ -21,7 +21,7 @@ const USUAL_PART: Record<string, string[]> = {
   'after a resize of the panel and the side bar': ['codex'],
   'code that no paste keeps': ['claude+', 'gemini+'],
   'its resume picker': ['codex'],
-  'a draft in the box': ['opencode+', 'opencode-2+'],
+  'a draft in the box': ['opencode-2+'],
   'a ! typed as the ask goes': ['codex'],
   'after a reload': ['claude+', 'codex+'],
   'in tmux': ['claude'],

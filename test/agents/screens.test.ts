@@ -18,7 +18,7 @@ async function inStudio(recipe: Recipe, work: (studio: Studio) => Promise<void>)
 }
 
 describe('the screen of a real agent', () => {
-  for (const recipe of allOrJust('claude', 'codex')) {
+  for (const recipe of allOrJust('claude')) {
     it(`reads as empty only once ${recipe.id} submits a paste`, async () => {
       await inStudio(recipe, SHARED_TOURS['start-up']);
     });

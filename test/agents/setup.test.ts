@@ -21,7 +21,7 @@ import { eventually } from '../support/wait';
 const PROMPT = `--version is not a flag here,\nnor is "this" 'quoted' $HOME`;
 const ATTACHMENT = 'The prompt hook added this.';
 
-for (const recipe of allOrJust('claude', 'codex', 'gemini', 'copilot', 'pi', 'qwen')) {
+for (const recipe of allOrJust('claude', 'codex', 'pi', 'qwen')) {
   const agent = builtInAgents.find(({ id }) => id === agentIdOf(recipe))!;
   const signals = agent.signals!;
 

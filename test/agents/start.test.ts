@@ -9,6 +9,7 @@ import { agentIdOf, recipeWithId } from '../support/agents/recipes';
 import { agentWithId } from '../support/agents/temporary-home';
 import { assertIncludes } from '../support/assertions';
 import { isRunning } from '../support/fake-agent/fake-agent';
+import { isFullRun } from '../support/full-run';
 import { replaceAgent, sendHandOver } from '../support/replace-dialogs';
 import { askNewSession, pickAgentAndFolder, terminalNamed } from '../support/setup-dialogs';
 import { waitFor } from '../support/wait';
@@ -70,6 +71,7 @@ describe('real agents that the editor starts', () => {
     });
   }
 
+  if (!isFullRun) return;
   it('replaces Claude Code with Codex, whose model gets the hand-over', async () => {
     const { editor, window } = agents;
     const [claude, codex] = ['claude', 'codex'].map(recipeWithId);

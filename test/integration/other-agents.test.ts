@@ -7,7 +7,7 @@ const READER = `process.stdin.setRawMode(true);
 console.log('Ready');
 process.stdin.on('data', (keys) => console.log('Got', JSON.stringify(String(keys))));`;
 
-describe('agents that are untested, or also in the setting', () => {
+describe('agents that are untested, or also in the setting [slow]', () => {
   const editor = useHeadlessEditor();
   let window: HeadlessWindow;
 

@@ -10,7 +10,7 @@ import { WITHOUT_BRIDGE, type HeadlessWindow } from '../support/integration/wind
 import { useTmux } from '../support/tmux';
 import { waitFor } from '../support/wait';
 
-describe('an agent, however it was started', () => {
+describe('an agent, however it was started [slow]', () => {
   const editor = useHeadlessEditor();
   let window: HeadlessWindow;
   const start = (options = {}) => window.startAgent({ ...WITHOUT_BRIDGE, ...options });

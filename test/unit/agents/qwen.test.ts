@@ -139,7 +139,7 @@ describe('Qwen Code', () => {
       home.write(`work/projects/-my-shop/chats/${name}`, '');
     assert.deepEqual(
       [await resumption.find!([7, 8], place), await resumption.find!([7], place)],
-      [{ id: 'kept' }, undefined],
+      [{ id: 'kept', transcript: home.path('work/projects/-my-shop/chats/kept.jsonl') }, undefined],
     );
     const conversations = [
       { id: 'kept' },

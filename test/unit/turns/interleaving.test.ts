@@ -112,7 +112,7 @@ describe('two agents, the user, undo and redo, interleaved', () => {
         for (const folder of [bench.root, bench.dataFolder]) rmSync(folder, { recursive: true, force: true });
       });
     });
-    await fc.assert(property, { seed: 12, numRuns: isFullRun ? 200 : 6, endOnFailure: true });
+    await fc.assert(property, { seed: 12, numRuns: isFullRun ? 200 : 10, endOnFailure: true });
     assert.ok(
       Object.values(seen).every((times) => times > 0),
       JSON.stringify(seen),
