@@ -204,6 +204,8 @@ describe('a turn, its answer and comments on it', () => {
       (tools) => tools.write(inFolder('a.txt'), lines({ 2: 'agentTwo', 5: 'theirs' })),
       other,
     );
+    // The editor drops a click on a tree that it is redrawing, and these are the last rows to change.
+    await view.waitFor(/(1 also changed by another session\n +1 turn\n +Worktree: 2 changed files[^]*){2}/);
     await view.expand('1 file to review');
     await view.waitFor(
       /1 file to review \| 1 also changed by another session\n +a\.txt \| also by other · modified\n +1 turn/,
