@@ -279,6 +279,11 @@ describe('the record of sessions', () => {
       assert.deepEqual(await wayOf(unknown), { kind: 'picker', args: ['--model=opus', '--resume'] });
     });
 
+    it('submits nothing to get the list of an agent that no argument opens it for', async () => {
+      const unknown = stored({ conversation: undefined });
+      assert.deepEqual(await wayOf(unknown, agentWithId('gemini')), { kind: 'conversationUnknown' });
+    });
+
     it('is not resumed while a run outside the editor is in its conversation', async () => {
       home.write('.claude/projects/p/abc.jsonl', '');
       const { info } = await startSleeper();

@@ -26,8 +26,7 @@ export const resumptionIn = (
   readTranscript: TranscriptReader,
 ): Resumption => ({
   args: (id) => ['--resume', id],
-  // A bare `--resume` would take the latest conversation, which may be another session's.
-  pickerArgs: ['--prompt-interactive=/resume'],
+  // No argument opens its list. A bare `--resume` takes the latest, and an opening `/resume` goes to the model.
   idArguments: ['--resume', '-r', '--session-id'],
   kept: {
     flags: ['-y', '--yolo', '-s', '--sandbox', '--screen-reader'],
