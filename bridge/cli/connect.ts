@@ -92,8 +92,7 @@ export async function runSetupFlow({ ids, flags, plan, conclude }: SetupFlow): P
 
 async function installedIds(): Promise<string[]> {
   const ids: string[] = [];
-  for (const agent of builtInAgents)
-    if (agent.connection && (await locate(agent, userContext()))) ids.push(agent.id);
+  for (const agent of CONNECTABLE) if (await locate(agent, userContext())) ids.push(agent.id);
   if (ids.length === 0) throw new Error(`None of ${AGENT_IDS} is installed.`);
   return ids;
 }

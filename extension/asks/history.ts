@@ -1,9 +1,9 @@
-import { existsSync, rmSync, statSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
 import { messageOf, type Log } from '../../bridge/common/base/errors';
 import { Emitter } from '../../bridge/common/base/events';
-import { isInside, listFolder } from '../../bridge/common/base/files';
+import { isInside, listFolder, writtenAt } from '../../bridge/common/base/files';
 import { StoredFormat } from '../../bridge/common/store/formats';
 import { askSchema, OUTCOMES, type Ask, type AskResult } from './ask';
 import type { Addressee } from './checks';
@@ -139,7 +139,7 @@ export class AskHistory {
     const records = listFolder(this.folder).map((name) => {
       const file = path.join(this.folder, name);
       if (this.underWay.has(path.basename(name, '.json'))) return { file, at: Number.MAX_SAFE_INTEGER };
-      return { file, at: statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0 };
+      return { file, at: writtenAt(file) };
     });
     records.sort((first, second) => first.at - second.at);
     for (const { file } of records.slice(0, -MAX_RECORDS)) rmSync(file, { force: true });

@@ -2,7 +2,7 @@ import { rmSync, statSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod/mini';
-import { listFolder } from '../../bridge/common/base/files';
+import { listFolder, writtenAt } from '../../bridge/common/base/files';
 import { findAlive, isPidInUse, type ProcessTable } from '../../bridge/common/platform/processes';
 import { identityOf, sessionsFolder } from '../../bridge/common/store/folders';
 import { StoredFormat } from '../../bridge/common/store/formats';
@@ -90,8 +90,7 @@ export async function removeEndedSessions(
     // A home can be shared with other machines, whose processes cannot be seen from here.
     const foreign = owner !== undefined && owner.host !== os.hostname();
     if (owner && !foreign && owner.since > 0 && isPidInUse(owner.windowPid)) continue;
-    const changedAt = statSync(storage, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    if (foreign && Date.now() - changedAt < FOREIGN_SESSION_LIFETIME_MS) continue;
+    if (foreign && Date.now() - writtenAt(storage) < FOREIGN_SESSION_LIFETIME_MS) continue;
     salvage(storage);
     const hasAsksLeft = new HeldAsks(storage).list().length > 0;
     const parts = hasAsksLeft ? listFolder(storage).filter((name) => name !== HELD_FOLDER_NAME) : [''];

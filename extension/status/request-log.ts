@@ -1,7 +1,7 @@
 import os from 'node:os';
 import { accountOf, underAccount } from '../../bridge/common/agents/account';
 import type { AgentDefinition } from '../../bridge/common/agents/definition';
-import { writtenAt } from '../../bridge/common/agents/resumption';
+import { writtenAt } from '../../bridge/common/base/files';
 import { Timer } from '../../bridge/common/base/time';
 import type { ProcessInfo } from '../../bridge/common/platform/processes';
 import type { SessionStatus } from './session-status';

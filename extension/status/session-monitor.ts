@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import os from 'node:os';
 import type { AgentProcess } from '../../bridge/common/agents/agent-process';
 import type { AgentReport, AgentSignals, ToolCall } from '../../bridge/common/agents/definition';
@@ -7,6 +6,7 @@ import type { Trouble } from '../../bridge/common/agents/trouble';
 import type { ReportedState } from '../../bridge/common/base/constants';
 import { messageOf, type Log } from '../../bridge/common/base/errors';
 import { Disposables, Emitter } from '../../bridge/common/base/events';
+import { writtenAt } from '../../bridge/common/base/files';
 import { systemClock, Timer } from '../../bridge/common/base/time';
 import type { ProcessTable } from '../../bridge/common/platform/processes';
 import { Screen, type ScreenListener } from '../seats/screen';
@@ -290,6 +290,6 @@ export class SessionMonitor {
   private lastOutputAt(): number {
     const device = this.session.process.root.terminal?.device;
     // Windows has no such device, and its hooks are all that there is to go by.
-    return device === undefined ? Date.now() : (statSync(device, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+    return device === undefined ? Date.now() : writtenAt(device);
   }
 }

@@ -2,9 +2,8 @@ import * as z from 'zod/mini';
 import { unlessFailing } from '../../bridge/common/base/errors';
 import { Emitter, type Disposable } from '../../bridge/common/base/events';
 import { systemClock, until } from '../../bridge/common/base/time';
-import { findAlive } from '../../bridge/common/platform/processes';
 import { openProcessTable } from '../../bridge/common/platform/system';
-import { identityOf } from '../../bridge/common/store/folders';
+import { isRunning } from '../../bridge/common/store/folders';
 import { StoredFormat } from '../../bridge/common/store/formats';
 import type { Sessions } from '../sessions/sessions';
 
@@ -44,10 +43,7 @@ export class ReturningSessions implements Disposable {
 
   /** Whether a session is still to come. */
   async arePending(): Promise<boolean> {
-    for (const id of this.awaited()) {
-      const identity = identityOf(id);
-      if (!identity || !(await findAlive(openProcessTable(), identity))) this.expected.delete(id);
-    }
+    for (const id of this.awaited()) if (!(await isRunning(openProcessTable(), id))) this.expected.delete(id);
     return this.mayBePending;
   }
 

@@ -110,6 +110,11 @@ export function hookEntries(launcher: string, agent: string, events: readonly st
   }));
 }
 
+/** The same hooks as the whole of a `hooks` setting, for one launch. */
+export function hooksSetting(launcher: string, agent: string, events: readonly string[]): Json {
+  return Object.fromEntries(events.map((event) => [event, [hookGroup(launcher, agent, event)]]));
+}
+
 /** One entry for each field, so that fields which the user adds beside them are left alone. */
 export function bridgeEntries(parent: string, server: Readonly<Record<string, Json>>): ConfigEntry[] {
   return Object.entries(server).map(([key, value]) => ({
@@ -118,3 +123,12 @@ export function bridgeEntries(parent: string, server: Readonly<Record<string, Js
     value,
   }));
 }
+
+/** Our tools as Claude Code and Qwen Code name them in `permissions.allow`. */
+export const ALLOW_RULES = PRE_ALLOWED_TOOLS.map((tool) => `mcp__${SERVER_NAME}__${tool}`);
+export const ALLOW_ENTRIES: readonly ConfigEntry[] = ALLOW_RULES.map((value) => ({
+  purpose: 'tools',
+  path: ['permissions', 'allow'],
+  value,
+  append: true,
+}));

@@ -1,6 +1,7 @@
 /** The terms in which an agent's folder says how to bring a conversation back. */
-import { createReadStream, existsSync, statSync } from 'node:fs';
+import { createReadStream, existsSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
+import { writtenAt } from '../base/files';
 import { openProcessTable } from '../platform/system';
 import type { UserPlace } from './connection';
 import type { TranscriptMessage } from './transcript';
@@ -49,8 +50,6 @@ export interface Resumption {
   /** Where `find` cannot tell: those written since this time, by any run, each with its transcript. */
   writtenSince?(since: number, place: RunPlace): Promise<Conversation[]>;
 }
-
-export const writtenAt = (file: string): number => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 /** The files that these processes have open and that match, the one that was written last first. */
 export function openFilesLike(pattern: RegExp, pids: readonly number[]): string[] {

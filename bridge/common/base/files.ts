@@ -62,6 +62,12 @@ export function listFolder(folder: string): string[] {
   return (unlessMissing(() => readdirSync(folder)) ?? []).filter((name) => !name.startsWith('.')).sort();
 }
 
+/** Zero for a missing file. */
+export const writtenAt = (file: string): number => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+export const isFolder = (file: string): boolean =>
+  statSync(file, { throwIfNoEntry: false })?.isDirectory() === true;
+
 /** A stream's bytes. It stops at the limit and gives undefined, so an endless source ends too. */
 export async function readUpTo(
   limit: number,

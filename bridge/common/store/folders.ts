@@ -1,7 +1,7 @@
 import os from 'node:os';
 import path from 'node:path';
 import { DATA_FOLDER_VARIABLE } from '../base/constants';
-import type { ProcessIdentity } from '../platform/processes';
+import { findAlive, type ProcessIdentity, type ProcessTable } from '../platform/processes';
 import { platform } from '../platform/system';
 
 export function dataFolder(): string {
@@ -21,6 +21,11 @@ export function sessionIdOf({ pid, startTime }: ProcessIdentity): string {
 export function identityOf(sessionId: string): ProcessIdentity | undefined {
   const [, pid, startTime] = SESSION_ID.exec(sessionId) ?? [];
   return startTime === undefined ? undefined : { pid: Number(pid), startTime };
+}
+
+export async function isRunning(table: ProcessTable, id: string | undefined): Promise<boolean> {
+  const identity = identityOf(id ?? '');
+  return identity !== undefined && (await findAlive(table, identity)) !== undefined;
 }
 
 /**

@@ -5,8 +5,8 @@ import * as z from 'zod/mini';
 import { codeOf, unlessMissing } from '../base/errors';
 import type { Disposable } from '../base/events';
 import { listFolder } from '../base/files';
-import { findAlive, isPidInUse, type ProcessTable } from '../platform/processes';
-import { identityOf, SESSION_ID } from './folders';
+import { isPidInUse, type ProcessTable } from '../platform/processes';
+import { isRunning, SESSION_ID } from './folders';
 import { StoredFormat } from './formats';
 
 const LIFETIME_MS = 30 * 24 * 60 * 60 * 1000;
@@ -61,11 +61,6 @@ export const sharesConversation = (one: Resumable, other: Resumable): boolean =>
   one.agent === other.agent &&
   one.conversation !== undefined &&
   one.conversation.id === other.conversation?.id;
-
-export async function isRunning(table: ProcessTable, id: string | undefined): Promise<boolean> {
-  const identity = identityOf(id ?? '');
-  return identity !== undefined && (await findAlive(table, identity)) !== undefined;
-}
 
 /** One folder for each session of all windows, running or ended. */
 export class ResumableStore {

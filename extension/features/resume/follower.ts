@@ -12,11 +12,11 @@ import { isShell } from '../../../bridge/common/platform/processes';
 import { openProcessTable } from '../../../bridge/common/platform/system';
 import type { Resumable, ResumableStore } from '../../../bridge/common/store/resumable';
 import type { Session } from '../../sessions/session';
+import { SUMMARY_LENGTH } from '../../status/signal';
 import { readTranscriptTail } from '../../status/transcript-tail';
 import { CurrentConversation } from './current-conversation';
 import { startOfRun } from './start-of-run';
 
-const MAX_SUMMARY_LENGTH = 120;
 const LOOK_DELAY_MS = 200;
 /** With no hook, nothing tells of a `/clear`. */
 const LOOK_INTERVAL_MS = 5000;
@@ -134,7 +134,7 @@ export class Follower implements Disposable {
       return summary;
     this.summarisedAt = since;
     const prompt = (await readTranscriptTail(transcript, read, 1)).findLast(({ role }) => role === 'user');
-    return prompt && oneLine(headlineOf(redactSecrets(prompt.text)) ?? '', MAX_SUMMARY_LENGTH);
+    return prompt && oneLine(headlineOf(redactSecrets(prompt.text)) ?? '', SUMMARY_LENGTH);
   }
 
   private change(change: Partial<Resumable>): void {

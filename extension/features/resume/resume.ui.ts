@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { AgentDefinition } from '../../../bridge/common/agents/definition';
+import { isFolder } from '../../../bridge/common/base/files';
 import { inert } from '../../../bridge/common/base/text';
 import { openProcessTable } from '../../../bridge/common/platform/system';
 import type { Resumable, ResumableStore } from '../../../bridge/common/store/resumable';
@@ -13,7 +14,7 @@ import { pickFolder } from '../start/folder-picker.ui';
 import { startAgent } from '../start/start-agent.ui';
 import { handOnBelongings } from './belongings';
 import type { Keeper } from './keeper';
-import { isFolder, wayBack, wayToLaunch, type Way } from './way-back';
+import { wayBack, wayToLaunch, type Way } from './way-back';
 import { droppedOptionsNotice, pickerNotice, whyNoWayBack } from './wording';
 
 export interface ResumeParts {

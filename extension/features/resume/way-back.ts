@@ -1,12 +1,12 @@
-import { statSync } from 'node:fs';
 import { accountOf, underAccount } from '../../../bridge/common/agents/account';
 import { agentOfCommandLine, headlessArgument } from '../../../bridge/common/agents/catalog';
 import type { AgentDefinition } from '../../../bridge/common/agents/definition';
 import { keptArguments } from '../../../bridge/common/agents/kept-arguments';
+import { isFolder } from '../../../bridge/common/base/files';
 import type { ProcessTable } from '../../../bridge/common/platform/processes';
 import { isHeldByDaemon } from '../../../bridge/common/setup/daemon';
-import { sessionIdOf } from '../../../bridge/common/store/folders';
-import { isRunning, sharesConversation, type Resumable } from '../../../bridge/common/store/resumable';
+import { isRunning, sessionIdOf } from '../../../bridge/common/store/folders';
+import { sharesConversation, type Resumable } from '../../../bridge/common/store/resumable';
 import type { FollowerParts } from './follower';
 
 /** How a session is to come back, or why it cannot. */
@@ -24,9 +24,6 @@ export type Way =
 type Parts = Pick<FollowerParts, 'store' | 'context'>;
 
 const FIRST_PID = 1;
-
-export const isFolder = (folder: string): boolean =>
-  statSync(folder, { throwIfNoEntry: false })?.isDirectory() === true;
 
 /** Looks for a run that is in the conversation with no record of that, such as one in another terminal program. */
 async function holderOf(

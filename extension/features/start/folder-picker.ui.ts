@@ -34,10 +34,10 @@ async function everySession({ sessions }: AgentTools): Promise<SessionListing[]>
   return [...own, ...listed.filter(({ id }) => !sessions.get(id))];
 }
 
-export const removeAWorktree = (tools: AgentTools) => offerRemoval(() => foldersOfAgents(tools));
+export const removeAWorktree = (tools: AgentTools) => offerRemoval(() => everySession(tools).then(foldersOf));
 
-const foldersOfAgents = async (tools: AgentTools): Promise<string[]> =>
-  (await everySession(tools)).map(({ cwd }) => cwd).filter(Boolean);
+const foldersOf = (sessions: readonly SessionListing[]): string[] =>
+  sessions.map(({ cwd }) => cwd).filter(Boolean);
 
 /** Such as "Codex already works in this checkout". */
 function companyIn(
@@ -99,9 +99,10 @@ export async function pickFolder(
       tools.log.warn(`The list of folders is not whole. ${messageOf(error)}`);
       return [];
     });
+  const listing = everySession(tools);
   const [all, verdicts, ...found] = await Promise.all([
-    soon(everySession(tools)),
-    soon(judgeWorkspace(() => foldersOfAgents(tools))),
+    soon(listing),
+    soon(judgeWorkspace(() => listing.then(foldersOf))),
     ...ordered.map((root) => soon(worktreesAround(root))),
   ]);
   const worktrees = new Map(found.flat().map((worktree) => [worktree.root, worktree]));

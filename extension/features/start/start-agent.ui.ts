@@ -1,7 +1,7 @@
-import { statSync } from 'node:fs';
 import path from 'node:path';
 import { underAccount, type Account } from '../../../bridge/common/agents/account';
 import type { AgentDefinition } from '../../../bridge/common/agents/definition';
+import { isFolder } from '../../../bridge/common/base/files';
 import { howToInstall } from '../../../bridge/common/setup/doctor';
 import { planLaunch, writeLaunchFiles } from '../../../bridge/common/setup/launch';
 import { locate, type Installation } from '../../../bridge/common/setup/locate';
@@ -73,8 +73,7 @@ export async function startAgent(tools: AgentTools, request: StartRequest): Prom
   const { sessions, log } = tools;
   const context = underAccount(tools.context, agent, account);
   const installation = await installationOf(tools, agent, request.program);
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
-    throw new Error(`${folder} is not a folder.`);
+  if (!isFolder(folder)) throw new Error(`${folder} is not a folder.`);
   if (prompt !== undefined && !takesPrompt(agent, installation.path))
     throw new Error(`${agent.name} takes no opening prompt.`);
   const plan = await planLaunch(agent, installation, context, { prompt, args, isPlain, allowTools: false });

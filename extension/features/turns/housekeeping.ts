@@ -1,7 +1,7 @@
 import { rmSync, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { listFolder } from '../../../bridge/common/base/files';
+import { listFolder, writtenAt } from '../../../bridge/common/base/files';
 import { inSlices } from '../../../bridge/common/base/time';
 import { Steps } from '../../../bridge/common/turns/steps';
 import type { TurnStore } from '../../../bridge/common/turns/store';
@@ -109,7 +109,7 @@ export async function trimStore(store: TurnStore, { maxBytes, keepDays }: Limits
 
   for await (const [hash, { file }] of inSlices(blobs)) {
     if (wanted.has(hash)) continue;
-    const usedAt = statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    const usedAt = writtenAt(file);
     if (usedAt < startedAt - GRACE_MS) remove({ file });
   }
   return dropped;

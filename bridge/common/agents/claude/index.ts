@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import { parseJson, textAt, valueAt, type Json } from '../../base/values';
 import {
+  ALLOW_ENTRIES,
+  ALLOW_RULES,
   bridgeCommand,
   bridgeEntries,
   folderFrom,
   hookEntries,
-  hookGroup,
-  PRE_ALLOWED_TOOLS,
+  hooksSetting,
   SERVER_NAME,
 } from '../connection';
 import { PROMPT_PLACEHOLDER, type AgentDefinition, type AgentReport } from '../definition';
@@ -92,7 +93,6 @@ const FILE_STATES = new Map<unknown, AgentReport['state']>([
 ]);
 
 const EVENTS = Object.keys(HOOKS);
-const ALLOW_RULES = PRE_ALLOWED_TOOLS.map((tool) => `mcp__${SERVER_NAME}__${tool}`);
 const configFolder = (home: string, environment: NodeJS.ProcessEnv) =>
   folderFrom(environment.CLAUDE_CONFIG_DIR, join(home, '.claude'));
 const server = (launcher: string) => ({ type: 'stdio', ...bridgeCommand(launcher) });
@@ -198,12 +198,7 @@ export const claude: AgentDefinition = {
       {
         path: join(configFolder(home, environment), 'settings.json'),
         format: 'json',
-        entries: [
-          ...hookEntries(launcher, 'claude', EVENTS),
-          ...ALLOW_RULES.map(
-            (value) => ({ purpose: 'tools', path: ['permissions', 'allow'], value, append: true }) as const,
-          ),
-        ],
+        entries: [...hookEntries(launcher, 'claude', EVENTS), ...ALLOW_ENTRIES],
       },
       ...Object.entries(modFiles(launcher)).map(([name, text]) => ({
         path: join(configFolder(home, environment), 'skills', SERVER_NAME, name),
@@ -214,9 +209,7 @@ export const claude: AgentDefinition = {
     launch({ launcher, needs, addFiles }) {
       const option = (name: string, content: Json) =>
         `--${name}=${join(addFiles({ 'config.json': content }), 'config.json')}`;
-      const hooks = Object.fromEntries(
-        EVENTS.map((event) => [event, [hookGroup(launcher, 'claude', event)]]),
-      );
+      const hooks = hooksSetting(launcher, 'claude', EVENTS);
       const settings = {
         ...(needs.has('hooks') && { hooks }),
         ...(needs.has('tools') && { permissions: { allow: ALLOW_RULES } }),

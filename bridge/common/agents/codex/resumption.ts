@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { listFolder } from '../../base/files';
+import { listFolder, writtenAt } from '../../base/files';
 import type { UserPlace } from '../connection';
-import { headOf, openFilesLike, writtenAt, type Conversation, type Resumption } from '../resumption';
+import { headOf, openFilesLike, type Conversation, type Resumption } from '../resumption';
 
 const ROLLOUT = /rollout-[^/]*-([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\.jsonl$/;
 /** Enough of a rollout's first record to hold its source, which is a text unless a subagent began it. */

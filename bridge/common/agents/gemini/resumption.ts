@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { unlessFailing } from '../../base/errors';
-import { listFolder } from '../../base/files';
+import { listFolder, writtenAt } from '../../base/files';
 import { textAt } from '../../base/values';
 import type { UserPlace } from '../connection';
-import { headOf, writtenAt, type Conversation, type Resumption } from '../resumption';
+import { headOf, type Conversation, type Resumption } from '../resumption';
 import { recordsIn, type TranscriptReader } from '../transcript';
 
 /** A file of this size holds more than the context that every chat starts with. */

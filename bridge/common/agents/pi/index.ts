@@ -1,9 +1,10 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { writtenAt } from '../../base/files';
 import { isRecord, parseJson, textAt, valueAt } from '../../base/values';
 import { bridgeEntries, folderFrom, SERVER_NAME, type UserPlace } from '../connection';
 import { PROMPT_PLACEHOLDER, type AgentDefinition, type Answer, type ProbeTools } from '../definition';
-import { inAnyOf, writtenAt, type Conversation, type RunPlace } from '../resumption';
+import { inAnyOf, type Conversation, type RunPlace } from '../resumption';
 import { bridgeExtension, channelExtension, hooksExtension, server } from './extensions';
 import { screen } from './screen';
 import { signals } from './signals';

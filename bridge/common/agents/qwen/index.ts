@@ -2,11 +2,12 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { textAt, valueAt } from '../../base/values';
 import {
+  ALLOW_ENTRIES,
+  ALLOW_RULES,
   bridgeCommand,
   bridgeEntries,
   hookEntries,
-  hookGroup,
-  PRE_ALLOWED_TOOLS,
+  hooksSetting,
   SERVER_NAME,
 } from '../connection';
 import { PROMPT_PLACEHOLDER, type AgentDefinition, type AgentReport } from '../definition';
@@ -101,7 +102,6 @@ const isSubagent = (payload: unknown): boolean =>
   ['agent_id', 'tool_name'].every((key) => textAt(payload, key) !== undefined);
 
 const EVENTS = Object.keys(HOOKS);
-const ALLOW_RULES = PRE_ALLOWED_TOOLS.map((tool) => `mcp__${SERVER_NAME}__${tool}`);
 const TITLE_STATES = [
   ['◐', 'working'],
   ['✳', 'waiting'],
@@ -217,9 +217,7 @@ export const qwen: AgentDefinition = {
         entries: [
           ...bridgeEntries('mcpServers', bridgeCommand(context.launcher)),
           ...hookEntries(context.launcher, 'qwen', EVENTS),
-          ...ALLOW_RULES.map(
-            (value) => ({ purpose: 'tools', path: ['permissions', 'allow'], value, append: true }) as const,
-          ),
+          ...ALLOW_ENTRIES,
         ],
       },
     ],
@@ -231,7 +229,7 @@ export const qwen: AgentDefinition = {
       }
       if (needs.has('tools')) args.push(...ALLOW_RULES.map((rule) => `--allowed-tools=${rule}`));
       if (!needs.has('hooks') || hasSystemDefaults(environment)) return { args };
-      const hooks = Object.fromEntries(EVENTS.map((event) => [event, [hookGroup(launcher, 'qwen', event)]]));
+      const hooks = hooksSetting(launcher, 'qwen', EVENTS);
       const defaults = join(addFiles({ 'defaults.json': { hooks } }), 'defaults.json');
       return { args, environment: { QWEN_CODE_SYSTEM_DEFAULTS_PATH: defaults } };
     },
