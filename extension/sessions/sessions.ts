@@ -47,6 +47,9 @@ export class Sessions {
   private readonly clearing = new Emitter<string>();
   /** The storage of a session that ended with no window looking is about to be cleared. */
   readonly onClearing = this.clearing.event;
+  private readonly resumed = new Emitter<{ formerId: string; session: Session }>();
+  /** A new run has taken up the conversation of one that has ended. */
+  readonly onResume = this.resumed.event;
   /** Brings the sessions in line with the terminals, the bridges and the process table. */
   readonly refresh = coalesced(() => this.reconcile());
   private readonly byId = new Map<string, Session>();
@@ -71,6 +74,10 @@ export class Sessions {
 
   get(id: string): Session | undefined {
     return this.byId.get(id);
+  }
+
+  announceResume(formerId: string, session: Session): void {
+    this.resumed.fire({ formerId, session });
   }
 
   /** Calls `start` for each session, now and later. What it gives is disposed of when that session leaves. */

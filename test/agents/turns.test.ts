@@ -119,5 +119,18 @@ describe('a real agent’s turn', () => {
       await endedTurn(editor, 'What now?');
       assert.equal(await window.executeCommand('socraticShell.redoTurn', { turn: turn.id }), 'redone');
       assert.deepEqual(treeOf(root), after);
+      if (recipe.id !== 'claude') return;
+
+      // The turn and its answer stay the session's own over a restart.
+      await agent.waitForStatus('idle');
+      const sessionId = (await agent.session()).id;
+      assert.equal(await window.executeCommand('socraticShell.restartSession', { sessionId }), 'restarted');
+      const { id } = await agent.ready();
+      await eventually(async () => assert.equal((await endedTurn(editor, 'Raise the rate')).session, id));
+      assert.equal(await window.executeCommand('socraticShell.undoTurn', { turn: turn.id }), 'undone');
+      await window.openFile(path.join(root, file));
+      await threads.followUp('two now', 'And after the restart?');
+      const { text } = await agent.requestWith('And after the restart?');
+      assert.equal(text.match(/the user has undone the changes to 3 files/g)?.length, 2);
     });
 });

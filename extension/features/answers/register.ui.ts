@@ -191,6 +191,10 @@ export function registerAnswers(parts: AnswersParts): Disposable {
     threads.onChange(() => widgets.redraw()),
     onSettingChange('answers', () => widgets.redraw()),
     turns.onReply(takeReply),
+    sessions.onResume(({ formerId, session }) => {
+      for (const thread of threads.all())
+        if (thread.session.id === formerId) threads.save({ ...thread, session: factsOf(session) });
+    }),
     history.onRecord(({ ask, session }) => {
       if (session && !spots.has(ask.id) && display() !== 'off') spots.set(ask.id, spotOf(ask));
       for (const id of [...spots.keys()].slice(0, -SPOTS_KEPT)) spots.delete(id);

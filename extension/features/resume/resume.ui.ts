@@ -79,6 +79,7 @@ export class Resumer {
     if (ended.isRenamed) session.rename(name);
     handOnBelongings(store.folderOf(id), session, tools.history);
     router.renumber(id, session.id);
+    if (way.kind === 'conversation') tools.sessions.announceResume(id, session);
     await keeper.forget(ended);
     tools.log.info(`Session ${id} is back as ${String(session)}: ${way.kind}.`);
     const notices = [

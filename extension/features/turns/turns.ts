@@ -30,7 +30,7 @@ export interface TurnSettings extends Limits {
 }
 
 export interface TurnsOptions {
-  readonly sessions: Pick<Sessions, 'follow' | 'all' | 'get'>;
+  readonly sessions: Pick<Sessions, 'follow' | 'all' | 'get' | 'onResume'>;
   readonly dataFolder: string;
   /** Tells this workspace from the others. */
   readonly workspace: string;
@@ -60,6 +60,11 @@ export class Turns implements Disposable {
   constructor(private readonly options: TurnsOptions) {
     this.kept = new KeptTurns(options.dataFolder);
     this.owned.add(options.sessions.follow((session) => this.follow(session)));
+    this.owned.add(
+      options.sessions.onResume(({ formerId, session }) =>
+        this.enqueue(session.id, () => this.handOn(formerId, session.id)),
+      ),
+    );
   }
 
   isInTurn(sessionId: string): boolean {
@@ -213,6 +218,16 @@ export class Turns implements Disposable {
     if (endedAt <= startedAt || !this.options.settings().isOn) return;
     const step = { id: newStepId(), owner: USER, startedAt, endedAt, changes: [], leftOut: [] };
     new Steps(this.kept.store).add({ ...step, doubt: { session } });
+  }
+
+  /** The agent remembers these turns, so it must hear of their undoing and get the comments on them. */
+  private async handOn(formerId: string, session: string): Promise<void> {
+    await this.settled(formerId);
+    await this.kept.load(formerId);
+    await this.endOrphans();
+    await this.settled(formerId);
+    for (const turn of this.kept.of(formerId))
+      if (turn.endedAt !== undefined) this.kept.save({ ...turn, session });
   }
 
   private async endOrphans(): Promise<void> {
