@@ -57,9 +57,20 @@ export class RealAgent {
 
   /** Waits for the input box, and gives the session. */
   async ready() {
-    await this.until(this.recipe.ready);
+    await this.until(this.recipe.ready).catch((error) => {
+      console.log(this.endOfLog());
+      throw error;
+    });
     await this.settled();
     return this.session();
+  }
+
+  private endOfLog() {
+    const { logFile } = this.recipe;
+    const { home } = this.terminal.window.editor;
+    const log = logFile && unlessFailing(() => readFileSync(path.join(home, logFile), 'utf8'));
+    const lines = (log ?? '').split('\n').slice(-25);
+    return lines.map((line) => line.slice(0, 200)).join('\n');
   }
 
   async press(keys: readonly string[]) {

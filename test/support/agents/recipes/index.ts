@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { AGENT_PROGRAMS } from '../../../../scripts/agent-cache';
 import type { Stage, Recipe } from './recipe';
@@ -27,6 +27,7 @@ export interface PreparedAgent {
 
 /** Writes the agent's own settings afresh, so call it before Connect. */
 export function prepareAgent(recipe: Recipe, stage: Stage): PreparedAgent {
+  if (recipe.leftovers) rmSync(join(stage.home, recipe.leftovers), { recursive: true, force: true });
   for (const [name, content] of Object.entries(recipe.files(stage))) {
     const file = join(stage.home, name);
     mkdirSync(dirname(file), { recursive: true });

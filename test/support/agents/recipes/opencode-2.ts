@@ -16,6 +16,8 @@ export const opencode2: Recipe = {
   program: join(OPENCODE_2_PROGRAMS, 'opencode'),
   version,
   serverFile: '.local/state/opencode/service.json',
+  leftovers: '.local/state/opencode',
+  logFile: '.local/share/opencode/log/opencode.log',
   files: (stage) => ({
     [OWN_SETTINGS]: opencode.files(stage)['.config/opencode/opencode.json'],
     // Without this file, it would take over opencode 1's keys.

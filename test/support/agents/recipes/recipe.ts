@@ -33,6 +33,10 @@ export interface Recipe {
   locks?: { folder: string; name: RegExp };
   /** The JSON file under the home that has the `pid` of its background server, which outlives a terminal. */
   serverFile?: string;
+  /** A folder under the home, with what an earlier run knew of a server and of conversations that have gone. */
+  leftovers?: string;
+  /** Under the home. Its end is shown when the agent does not start, where the screen gives no cause. */
+  logFile?: string;
   /** Each key is a write of its own, KEY_GAP_MS after the last. */
   keys: { approve: string[]; deny: string[]; interrupt: string[] };
 }
