@@ -39,10 +39,11 @@ const steps = new Map([...planned.keys()].map((name) => [name, new Step(name)]))
 
 // One at a time, since installers take locks. A need that fails takes down only the suites that have it.
 const needs = new Map<unknown, Promise<unknown>>();
+let installed: Promise<unknown> = Promise.resolve();
 for (const need of new Set([...planned.keys()].flatMap((name) => suites[name].needs ?? []))) {
-  const met = need();
+  const met = installed.then(need);
   needs.set(need, met);
-  await Promise.allSettled([met]);
+  installed = Promise.allSettled([met]);
 }
 
 async function inTurn(...names: SuiteName[]): Promise<void> {
@@ -57,7 +58,10 @@ async function inTurn(...names: SuiteName[]): Promise<void> {
 
 const shown = showInOrder([...steps.values()]);
 await Promise.all([
-  Promise.all(CHECKS.map((name) => inTurn(name))).then(() => inTurn('unit', 'integration', 'soak')),
+  // These tests install a program that they lack, so they wait for the installers. The checks need none.
+  Promise.all([installed, ...CHECKS.map((name) => inTurn(name))]).then(() =>
+    inTurn('unit', 'integration', 'soak'),
+  ),
   inTurn('editor'),
 ]);
 // The real agents are heavy enough to have the machine to themselves.

@@ -36,7 +36,7 @@ describe('Replace Agent', () => {
     assert.doesNotMatch(await view.waitFor(/^(?![^]*Handing over)/), /Replaced/);
   }
 
-  it('hands over, moves a queued ask and a remembered choice, and only then ends the old agent', async () => {
+  it('hands over, moves a queued ask and a remembered choice, and only then ends the old agent [slow]', async () => {
     const old = await window.startAgent({ name: 'old', hooks: true });
     const other = await window.startAgent({ name: 'other' });
     await old.press(`Fix the tax, with the key ${TOKENS.github}\r`);

@@ -164,7 +164,7 @@ describe('setting agents up in the editor', () => {
       assert.equal(await window.executeCommand('socraticShell.disconnect', 'gemini'), 'unchanged');
     });
 
-    it('offers the channel to agents that the first release connected, with experimental mode as a choice', async () => {
+    it('offers the channel to agents that the first release connected, with experimental mode as a choice [slow]', async () => {
       const { home, launcher } = editor;
       const context = { home, launcher, dataFolder: inHome('.socratic-shell'), environment: {} };
       for (const id of ['claude', 'copilot']) await connectAsFirstRelease(agentWithId(id), context);

@@ -148,7 +148,7 @@ describe("agents in the editor's terminals", () => {
     });
   });
 
-  describe('after a reload with queued asks, a half-written question and an unread message', () => {
+  describe('after a reload with queued asks, a half-written question and an unread message [slow]', () => {
     let api: StartedAgent;
     let web: StartedAgent;
     let earlierMessage: string;

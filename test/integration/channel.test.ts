@@ -80,7 +80,7 @@ describe('an agent with a channel', () => {
     assert.deepEqual(await window.call('forecast', agent.id), { way: 'queue', obstacle: { kind: 'draft' } });
   });
 
-  it('has nothing typed when it goes silent', async () => {
+  it('has nothing typed when it goes silent [slow]', async () => {
     const agent = await start();
     await agent.setChannel('silent');
     assert.deepEqual([await ask(agent, 'Why?'), agent.received()], [1, '']);

@@ -51,7 +51,7 @@ describe('agents see each other', () => {
     return updates.splice(0, 2, 0, 0);
   }
 
-  it("lists the window's sessions on both protocol versions, and no other window's", async () => {
+  it("lists the window's sessions on both protocol versions, and no other window's [slow]", async () => {
     const stranger = await (await editor.openWindow()).startAgent({ clientName: 'stranger' });
     assert.match(older.protocol!, /^2025-/);
     assert.equal(newer.protocol, '2026-07-28');

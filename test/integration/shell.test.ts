@@ -110,7 +110,7 @@ describe('asking from a shell', () => {
     assert.match(refused.stderr, /Nothing was sent\..*in-box/);
   });
 
-  it('marks an ask whose pipe ends late, and does not raise the window for it', async () => {
+  it('marks an ask whose pipe ends late, and does not raise the window for it [slow]', async () => {
     const events: string[] = [];
     for (const event of ['raised', 'late']) window.on(event, () => events.push(event));
     // No pipe holds this much, so the command's clock is running by the time that it is written.

@@ -178,7 +178,7 @@ describe('typing an ask', () => {
     assert.equal((await asked).outcome, 'submitted');
   });
 
-  it('gives the ask back when a picker has swallowed the paste', async () => {
+  it('gives the ask back when a picker has swallowed the paste [slow]', async () => {
     await start();
     window.prependOnceListener('write', () => agent.terminal.type(CTRL_R));
     await assertLeft(window.ask('Why?'), 'covered');
@@ -205,7 +205,7 @@ describe('typing an ask', () => {
     await submitted();
   });
 
-  it('does not call an ask lost that the user has sent into a turn before the screen showed it', async () => {
+  it('does not call an ask lost that the user has sent into a turn before the screen showed it [slow]', async () => {
     await start();
     await agent.press('Work.\r');
     await shows({ sight: 'busy' });
@@ -217,7 +217,7 @@ describe('typing an ask', () => {
     assert.equal((await latestAsk()).outcome, 'typed');
   });
 
-  it('marks an ask that Enter has not sent, also after a reload, until the user sends it', async () => {
+  it('marks an ask that Enter has not sent, also after a reload, until the user sends it [slow]', async () => {
     await start({ entersNewLine: true });
     assert.equal((await window.ask('Why?')).outcome, 'typed');
     await window.reload();
@@ -228,7 +228,7 @@ describe('typing an ask', () => {
     assert.deepEqual([await marks(), window.writes.length], [[], 2]);
   });
 
-  it('does not call an ask sent that the user has cleared after an Enter that did nothing', async () => {
+  it('does not call an ask sent that the user has cleared after an Enter that did nothing [slow]', async () => {
     await start({ entersNewLine: true });
     await window.ask('Why?');
     await agent.press(CTRL_C);
@@ -248,7 +248,7 @@ describe('typing an ask', () => {
     assert.ok(!(await shows({ status: 'working' })).inBox[0].isBehindDialog);
   });
 
-  it('waits for the prompt hook of an ask that the agent keeps until its turn has ended', async () => {
+  it('waits for the prompt hook of an ask that the agent keeps until its turn has ended [slow]', async () => {
     await start();
     await agent.hook('claude', 'UserPromptSubmit', { prompt: 'Work.' });
     await agent.press('Work.\r');

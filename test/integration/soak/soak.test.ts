@@ -18,7 +18,7 @@ describe('the soak', function () {
   this.timeout(isFullRun ? 7_200_000 : 600_000).slow(Infinity);
   const editor = useHeadlessEditor();
 
-  it(`accounts for ${plan.asks} asks to ${plan.sessions} sessions in ${plan.windows} windows, with seed ${seed}`, async () => {
+  it(`accounts for ${plan.asks} asks to ${plan.sessions} sessions in ${plan.windows} windows, with seed ${seed} [slow]`, async () => {
     const soak = new Soak(editor, plan);
     const { counts } = soak.ledger;
     const startedAt = Date.now();

@@ -100,7 +100,7 @@ async function play(bench: TurnBench, actions, seen: Record<string, number>) {
   }
 }
 
-describe('two agents, the user, undo and redo, interleaved', () => {
+describe('two agents, the user, undo and redo, interleaved [slow]', () => {
   const benchWith = useBench();
 
   it('lose no line that was not undone, and keep none that was', async function () {
