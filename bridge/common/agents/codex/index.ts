@@ -161,7 +161,7 @@ export const codex: AgentDefinition = {
         'Under its shared background server, Codex cannot be tied to a terminal, so that server is switched off. ' +
         'If one is running, stop it with "codex app-server daemon stop", or start Codex with --no-daemon.',
       hooks:
-        'Codex will show "Hooks need review" once. Trust the socratic-shell hooks there, or they will not run.',
+        'If Codex shows "Hooks need review", trust the socratic-shell hooks there, or they will not run.',
     },
     launch({ launcher, needs }) {
       const override = (path: readonly string[], value: Json) => [
