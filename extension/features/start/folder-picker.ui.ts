@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { messageOf } from '../../../bridge/common/base/errors';
-import { realPathOf } from '../../../bridge/common/base/files';
+import { isFolder, realPathOf } from '../../../bridge/common/base/files';
 import { inert } from '../../../bridge/common/base/text';
 import { withDeadline } from '../../../bridge/common/base/time';
 import type { SessionListing } from '../../../bridge/common/protocol/messages';
@@ -111,7 +111,8 @@ export async function pickFolder(
   const isOwnCheckout = (root: string): boolean => roots.some((each) => checkoutAround(each)?.root === root);
   const first =
     nearRoot !== undefined && worktrees.has(nearRoot) && !isOwnCheckout(nearRoot) ? [nearRoot] : [];
-  const folders = new Set([...first, ...ordered, ...(place ? [place.path] : [])]);
+  // An editor stays open on a file whose folder has gone, as with a worktree that was removed.
+  const folders = new Set([...first, ...ordered, ...(place && isFolder(place.path) ? [place.path] : [])]);
 
   const rowOf = (folder: string, label: string, description: string): FolderRow => {
     const company = companyIn(folder, all, tools);
