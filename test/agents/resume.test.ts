@@ -263,7 +263,9 @@ describe('a real agent in a new worktree', () => {
       assertIncludes((await second.ask('Is this factor right?')).text, '* 1.25');
       assert.equal(first.model.mainRequests.length, 0);
 
-      await second.kill();
+      const { id: sessionId } = await second.waitForStatus('idle').then(() => second.session());
+      assert.equal(await window.executeCommand('socraticShell.stopSession', { sessionId }), 'stopped');
+      await second.terminal.waitForText(/^(?![^]*Is this factor right)[^]*\n\$$/);
       await waitFor('its session to end', async () => (await editor.sessions()).length === 1);
       assert.equal(await window.executeCommand('socraticShell.removeWorktree'), 'cancelled');
       await window.notifications.waitFor(/fix-factor has commits that are not merged/);
@@ -274,6 +276,11 @@ describe('a real agent in a new worktree', () => {
       await clickInDialog(window, 'Remove');
       assert.equal(await removed, 'removed');
       assert.ok(!existsSync(worktree.root));
+      const again = window.executeCommand('socraticShell.startSession', 'codex');
+      await waitFor('the folder picker', async () => (await window.quickInput.title()) === 'Start Codex');
+      assert.doesNotMatch(JSON.stringify(await window.quickInput.rows()), /fix-factor/);
+      await window.quickInput.cancel();
+      await again;
     } finally {
       for (const name of ['.git', '.env', '.worktrees', ...Object.keys(files)])
         rmSync(path.join(window.folder, name), { recursive: true, force: true });

@@ -41,6 +41,8 @@ export interface ScreenReader {
   readonly foldedPaste: RegExp;
   /** How long the box must have shown a paste before Enter submits it, where that is longer than usual. */
   readonly enterDelayMs?: number;
+  /** A signal ends the agent with its screen still up, so the shell's prompt lands in what looks like its box. */
+  readonly outlastsSignal?: boolean;
   /** Whether a starting agent has yet to load a conversation, for which it takes its box away and drops keys. */
   awaitsConversation?(screen: ScreenView, commandLine: readonly string[]): boolean;
   /** The key that makes the box on this screen take a paste, or nothing if it needs none. */

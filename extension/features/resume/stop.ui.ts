@@ -1,11 +1,8 @@
 import * as vscode from 'vscode';
 import { underAccount } from '../../../bridge/common/agents/account';
-import { unlessFailing } from '../../../bridge/common/base/errors';
 import { Disposables } from '../../../bridge/common/base/events';
 import { inert } from '../../../bridge/common/base/text';
-import { isShell } from '../../../bridge/common/platform/processes';
 import { openProcessTable } from '../../../bridge/common/platform/system';
-import { showOnTerminal } from '../../../bridge/common/platform/tty';
 import { COST_OF_STOPPING, isHeldByDaemon, stopDaemon } from '../../../bridge/common/setup/daemon';
 import { connectionOf } from '../../../bridge/common/setup/probe';
 import { targetOf } from '../../../bridge/common/setup/target';
@@ -16,6 +13,7 @@ import { endByForce } from '../replace/replace-agent.ui';
 import { AgentTerminal } from '../start/agent-terminal.ui';
 import { installationOf } from '../start/start-agent.ui';
 import type { ResumeParts, Resumer } from './resume.ui';
+import { tidyTerminal } from './tidy-terminal';
 import { wayToLaunch } from './way-back';
 import { droppedOptionsNotice, whyNoWayBack } from './wording';
 
@@ -46,16 +44,6 @@ async function isAgreed(verb: string, { name }: Session, losses: readonly string
   return (await vscode.window.showWarningMessage(`${verb} "${inert(name)}"?`, options, verb)) !== undefined;
 }
 
-/** An agent that a signal ends may leave these on, and the shell would get each move of the mouse as text. */
-const REPORTS_OFF = `${[1000, 1002, 1003, 1004, 1006, 2031].map((mode) => `\x1b[?${mode}l`).join('')}\x1b[<u\x1b[>4m\x1b[?25h`;
-
-async function quietenTerminal({ process: { root } }: Session): Promise<void> {
-  const shell = await openProcessTable().get(root.parentPid);
-  const device = shell?.terminal?.device;
-  if (!shell || !isShell(shell.name) || device === undefined || device !== root.terminal?.device) return;
-  unlessFailing(() => showOnTerminal(device, REPORTS_OFF));
-}
-
 /** Gives false if the agent does not exit when told to, and the user lets it be. */
 async function end({ tools, keeper }: ResumeParts, session: Session): Promise<boolean> {
   const { sessions } = tools;
@@ -69,7 +57,7 @@ async function end({ tools, keeper }: ResumeParts, session: Session): Promise<bo
       await endByForce(tools, session);
     }
     await sessions.refresh();
-    await quietenTerminal(session);
+    await tidyTerminal(session);
     return true;
   } finally {
     expected.dispose();

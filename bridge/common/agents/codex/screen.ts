@@ -97,4 +97,5 @@ export const screen: ScreenReader = {
   read,
   readTrouble,
   foldedPaste: /\[Pasted Content \d+ chars\](?: #\d+)?/,
+  outlastsSignal: true,
 };
