@@ -96,7 +96,7 @@ describe('real agents that are resumed', () => {
         const first = await startAndSay(recipe, 'mine', 'Remember the apples', { isConnected: true });
         const { id } = await first.session();
         assert.equal(await run('stopSession', { sessionId: id }), 'stopped');
-        assert.ok(!isRunning(Number.parseInt(id)));
+        await waitFor('its shell to reap it', () => !isRunning(Number.parseInt(id)));
         assert.equal((await endedAs('mine')).id, id);
         await first.terminal.close();
 

@@ -100,7 +100,7 @@ describe('real agents that the editor starts', () => {
       `<cwd>${folder}</cwd>`,
     ])
       assertIncludes(text, part);
-    assert.ok(!isRunning(oldPid));
+    await waitFor('its shell to reap it', () => !isRunning(oldPid));
     assert.deepEqual(
       (await editor.sessions()).map(({ agent }) => agent),
       ['codex'],

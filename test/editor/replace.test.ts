@@ -75,7 +75,7 @@ describe('Replace Agent', () => {
     assert.ok(isRunning(old.pid));
     await hooksOf(successor).prompt(opening);
     assert.equal(await ending, 'replaced');
-    assert.ok(!isRunning(old.pid));
+    await waitFor('its shell to reap it', () => !isRunning(old.pid));
     assert.equal(old.received(), '');
     assert.equal(
       (await editor.waitForSession(await terminalNamed(window, 'Claude Code'))).cwd,
