@@ -5,7 +5,7 @@ import { WITHOUT_BRIDGE, type HeadlessWindow, type SeatedAgent } from '../suppor
 
 const ORDERS = 'api/orders.txt';
 
-describe('remembered choices', () => {
+describe('remembered choices [slow]', () => {
   const editor = useHeadlessEditor();
   let window: HeadlessWindow;
   let left: SeatedAgent;

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { useHeadlessEditor } from '../support/integration/editor';
 import type { HeadlessWindow, SeatedAgent } from '../support/integration/window';
 
-describe('output that the editor holds back', () => {
+describe('output that the editor holds back [slow]', () => {
   const editor = useHeadlessEditor({ each: true });
   let window: HeadlessWindow;
   let agent: SeatedAgent;

@@ -8,7 +8,7 @@ import { WITHOUT_BRIDGE, type HeadlessWindow } from '../support/integration/wind
 import { useTmux } from '../support/tmux';
 import { eventually, waitFor } from '../support/wait';
 
-describe('agents under a multiplexer', () => {
+describe('agents under a multiplexer [slow]', () => {
   const editor = useHeadlessEditor({ each: true });
   const tmux = useTmux();
   let window: HeadlessWindow;
