@@ -3,6 +3,7 @@
 // `all` runs those too, and the checks and the real agents.
 // --full sets SOCRATIC_SHELL_FULL=1, for the long soak and the full matrices.
 import path from 'node:path';
+import { oneAtATime } from '../bridge/common/base/time';
 import { projectRoot } from './project';
 import { showInOrder, Step, summarise } from './testing/step';
 import { isSuiteName, isTestFile, SUITES, type Suite, type SuiteName } from './testing/suites';
@@ -38,13 +39,10 @@ const suites: Record<SuiteName, Suite> = SUITES;
 const steps = new Map([...planned.keys()].map((name) => [name, new Step(name)]));
 
 // One at a time, since installers take locks. A need that fails takes down only the suites that have it.
-const needs = new Map<unknown, Promise<unknown>>();
-let installed: Promise<unknown> = Promise.resolve();
-for (const need of new Set([...planned.keys()].flatMap((name) => suites[name].needs ?? []))) {
-  const met = installed.then(need);
-  needs.set(need, met);
-  installed = Promise.allSettled([met]);
-}
+const install = oneAtATime();
+const wanted = new Set([...planned.keys()].flatMap((name) => suites[name].needs ?? []));
+const needs = new Map([...wanted].map((need) => [need, install(need)]));
+const installed = Promise.allSettled(needs.values());
 
 async function inTurn(...names: SuiteName[]): Promise<void> {
   for (const name of names) {
