@@ -7,7 +7,7 @@ import { allOrJust } from '../support/agents/matrix';
 import { CLEAR_LINE, type RealAgent } from '../support/agents/real-agent';
 import { agentIdOf, recipeWithId, type Recipe } from '../support/agents/recipes';
 import { agentWithId } from '../support/agents/temporary-home';
-import { assertIncludes } from '../support/assertions';
+import { assertExited, assertIncludes } from '../support/assertions';
 import { isRunning } from '../support/fake-agent/fake-agent';
 import { isFullRun } from '../support/full-run';
 import { Repository } from '../support/git';
@@ -96,7 +96,7 @@ describe('real agents that are resumed', () => {
         const first = await startAndSay(recipe, 'mine', 'Remember the apples', { isConnected: true });
         const { id } = await first.session();
         assert.equal(await run('stopSession', { sessionId: id }), 'stopped');
-        await waitFor('its shell to reap it', () => !isRunning(Number.parseInt(id)));
+        await assertExited(Number.parseInt(id));
         assert.equal((await endedAs('mine')).id, id);
         await first.terminal.close();
 

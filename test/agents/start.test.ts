@@ -7,7 +7,7 @@ import { allOrJust } from '../support/agents/matrix';
 import { CLEAR_LINE } from '../support/agents/real-agent';
 import { agentIdOf, recipeWithId } from '../support/agents/recipes';
 import { agentWithId } from '../support/agents/temporary-home';
-import { assertIncludes } from '../support/assertions';
+import { assertExited, assertIncludes } from '../support/assertions';
 import { isRunning } from '../support/fake-agent/fake-agent';
 import { isFullRun } from '../support/full-run';
 import { replaceAgent, sendHandOver } from '../support/replace-dialogs';
@@ -100,7 +100,7 @@ describe('real agents that the editor starts', () => {
       `<cwd>${folder}</cwd>`,
     ])
       assertIncludes(text, part);
-    await waitFor('its shell to reap it', () => !isRunning(oldPid));
+    await assertExited(oldPid);
     assert.deepEqual(
       (await editor.sessions()).map(({ agent }) => agent),
       ['codex'],

@@ -3,6 +3,7 @@ import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import {
   askAndReceive,
+  assertExited,
   assertIncludes,
   assertNothingTyped,
   receive,
@@ -75,7 +76,7 @@ describe('Replace Agent', () => {
     assert.ok(isRunning(old.pid));
     await hooksOf(successor).prompt(opening);
     assert.equal(await ending, 'replaced');
-    await waitFor('its shell to reap it', () => !isRunning(old.pid));
+    await assertExited(old.pid);
     assert.equal(old.received(), '');
     assert.equal(
       (await editor.waitForSession(await terminalNamed(window, 'Claude Code'))).cwd,

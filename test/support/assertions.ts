@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { openProcessTable } from '../../bridge/common/platform/system';
 import type { EditorWindow } from './editor-window';
 import type { FakeAgent } from './fake-agent/fake-agent';
 import type { Terminal } from './terminal';
@@ -44,4 +45,9 @@ export async function attachmentOf(agent: FakeAgent, message: string) {
   const result = await agent.callTool('get_attachment', { id });
   assert.ok(!result.isError, result.text);
   return result.text;
+}
+
+/** Unlike `isRunning`, it counts a process that its shell has yet to reap as gone. */
+export async function assertExited(pid: number) {
+  assert.equal(await openProcessTable().get(pid), undefined);
 }
