@@ -164,7 +164,7 @@ describe('Replace Agent', () => {
     await window.notifications.click('Gemini CLI is now the default agent', 'Replace…');
     await sendHandOver(window);
     await successor.started();
-    await window.notifications.click('say that it is ready', 'say that it is ready');
+    await window.notifications.click('Is Gemini CLI at work', 'Finish Replacing');
     await window.notifications.waitFor('Claude Code did not exit');
     await view.waitFor(/Replaced, and still running/);
 

@@ -25,10 +25,9 @@ export class Notifications {
     }));
   }
 
-  /** Clicks a button, or a link in the message. */
   click(text: string | RegExp, label: string | RegExp) {
     return this.withItem(text, (item) =>
-      item.locator(`.monaco-button, ${MESSAGE} a`).filter({ hasText: label }).first().dispatchEvent('click'),
+      item.locator('.monaco-button').filter({ hasText: label }).first().dispatchEvent('click'),
     );
   }
 

@@ -21,5 +21,5 @@ export function handOverText(window: EditorWindow) {
 
 export async function sendHandOver(window: EditorWindow) {
   await handOverText(window);
-  await window.notifications.click('start the new agent', 'start the new agent');
+  await window.notifications.click('Edit the hand-over', /^\s*Start /);
 }

@@ -3,7 +3,6 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { AgentDefinition } from '../../../bridge/common/agents/definition';
 import { messageOf } from '../../../bridge/common/base/errors';
-import { Emitter, type Disposable } from '../../../bridge/common/base/events';
 import { writeAtomically } from '../../../bridge/common/base/files';
 import { inert } from '../../../bridge/common/base/text';
 import { openProcessTable } from '../../../bridge/common/platform/system';
@@ -20,43 +19,10 @@ import { prepareOpening, startAgent } from '../start/start-agent.ui';
 import type { Turns } from '../turns/turns';
 import { endAgent } from './end-agent';
 import { Procedure, type Ending, type Newcomer } from './procedure';
+import { narrate } from './progress.ui';
 import type { Replacement } from './replacements';
+import { tidyTerminal } from './tidy-terminal';
 import { findTranscript } from './work';
-
-function messageFor({ stage, old, newAgentName }: Replacement): string {
-  const name = inert(newAgentName);
-  const link = (text: string, command: string): string =>
-    `[${text}](command:socraticShell.${command}?${encodeURIComponent(JSON.stringify([old.id]))})`;
-  const ready = link('say that it is ready', 'finishReplacement');
-  return {
-    choosing: '',
-    checking: `Checking ${name}…`,
-    editing: `Edit the hand-over, then ${link('start the new agent', 'sendHandOver')}.`,
-    starting: `Starting ${name}…`,
-    waiting: `Waiting for ${name} to take the hand-over. Answer any login or trust screen in its terminal. If it is already at work, ${ready}.`,
-    troubled: `${name} has hit a rate limit or an error. Put that right in its terminal, or ${ready}.`,
-    retiring: 'Ending the old agent…',
-  }[stage];
-}
-
-/** One notification for the whole replacement. Unlike a message, it stays up, and goes when it is done. */
-function showProgress(replacement: Replacement): Disposable {
-  const disposed = new Emitter<void>();
-  const done = new Promise<void>((resolve) => disposed.event(resolve));
-  const firstChange = replacement.onChange(() => {
-    firstChange.dispose();
-    const title = `Replacing ${inert(replacement.old.agentName)}`;
-    const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
-    void vscode.window.withProgress(options, (progress, token) => {
-      const report = (): void => progress.report({ message: messageFor(replacement) });
-      token.onCancellationRequested(() => replacement.cancel());
-      replacement.onChange(report);
-      report();
-      return done;
-    });
-  });
-  return { dispose: () => disposed.fire() };
-}
 
 function tabsOf(uri: vscode.Uri): vscode.Tab[] {
   return vscode.window.tabGroups.all
@@ -152,7 +118,7 @@ export async function replaceAgent(
   const { old } = replacement;
   const { sessions, history, log } = tools;
   const editor = new HandOverEditor(tools.context.dataFolder);
-  const progress = showProgress(replacement);
+  const progress = narrate(replacement);
   let starting: Promise<Newcomer> | undefined;
   let ending: Ending | 'failed' = 'failed';
   try {
@@ -180,9 +146,12 @@ export async function replaceAgent(
   const [oldName, newName] = [inert(old.agentName), inert(replacement.newAgentName)];
   if (ending === 'survived')
     void offerToEnd(tools, old, `${newName} has taken over, but ${oldName} did not exit when told to.`);
-  else if (ending === 'replaced')
+  else if (ending === 'replaced') {
     vscode.window.setStatusBarMessage(`${newName} has replaced ${oldName}.`, 8000);
-  else {
+    await tidyTerminal(old).catch((error: unknown) =>
+      log.warn(`Its terminal was not tidied: ${messageOf(error)}`),
+    );
+  } else {
     const message = `${oldName} stays. ${newName} is running too, and will act on the hand-over.`;
     // A start that fails after the user has cancelled leaves nothing to tell of.
     starting?.then(({ session }) => offerToEnd(tools, session, message)).catch(() => undefined);

@@ -11,11 +11,11 @@ import { HeldAsks } from '../../asks/held-asks';
 import type { Session } from '../../sessions/session';
 import { endAgent } from '../replace/end-agent';
 import { endByForce } from '../replace/replace-agent.ui';
+import { tidyTerminal } from '../replace/tidy-terminal';
 import { AgentTerminal } from '../start/agent-terminal.ui';
 import { installationOf } from '../start/start-agent.ui';
 import type { ResumeParts, Resumer } from './resume.ui';
 import { isCommandOfShell } from './start-of-run';
-import { tidyTerminal } from './tidy-terminal';
 import { wayToLaunch } from './way-back';
 import { droppedOptionsNotice, whyNoWayBack } from './wording';
 
