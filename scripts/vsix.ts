@@ -1,13 +1,14 @@
-import { cp, readdir, rm } from 'node:fs/promises';
+import { cp, readdir, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { createVSIX } from '@vscode/vsce';
 import manifest from '../package.json';
 import { bundle } from './bundle';
+import { extensionPage } from './extension-page';
 import { projectRoot } from './project';
 import { makeTemporaryFolder } from './temporary-folder';
 
 /** vsce walks all of its folder before it reads .vscodeignore, which takes 20 s with the test cache in it. */
-const STAGED = ['.vscodeignore', 'package.json', 'README.md', 'LICENSE', 'dist', 'media'];
+const STAGED = ['.vscodeignore', 'package.json', 'LICENSE', 'dist', 'media'];
 
 /** Builds the extension and leaves its VSIX as the only one in the project's root. */
 export async function packageExtension(): Promise<string> {
@@ -21,14 +22,18 @@ export async function packageExtension(): Promise<string> {
   try {
     for (const name of STAGED)
       await cp(path.join(projectRoot, name), path.join(stage, name), { recursive: true });
+    for (const name of ['README.md', 'CHANGELOG.md']) {
+      const options = { withManual: name === 'README.md', isHosted: 'repository' in manifest };
+      await writeFile(path.join(stage, name), extensionPage(projectRoot, name, options));
+    }
     await createVSIX({
       cwd: stage,
       packagePath,
       dependencies: false,
       allowMissingRepository: true,
       allowUnusedFilesPattern: true,
-      // There is no repository URL to which the README's links could be made to point.
-      rewriteRelativeLinks: false,
+      gitHubIssueLinking: false,
+      gitLabIssueLinking: false,
     });
   } finally {
     await rm(stage, { recursive: true });

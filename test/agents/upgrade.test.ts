@@ -24,7 +24,7 @@ describe('an update from the first release, under running agents', () => {
   before('build the first release', buildFirstRelease);
   const agents = useRealAgentsWith(firstReleaseVsix);
 
-  /** The two releases can have one version number, so this asks V8 for the code that it has loaded. */
+  /** The manifest on disk can be ahead of the code that runs, so this asks V8 for what it has loaded. */
   async function windowRunsThisCheckout() {
     const scripts = await agents.window.evaluate((vscode, _argument, { require }) => {
       const { extensionPath } = vscode.extensions.getExtension('socratic-shell.socratic-shell')!;
