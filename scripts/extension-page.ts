@@ -10,7 +10,7 @@ import { gfmTable } from 'micromark-extension-gfm-table';
 
 const MANUAL = /^docs\/[^/]+\.md$/;
 const WHERE_PICTURES_ARE =
-  'For screenshots, run **Welcome: Open Walkthrough…** and choose **Get Started with Socratic Shell**.';
+  'For screenshots, run “Welcome: Open Walkthrough…” and choose “Get Started with Socratic Shell”.';
 
 export interface PageOptions {
   /** Whether the pages of the manual that it links to follow it. */
@@ -58,9 +58,7 @@ export function extensionPage(root: string, first: string, { withManual, isHoste
       if (node.type === 'link') return node.children;
       if (hasMissedPicture) return [];
       hasMissedPicture = true;
-      return fromMarkdown(WHERE_PICTURES_ARE).children.flatMap((each) =>
-        'children' in each ? each.children : [],
-      );
+      return [{ type: 'text', value: WHERE_PICTURES_ARE }];
     }
 
     const tree = fromMarkdown(readFileSync(path.join(root, file), 'utf8'), {
