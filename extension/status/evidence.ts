@@ -29,6 +29,8 @@ export const evidenceSchema = z.object({
   turnEnd: latest,
   /** The last report of an API's refusal, or what has since shown that it is over. */
   refusal: latest,
+  /** The last hook that said what a dialog is about, or what has since shown that it is over. */
+  request: latest,
   prompt: latest,
   /** The last line from a hook: a prompt, a tool call or a reply. */
   activity: latest,
@@ -55,6 +57,10 @@ const KINDS: Record<keyof Evidence, (signal: Signal) => boolean> = {
     hasGoneOn === true ||
     (source !== 'area' && trouble !== undefined) ||
     (source === 'hook' && (ending !== undefined || (state ?? 'idle') !== 'idle')),
+  request: ({ source, state, summary }) =>
+    source === 'hook'
+      ? state !== undefined && (state !== 'waiting' || summary !== undefined)
+      : source === 'area' && (state === 'idle' || state === 'failed'),
   prompt: ({ prompt }) => prompt !== undefined,
   activity: ({ source, summary }) => source === 'hook' && summary !== undefined,
   statement: ({ source, summary }) => source === 'model' && summary !== undefined,

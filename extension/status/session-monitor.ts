@@ -1,6 +1,7 @@
 import os from 'node:os';
 import type { AgentProcess } from '../../bridge/common/agents/agent-process';
 import type { AgentReport, AgentSignals, ToolCall } from '../../bridge/common/agents/definition';
+import { questionOn } from '../../bridge/common/agents/dialog-question';
 import type { ScreenView } from '../../bridge/common/agents/screen';
 import type { Trouble } from '../../bridge/common/agents/trouble';
 import type { ReportedState } from '../../bridge/common/base/constants';
@@ -14,10 +15,11 @@ import { Screen, type ScreenListener } from '../seats/screen';
 import type { Seat } from '../seats/seat';
 import { AreaSignals, HOOK_LEAD_MS, type Sight } from './area-signals';
 import type { Milestone } from './evidence';
+import { questionOf } from './question';
 import { RequestLog, type LoggingRun } from './request-log';
 import { ScreenMotion } from './screen-motion';
 import { SessionStatus } from './session-status';
-import { signalOf, withoutSecrets, type Signal } from './signal';
+import { signalOf, summaryLine, withoutSecrets, type Signal } from './signal';
 import { StatusFile } from './status-file';
 import type { Verdict } from './verdict';
 
@@ -78,6 +80,7 @@ export class SessionMonitor {
   private resumedBy?: number;
   private title?: { state?: ReportedState; hasMoved: boolean };
   private lastSeen: { trouble?: Trouble; received?: string } = {};
+  private shownQuestion?: string;
   private statusFile?: StatusFile;
   private lookedForFile = false;
   private lastReportAt = Date.now();
@@ -103,6 +106,11 @@ export class SessionMonitor {
 
   get signals(): AgentSignals | undefined {
     return this.session.definition?.signals;
+  }
+
+  /** What the agent asks, while it is waiting. */
+  get question(): string | undefined {
+    return this.status.state === 'waiting' ? questionOf(this.status.evidence, this.shownQuestion) : undefined;
   }
 
   /** Whether a box that takes a paste is not there, and is likely to be in a moment. */
@@ -230,16 +238,20 @@ export class SessionMonitor {
     const [reader, why] = [this.session.definition?.screen, this.screen.unwatched];
     const view = why || this.isHidden ? undefined : this.screen.view();
     const before = this.sight;
+    const area = reader && view && readArea(reader, view);
     if (!reader) this.sight = { kind: 'noReader' };
     else if (why && !(why.kind === 'coming' && this.isHidden)) this.sight = { kind: 'unwatched', why };
-    else this.sight = view ? readArea(reader, view) : { kind: 'hidden' };
+    else this.sight = area ?? { kind: 'hidden' };
     if (view && this.sight.kind !== 'other' && this.screen.isInPasteMode !== false) {
       this.resumedBy ??= systemClock.elapsed() + RESUME_MS;
       const isEarly = reader?.awaitsConversation?.(view, this.session.process.commandLine);
       this.boxDueUntil = isEarly ? this.resumedBy : 0;
     } else if (this.sight.kind === 'other' && before.kind !== 'other')
       this.boxDueUntil = Math.max(this.boxDueUntil, systemClock.elapsed() + REPAINT_MS);
-    const trouble = view && withoutSecrets(reader?.readTrouble?.(view));
+    const askedBefore = this.shownQuestion;
+    const isAsking = view !== undefined && this.sight.kind === 'dialog';
+    this.shownQuestion = isAsking ? summaryLine(questionOn(view.lines, reader?.dialogPhrases)) : undefined;
+    const trouble = view && withoutSecrets(reader?.readTrouble?.(view, area));
     this.area.see(this.sight, trouble);
     if (view && this.sight.kind === 'busy') this.noticeRecovery(view, trouble);
     else if (view && this.sight.kind !== 'other') this.lastSeen = {};
@@ -249,7 +261,7 @@ export class SessionMonitor {
       else this.motion.observeUnseen();
     }
     if (JSON.stringify(before) !== JSON.stringify(this.sight)) this.sighted.fire(this.sight);
-    if (before.kind !== this.sight.kind) this.changed.fire();
+    if (before.kind !== this.sight.kind || askedBefore !== this.shownQuestion) this.changed.fire();
   }
 
   /** A hook tells of each retry, and none of the one that works. */

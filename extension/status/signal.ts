@@ -44,11 +44,13 @@ const shortened = (prompt: string): string =>
 export const withoutSecrets = (trouble: Trouble | undefined): Trouble | undefined =>
   trouble?.message === undefined ? trouble : { ...trouble, message: redactSecrets(trouble.message) };
 
+/** Other agents can read such a line, in status://agents. */
+export const summaryLine = (line = ''): string | undefined =>
+  oneLine(redactSecrets(line), SUMMARY_LENGTH) || undefined;
+
 export function signalOf(source: Source, at: number, report: AgentReport): NewSignal {
   const { state, ending, backgroundTasks: tasks, prompt, activity, reply } = report;
-  const line = activity ?? headlineOf(reply) ?? headlineOf(prompt);
-  // Other agents can read a summary, in status://agents.
-  const summary = oneLine(redactSecrets(line ?? ''), SUMMARY_LENGTH) || undefined;
+  const summary = summaryLine(activity ?? headlineOf(reply) ?? headlineOf(prompt));
   const backgroundWork = tasks && tasks.length > 0;
   return {
     ...{ source, at, state, ending, backgroundWork, tasks, summary },

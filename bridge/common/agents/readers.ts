@@ -22,6 +22,33 @@ export function activityLine(text: string | undefined): string | undefined {
   return text === undefined ? undefined : oneLine(text, ACTIVITY_LENGTH);
 }
 
+/** The agents' tools that put questions to the user all list them so. */
+function firstQuestionIn(input: unknown): string | undefined {
+  const questions = valueAt(input, ['questions']);
+  return Array.isArray(questions) ? textAt(questions[0], 'question') : undefined;
+}
+
+const IMPERATIVES = new Map([
+  ['Running', 'Run'],
+  ['Editing', 'Edit'],
+  ['Reading', 'Read'],
+  ['Fetching', 'Fetch'],
+  ['Searching', 'Search'],
+  ['Delegating', 'Delegate'],
+  ['Delegating:', 'Delegate:'],
+  ['Using', 'Use'],
+]);
+
+/** "Running npm test" as a dialog asks it: "Run npm test?". Other lines are the agent's own, and stay. */
+export function questionAbout(activity: string): string {
+  const [verb = '', ...rest] = activity.split(' ');
+  const imperative = IMPERATIVES.get(verb);
+  return imperative === undefined ? activity : `${imperative} ${rest.join(' ')}?`;
+}
+
+/** Whether a line names only a tool, or nothing at all. */
+export const isVague = (activity: string): boolean => /^(Using|Asking|Awaiting) /.test(activity);
+
 /** A line such as "Running npm test". `folder` is the agent's own. */
 export function toolActivity(
   phrases: ToolPhrases,
@@ -30,6 +57,8 @@ export function toolActivity(
   folder: string | undefined,
 ): string | undefined {
   if (tool === undefined) return undefined;
+  const question = firstQuestionIn(input);
+  if (question !== undefined) return activityLine(question);
   const phrase = Object.hasOwn(phrases, tool) ? phrases[tool] : undefined;
   const subject = phrase && textAt(input, phrase[1]);
   if (!phrase || subject === undefined) return activityLine(`Using ${tool}`);

@@ -1,4 +1,5 @@
 /** The terms in which an agent's folder says how to read its screen. */
+import type { DialogPhrase } from './dialog-question';
 import type { Trouble } from './trouble';
 
 /** An agent's screen, row by row. */
@@ -33,8 +34,10 @@ export type CutShort = 'interrupted' | 'failed';
 /** Its functions are pure, and never throw whatever they are given. */
 export interface ScreenReader {
   read(screen: ScreenView): InputArea;
-  /** The retry that the agent shows now, or the API error with which its last turn ended. */
-  readTrouble?(screen: ScreenView): Trouble | undefined;
+  /** The retry that the agent shows now, or the API error with which its last turn ended. `area` saves a second `read`. */
+  readTrouble?(screen: ScreenView, area?: InputArea): Trouble | undefined;
+  /** Where its dialogs say what they are about, other than in their question. */
+  readonly dialogPhrases?: readonly DialogPhrase[];
   /** Its count of what the model has sent, for an agent that shows no other sign that a retry has worked. */
   readReceived?(screen: ScreenView): string | undefined;
   /** Matches what the box shows in place of one long paste, such as "[Pasted text #1 +5 lines]". */

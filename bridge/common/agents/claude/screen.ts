@@ -87,7 +87,7 @@ function errorIn(entry: readonly string[]): string | undefined {
   return ERROR.test(notice) && !entry[0]?.startsWith('!') ? notice : undefined;
 }
 
-function readTrouble(screen: ScreenView): Trouble | undefined {
+function readTrouble(screen: ScreenView, { kind } = read(screen)): Trouble | undefined {
   const { top, bottom } = findBox(screen.lines);
   const entry = entryBefore(screen.lines, top ?? bottom);
   if (top === undefined)
@@ -97,12 +97,16 @@ function readTrouble(screen: ScreenView): Trouble | undefined {
   const retry = RETRY.exec(unwrapped(entry.slice(0, 2)))?.[1];
   // Its first two retries do not say why.
   if (retry !== undefined) return troubleFrom(retry === 'API error' ? undefined : retry, true);
-  const error = read(screen).kind === 'busy' ? undefined : errorIn(entry);
+  const error = kind === 'busy' ? undefined : errorIn(entry);
   return error === undefined ? undefined : troubleFrom(error, false);
 }
 
 export const screen: ScreenReader = {
   read,
   readTrouble,
+  dialogPhrases: [
+    [/^(?:Bash command|Run shell command)\n(?:.*\n)?╌+\n([^╌]+)\n╌/m, 'Run $1?'],
+    [/^(.+) Tool: \(MCP\)$/m, 'Use $1?'],
+  ],
   foldedPaste: /\[Pasted text #\d+(?: \+\d+ lines?)?\]/,
 };

@@ -77,9 +77,8 @@ function cutShortAbove(lines: readonly string[], box: number): CutShort | undefi
   return entry.includes('interrupted') ? 'interrupted' : 'failed';
 }
 
-function readTrouble(screen: ScreenView): Trouble | undefined {
+function readTrouble(screen: ScreenView, { kind } = read(screen)): Trouble | undefined {
   const { lines, strongLines } = screen;
-  const { kind } = read(screen);
   if (kind === 'dialog' || kind === 'other') return undefined;
   const box = lines.findLastIndex(startsEntry);
   if (kind !== 'busy') {
@@ -96,6 +95,10 @@ function readTrouble(screen: ScreenView): Trouble | undefined {
 export const screen: ScreenReader = {
   read,
   readTrouble,
+  dialogPhrases: [
+    [/^Hooks need review$/m, 'Trust the new hooks?'],
+    [/^Destination: (?:.*[\\/])?(.+\.\w+)$/m, 'Edit $1?'],
+  ],
   foldedPaste: /\[Pasted Content \d+ chars\](?: #\d+)?/,
   outlastsSignal: true,
 };

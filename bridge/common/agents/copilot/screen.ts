@@ -69,9 +69,8 @@ function cutShortAt(entry: string): CutShort | undefined {
   return entry.startsWith(' ✗') ? 'failed' : undefined;
 }
 
-function readTrouble(screen: ScreenView): Trouble | undefined {
+function readTrouble(screen: ScreenView, { kind } = read(screen)): Trouble | undefined {
   const { lines } = screen;
-  const { kind } = read(screen);
   if (kind === 'dialog' || kind === 'other') return undefined;
   const top = lastRowBefore(lines, lines.findLastIndex(isEdge), isEdge);
   const entry = paragraphAt(lines, lastRowBefore(lines, top, startsEntry), (line) =>
@@ -97,6 +96,7 @@ export const screen: ScreenReader = {
   read,
   readTrouble,
   readReceived,
+  dialogPhrases: [[/^╭─.*\n([^╭╰]+)\n╰.*\nDo you want to run this/m, 'Run $1?']],
   foldedPaste: /\[Paste #\d+ - [^\]]*\]/,
   keyBeforePaste,
 };

@@ -90,8 +90,7 @@ function cutShortAt(entry: string): CutShort | undefined {
   return entry.startsWith('✕') || FAILED.test(entry) ? 'failed' : undefined;
 }
 
-function readTrouble(screen: ScreenView): Trouble | undefined {
-  const { kind } = read(screen);
+function readTrouble(screen: ScreenView, { kind } = read(screen)): Trouble | undefined {
   if (kind === 'other') return undefined;
   if (kind === 'dialog') return troubleInDialog(screen.lines);
   const { above } = aboveBox(
@@ -127,6 +126,10 @@ export const screen: ScreenReader = {
   enterDelayMs: 150,
   read,
   readTrouble,
+  dialogPhrases: [
+    [/^\? Shell +(.+?)(?: \[.*)?$/m, 'Run $1?'],
+    [/^\? WriteFile +Writing to (.+)$/m, 'Edit $1?'],
+  ],
   awaitsConversation: ({ lines }, commandLine) =>
     commandLine.some((word) => /^(-r|--resume)(=|$)/.test(word)) &&
     !lines.some((line) => /^ ?[✦ℹ✕]/.test(line)),

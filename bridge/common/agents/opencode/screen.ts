@@ -108,8 +108,8 @@ function errorInVersion2(above: readonly string[]): string | undefined {
   return /^ +Error: /.test(rows[0] ?? '') ? unwrapped(rows).slice('Error: '.length) : undefined;
 }
 
-function readTrouble(view: ScreenView): Trouble | undefined {
-  const [area, box] = [read(view), boxIn(view.lines)];
+function readTrouble(view: ScreenView, area = read(view)): Trouble | undefined {
+  const box = boxIn(view.lines);
   if (!box) return undefined;
   if (area.kind === 'busy') {
     const retry =
@@ -121,4 +121,12 @@ function readTrouble(view: ScreenView): Trouble | undefined {
   return troubleFrom(errorInVersion2(box.above) ?? unwrapped(lastParagraph(box.above)), false);
 }
 
-export const screen: ScreenReader = { read, readTrouble, foldedPaste: /\[Pasted ~\d+ lines\]/ };
+export const screen: ScreenReader = {
+  read,
+  readTrouble,
+  dialogPhrases: [
+    [/^→ (Edit .+)/m, '$1?'],
+    [/^⚙ Call tool (.*\w)$/m, 'Use $1?'],
+  ],
+  foldedPaste: /\[Pasted ~\d+ lines\]/,
+};

@@ -107,5 +107,6 @@ function readTrouble(view: ScreenView): Trouble | undefined {
 export const screen: ScreenReader = {
   read,
   readTrouble,
+  dialogPhrases: [[/^Run this command\?\n(?!→)(.+)/m, 'Run $1?']],
   foldedPaste: /\[paste #\d+ (\+\d+ lines|\d+ chars)\]/,
 };

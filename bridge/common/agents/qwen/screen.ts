@@ -101,5 +101,10 @@ export const withoutBrackets = (error: string): string => error.replace(/^\[(API
 export const screen: ScreenReader = {
   read,
   readTrouble,
+  dialogPhrases: [
+    [/^\? Shell +(.+?)(?: \([^()]*\)?)? *←$/m, 'Run $1?'],
+    [/^(Allow execution of .*…)$/m, '$1'],
+    [/^\? WriteFile +Writing to (.+?)(?: ←)?$/m, 'Edit $1?'],
+  ],
   foldedPaste: /\[Pasted Content \d+ chars\](?: #\d+)?/,
 };
