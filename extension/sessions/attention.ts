@@ -66,6 +66,8 @@ export class Attention {
   private readonly startedAt = systemClock.elapsed();
   private readonly watches = new Map<Session, Watch>();
   private readonly following: Disposable;
+  /** Of the turns that have ended since no session was busy. */
+  private longestTurnMs = 0;
 
   constructor(private readonly options: AttentionOptions) {
     this.following = options.sessions.follow((session) => {
@@ -124,7 +126,10 @@ export class Attention {
     if (milestone.kind !== 'needsYou' && !isLookingAt(session)) session.status.setUnread(true);
     // What happened before this window was up has been seen, or shows in the view.
     if (Date.now() - milestone.at > systemClock.elapsed() - this.startedAt) return;
-    if (milestone.kind === 'finished' || milestone.kind === 'failed') watch.hasWorked = true;
+    if (milestone.kind === 'finished' || milestone.kind === 'failed') {
+      watch.hasWorked = true;
+      this.longestTurnMs = Math.max(this.longestTurnMs, milestone.turnMs);
+    }
     watch.isPending = true;
     // The refresh drops agents that have died, which no signal would say.
     watch.timer.start(CONFIRM_MS, () => sessions.refreshSoon(() => this.announce(session, watch, milestone)));
@@ -153,10 +158,13 @@ export class Attention {
   private announceIfAllDone(): boolean {
     const all = [...this.watches];
     if (all.some(([session, watch]) => session.isBusy || watch.isPending)) return false;
+    // The user has not looked away from work that took a moment.
+    const wasLong = this.longestTurnMs >= this.options.longTurnMs();
+    this.longestTurnMs = 0;
     const finished = all.filter(([, watch]) => watch.hasWorked);
     // A single one that the user has not seen yet is part of the next round.
     for (const [{ status }, watch] of finished) watch.hasWorked = finished.length < 2 && status.unread;
-    if (finished.length < 2 || !finished.some(([{ status }]) => status.unread)) return false;
+    if (!wasLong || finished.length < 2 || !finished.some(([{ status }]) => status.unread)) return false;
     if (all.some(([{ status }]) => status.state === 'failed' || status.verdict.cutShort === 'failed'))
       return false;
     if (!this.options.isWanted('allDone')) return false;

@@ -46,7 +46,7 @@ describe('notices of trouble', () => {
   }
 
   /** A step is what session `a` shows, "b ends" for another session, "queue" for a queued ask, or a wait. */
-  function noticesOf(steps: readonly (string | number)[], isLookingAt = () => false) {
+  function noticesOf(steps: readonly (string | number)[], isLookingAt = () => false, longTurnMs = 0) {
     const clock = testClock();
     const all = ['a', 'b', 'c'].map(sessionNamed);
     const sessions = {
@@ -58,18 +58,19 @@ describe('notices of trouble', () => {
       sessions,
       isLookingAt,
       isWanted: () => true,
-      longTurnMs: () => 0,
+      longTurnMs: () => longTurnMs,
       clock,
     });
     const notices: string[] = [];
+    // A milestone from before the window was up gives no notice.
+    const start = Date.now() + 1000 - clock.elapsed();
     attention.onNotice(({ kind }) => notices.push(kind));
     for (const step of steps) {
       if (typeof step === 'number') clock.tick(step);
       else if (step === 'queue') all[0].outbox.needsUser = true;
       else {
         const [what, who = 'a'] = step.split(' ').reverse();
-        // A milestone from before the window was up gives no notice.
-        const signal = { source: 'area', at: Date.now() + 1000, ...SIGNALS[what] } as NewSignal;
+        const signal = { source: 'area', at: start + clock.elapsed(), ...SIGNALS[what] } as NewSignal;
         all.find(({ name }) => name === who)!.status.hear(signal);
         clock.tick(500);
       }
@@ -99,6 +100,13 @@ describe('notices of trouble', () => {
     ],
   ] as const)
     it(what, () => assert.deepEqual(noticesOf(steps), notices));
+
+  it('says that all are done only after a turn long enough to look away from', () => {
+    const noticesAfter = (...steps: (string | number)[]) => noticesOf(steps, () => false, 30_000);
+    assert.deepEqual(noticesAfter('works', 'b works', 2000, 'b ends', 'ends'), []);
+    assert.deepEqual(noticesAfter('works', 30_000, 'b works', 2000, 'b ends', 'ends'), ['allDone']);
+    assert.deepEqual(noticesAfter('works', 30_000, 'ends', 'b works', 2000, 'b ends'), ['finished']);
+  });
 
   it('tells of the failure if the user saw only the retries', () => {
     const looks = [true];
