@@ -68,6 +68,16 @@ export async function prepareOpening(
   return { agent, folder, prompt: opening.text, attachments: opening.attachments };
 }
 
+/** An agent remembers that its hooks are trusted, so one word about that is enough. */
+const toldOfHooks = new Set<string>();
+
+function newsAmong(notices: readonly string[], { id, connection }: AgentDefinition): string[] {
+  const aboutHooks = connection?.notices?.hooks;
+  const news = notices.filter((notice) => notice !== aboutHooks || !toldOfHooks.has(id));
+  if (aboutHooks !== undefined && notices.includes(aboutHooks)) toldOfHooks.add(id);
+  return news;
+}
+
 export async function startAgent(tools: AgentTools, request: StartRequest): Promise<StartedAgent> {
   const { agent, folder, prompt, args, isPlain, account, name = agent.name, attachments = [] } = request;
   const { sessions, log } = tools;
@@ -111,5 +121,6 @@ export async function startAgent(tools: AgentTools, request: StartRequest): Prom
     (arrived) => prompt !== undefined && promptSeen(arrived, prompt),
     () => false,
   );
-  return { shellPid, session, promptSeen: seen, connected: plan.connected, notices: plan.notices };
+  const notices = newsAmong(plan.notices, agent);
+  return { shellPid, session, promptSeen: seen, connected: plan.connected, notices };
 }
