@@ -15,7 +15,7 @@ const recordSchema = z.object({
   ask: askSchema,
   outcome: z.enum(OUTCOMES),
   reason: z.optional(z.string()),
-  session: z.optional(z.object({ id: z.string(), agentName: z.string() })),
+  session: z.optional(z.object({ id: z.string(), name: z.optional(z.string()), agentName: z.string() })),
   at: z.number(),
   answer: z.optional(z.string()),
 });
@@ -123,7 +123,7 @@ export class AskHistory {
 
   private record(ask: Ask, result: AskResult, target?: AskRecord['session']): void {
     const { outcome, reason } = result;
-    const session = target && { id: target.id, agentName: target.agentName };
+    const session = target && { id: target.id, name: target.name, agentName: target.agentName };
     // A quick agent answers before the ask is seen to have gone.
     const answer = outcome === 'submitted' ? recordFormat.read(this.fileOf(ask))?.answer : undefined;
     const record = { ask, outcome, reason, session, at: Date.now(), answer };

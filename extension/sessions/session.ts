@@ -26,13 +26,14 @@ import type { Unwatched } from '../seats/screen';
 import type { Seat } from '../seats/seat';
 import { SessionMonitor } from '../status/session-monitor';
 import type { SessionStatus } from '../status/session-status';
+import { isDefaultTitle, plainName, type NameFacts } from './naming';
 import type { Ownership } from './ownership';
 import { folderBySeat } from './seat-folder';
+import { SessionName } from './session-name';
 
 /** Longer than any real path. Routing walks up a folder's segments, so a far longer one would break every ask. */
 const MAX_FOLDER_LENGTH = 4096;
 
-const nameFormat = new StoredFormat(1, z.object({ name: z.string() }));
 const launchBridgeFormat = new StoredFormat(1, z.object({}));
 const retiredFormat = new StoredFormat(1, z.object({ successor: z.string() }));
 
@@ -46,6 +47,11 @@ export interface SessionSnapshot {
   readonly agentName: string;
   readonly isUntested?: boolean;
   readonly name: string;
+  /** Its name is the start of a prompt, which a locked screen must not show. */
+  readonly isNamedByTask: boolean;
+  readonly terminalName: string;
+  /** Lists of sessions go by this, which no state and no reload changes. */
+  readonly firstSeenAt: number;
   readonly folder: string;
   readonly branch?: string;
   readonly isConnected: boolean;
@@ -55,6 +61,8 @@ export interface SessionSnapshot {
   readonly since: number;
   readonly unread: boolean;
   readonly summary?: string;
+  /** What it asks, while it is waiting. */
+  readonly question?: string;
   readonly backgroundWork: boolean;
   readonly trouble?: Trouble;
   /** What the user should know before trusting the state. */
@@ -70,6 +78,8 @@ export interface SessionOptions extends OutboxOptions {
   readonly openChannel: (owner: ChannelOwner) => Channel;
   /** Takes in the hook events that have arrived. Gives the sessions whose hook is still writing one. */
   readonly collectHooks: () => ReadonlySet<Session>;
+  /** All of the window's sessions, whose names must differ. */
+  readonly siblings: () => readonly Session[];
 }
 
 /** One interactive agent in one of this window's terminals. It owns its status, screen and outbox. */
@@ -101,7 +111,9 @@ export class Session implements Addressee {
   hasLeft = false;
   /** Why it has left, unless the window itself is closing. */
   departure?: Departure;
-  private givenName: string;
+  private readonly naming: SessionName;
+  /** What the user has called its terminal. */
+  private terminalTitle?: string;
   private branch?: string;
   private mail: readonly Mail[] = [];
   private processFolder?: string;
@@ -121,7 +133,7 @@ export class Session implements Addressee {
     this.storage = sessionFolder(options.dataFolder, this.id);
     this.family = [process.root];
     this.definition = process.definition;
-    this.givenName = nameFormat.read(this.fileOf('name'))?.name ?? '';
+    this.naming = new SessionName(this.storage);
     this.successor = retiredFormat.read(this.fileOf('retired'))?.successor;
     this.hasLaunchBridge = launchBridgeFormat.read(this.fileOf('launch-bridge')) !== undefined;
     this.monitor = new SessionMonitor(this, options.log);
@@ -130,6 +142,8 @@ export class Session implements Addressee {
     this.rereadMail();
     this.monitor.onChange(() => this.changed.fire());
     this.outbox.onChange(() => this.changed.fire());
+    this.monitor.onHook(({ prompt, conversation }) => this.notePrompt(prompt, conversation));
+    this.monitor.onSubmission((question) => this.notePrompt(question));
   }
 
   get status(): SessionStatus {
@@ -141,9 +155,18 @@ export class Session implements Addressee {
     return (this.family.at(-1) ?? this.process.root).pid;
   }
 
-  /** The name that the user gave it, else its terminal's. */
+  /** What the user sees it called, everywhere. */
   get name(): string {
-    return this.givenName === '' ? this.seat.name : this.givenName;
+    return this.naming.shown ?? plainName(this.nameFacts());
+  }
+
+  /** The `terminal` of listings and messages: the name from Rename Session, else its terminal's title. */
+  get terminalName(): string {
+    return this.naming.given ?? this.seat.name;
+  }
+
+  get task(): string | undefined {
+    return this.naming.task;
   }
 
   /** The catalog's id, else what the agent calls itself. */
@@ -189,6 +212,12 @@ export class Session implements Addressee {
       ...{ id, pid: this.process.root.pid, agent, agentName, name, folder, branch, isConnected },
       ...{ state, since, unread, summary, backgroundWork: verdict.backgroundWork, caveat: this.caveat() },
       ...{ pane: this.seat.pane, unsent: this.outbox.unsent(), mail, successor },
+      ...{
+        terminalName: this.seat.name,
+        firstSeenAt: this.naming.firstSeenAt,
+        question: this.monitor.question,
+      },
+      isNamedByTask: this.task !== undefined && this.nameFacts().given === undefined,
       canBeConnected: this.canBeConnected,
       isUntested: this.definition?.isUntested,
       trouble: verdict.trouble,
@@ -204,10 +233,12 @@ export class Session implements Addressee {
       id,
       agent,
       shellPid,
-      terminal: name,
+      name,
+      terminal: this.terminalName,
       cwd: folder,
       status: state,
       summary,
+      question: this.monitor.question,
       trouble: verdict.trouble,
     };
   }
@@ -221,10 +252,18 @@ export class Session implements Addressee {
     return !this.options.collectHooks().has(this);
   }
 
-  /** An empty name goes back to the terminal's. */
+  /** An empty name goes back to the one that it had by itself. */
   rename(name: string): void {
-    this.givenName = oneLine(name, 80);
-    nameFormat.write(this.fileOf('name'), { name: this.givenName });
+    this.naming.give(name);
+    this.settleName();
+    this.changed.fire();
+  }
+
+  /** It carries on the work of another run, and so is called after that. */
+  inheritTask(task: string): void {
+    if (this.hasLeft) return;
+    this.naming.inheritTask(task);
+    this.settleName();
     this.changed.fire();
   }
 
@@ -287,6 +326,7 @@ export class Session implements Addressee {
   /** Tells of what changes with no event: the branch, the folder, the bridges and the seat. */
   review(): void {
     this.branch = this.folder === '' ? undefined : branchOf(this.folder);
+    this.settleName();
     const { agent, name, folder, branch, isConnected, inForeground, seat } = this;
     const appearance = JSON.stringify([agent, name, folder, branch, isConnected, inForeground, seat.pane]);
     if (appearance === this.appearance) return;
@@ -315,6 +355,34 @@ export class Session implements Addressee {
 
   toString(): string {
     return `${this.agent} ${this.id} (shell ${this.seat.terminal.shellPid})`;
+  }
+
+  private notePrompt(prompt: string | undefined, conversation?: string): void {
+    if (prompt === undefined || this.hasLeft) return;
+    const before = this.name;
+    this.naming.notePrompt(prompt, conversation);
+    this.settleName();
+    if (this.name !== before) this.changed.fire();
+  }
+
+  private nameFacts(): NameFacts {
+    const { task, folder, agentName, branch } = this;
+    return { given: this.naming.given ?? this.terminalTitle, task, folder, agentName, branch };
+  }
+
+  private settleName(): void {
+    if (this.hasLeft) return;
+    const { seat, family, wrappers, agent, agentName, process } = this;
+    const programs = [...family, ...wrappers].map(({ name }) => name);
+    programs.push(agent, agentName, ...process.commandLine.slice(0, 1));
+    if (isDefaultTitle(seat.terminal.name, programs)) this.terminalTitle = undefined;
+    // While the agent is suspended, a title can be that of any program.
+    else if (this.inForeground || this.naming.shown?.startsWith(seat.name)) this.terminalTitle = seat.name;
+    const others = this.options
+      .siblings()
+      .filter((other) => other !== this)
+      .map(({ naming, agentName, branch }) => ({ name: naming.shown, agentName, branch }));
+    this.naming.settle(this.nameFacts(), others);
   }
 
   private caveat(): SessionSnapshot['caveat'] {

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import path from 'node:path';
 import type { Worker } from 'node:worker_threads';
 import * as vscode from 'vscode';
-import type { Disposable } from '../../bridge/common/base/events';
+import { Emitter, type Disposable } from '../../bridge/common/base/events';
 import { oneLine } from '../../bridge/common/base/text';
 import { oneAtATime, Timer } from '../../bridge/common/base/time';
 import { newStamp } from '../asks/ask';
@@ -39,6 +39,9 @@ export function answerMarkdown(request: MarkdownRequest): Promise<string> {
 }
 
 const opened = new Map<string, string>();
+const shown = new Emitter<string>();
+/** The user has opened this answer. */
+export const onAnswerOpened = shown.event;
 
 /** Shows an answer in the editor's Markdown preview, which takes no link to a file. */
 export async function openAnswer(title: string, answer: string): Promise<void> {
@@ -47,6 +50,7 @@ export async function openAnswer(title: string, answer: string): Promise<void> {
   opened.set(uri.query, await answerMarkdown({ markdown: answer }));
   for (const key of [...opened.keys()].slice(0, -ANSWERS_KEPT)) opened.delete(key);
   await vscode.commands.executeCommand('markdown.showPreviewToSide', uri);
+  shown.fire(answer);
 }
 
 export function registerAnswerDocuments(): Disposable {

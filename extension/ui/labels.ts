@@ -5,7 +5,6 @@ import { pathInside, realPathOf } from '../../bridge/common/base/files';
 import { inert } from '../../bridge/common/base/text';
 import { shortLocation } from '../asks/compose';
 import type { AskOutline } from '../asks/ask';
-import type { SessionSnapshot } from '../sessions/session';
 
 /** Resolved once each, so that a redraw reads no disk. */
 const realRoots = new Map<string, string>();
@@ -22,22 +21,15 @@ export function folderLabel(folder: string): string {
   return inert(folder);
 }
 
-/** The session's name, with the agent's PID where that is all that tells two sessions apart. */
-export function sessionLabel(
-  { name, agent, folder, pid }: SessionSnapshot,
-  all: readonly SessionSnapshot[],
-): string {
-  const twins = all.filter(
-    (other) => other.name === name && other.agent === agent && other.folder === folder,
-  );
-  return inert(twins.length > 1 ? `${name} (PID ${pid})` : name);
-}
+/** A session's name inside a sentence. */
+export const quotedName = ({ name }: { readonly name: string }): string => `“${inert(name)}”`;
 
-export function subjectLabel(excerpts: AskOutline['excerpts']): string {
+/** `among` has the excerpts of the other asks in the same list. */
+export function subjectLabel(excerpts: AskOutline['excerpts'], among: AskOutline['excerpts'] = []): string {
   const [first] = excerpts;
   if (!first) return 'no code';
   const more = excerpts.length > 1 ? ` and ${excerpts.length - 1} more` : '';
-  return inert(shortLocation(first) + more);
+  return inert(shortLocation(first, among) + more);
 }
 
 /** In whole minutes, so that a row is not redrawn under the pointer every second. */

@@ -9,7 +9,7 @@ import { BUTTON_TITLES, type Explanation } from '../asks/wording';
 import { TerminalRestoration, type Notice } from '../sessions/attention';
 import type { Session, SessionSnapshot } from '../sessions/session';
 import { setting } from './editor';
-import { folderLabel, sessionLabel } from './labels';
+import { folderLabel, quotedName } from './labels';
 import type { Terminals } from './terminals';
 
 /**
@@ -43,12 +43,17 @@ export class Gaze implements Disposable {
         if (kind !== undefined) this.onTerminal = false;
       }),
       vscode.window.onDidChangeWindowState(() => this.moved.fire()),
+      vscode.window.tabGroups.onDidChangeTabs(() => this.moved.fire()),
     );
   }
 
   isOn(session: Session): boolean {
-    const inEditorArea =
-      vscode.window.tabGroups.activeTabGroup.activeTab?.input instanceof vscode.TabInputTerminal;
+    // A terminal in the editor area is in sight beside the code too, while it is the front tab of its group.
+    const inEditorArea = vscode.window.tabGroups.all.some(
+      ({ activeTab, isActive }) =>
+        activeTab?.input instanceof vscode.TabInputTerminal &&
+        (isActive || activeTab.label === session.seat.terminal.name),
+    );
     return vscode.window.state.focused && session.seat.isInFront() && (this.onTerminal || inEditorArea);
   }
 
@@ -94,7 +99,7 @@ function wordsFor(kind: keyof typeof WORDS, trouble: Trouble | undefined): strin
   return kind === 'failed' ? cause : `${cause} and ${WORDS[kind]}`;
 }
 
-export async function showNotice(notice: Notice, all: readonly SessionSnapshot[]): Promise<void> {
+export async function showNotice(notice: Notice): Promise<void> {
   const { showInformationMessage, showWarningMessage } = vscode.window;
   if (notice.kind === 'allDone') {
     alertIfAway('All agents are done.');
@@ -104,14 +109,13 @@ export async function showNotice(notice: Notice, all: readonly SessionSnapshot[]
   }
   const { kind } = notice;
   const session = notice.session.snapshot();
-  const who = whoIs(session, all);
   const { trouble } = session;
   const words = wordsFor(kind, trouble);
   // The summary of an agent in trouble can be its prompt, which would read as the error.
-  const detail = trouble ? trouble.message : session.summary;
+  const detail = trouble ? trouble.message : kind === 'needsYou' ? session.question : session.summary;
   // What the agent said stays in the editor: a system notification can show on a locked screen.
-  alertIfAway(`${who} ${words}.`);
-  const text = `${who} ${words}${detail === undefined ? '.' : `: ${inert(detail)}`}`;
+  alertIfAway(`${publicName(session)} ${words}.`);
+  const text = `${quotedName(session)} ${words}${detail === undefined ? '.' : `: ${inert(detail)}`}`;
   // A dialog is all that an ask behind it needs.
   const stuck = kind === 'needsYou' ? undefined : stuckAskOf(session);
   const isWarning = (kind !== 'finished' && kind !== 'wentQuiet') || stuck !== undefined;
@@ -124,21 +128,20 @@ export async function showNotice(notice: Notice, all: readonly SessionSnapshot[]
 }
 
 /** Tells of a queued ask that has come to need the user: the one with this id, or else the first. */
-export async function showUnsentNotice(
-  live: Session,
-  all: readonly SessionSnapshot[],
-  askId?: string,
-): Promise<void> {
+export async function showUnsentNotice(live: Session, askId?: string): Promise<void> {
   const session = live.snapshot();
   const stuck = stuckAskOf(session, askId);
   if (!stuck) return;
-  const text = `A queued ask for ${whoIs(session, all)} is not sent yet.`;
-  alertIfAway(text);
-  await offerRemedy(vscode.window.showWarningMessage, `${text} ${inert(stuck.reason, 600)}`, session, stuck);
+  const about = (who: string): string => `A queued ask for ${who} is not sent yet.`;
+  alertIfAway(about(publicName(session)));
+  const text = `${about(quotedName(session))} ${inert(stuck.reason, 600)}`;
+  await offerRemedy(vscode.window.showWarningMessage, text, session, stuck);
 }
 
-function whoIs(session: SessionSnapshot, all: readonly SessionSnapshot[]): string {
-  return `${inert(session.agentName)} in ${folderLabel(session.folder)} (${sessionLabel(session, all)})`;
+/** For a system notification, which must hold no words of a prompt. */
+function publicName(session: SessionSnapshot): string {
+  const { isNamedByTask, agentName, folder } = session;
+  return isNamedByTask ? `${inert(agentName)} in ${folderLabel(folder)}` : quotedName(session);
 }
 
 type StuckAsk = Explanation & { readonly askId: string };

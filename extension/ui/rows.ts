@@ -6,8 +6,8 @@ import type { Endpoint } from '../../bridge/common/protocol/endpoints';
 import type { SessionListing } from '../../bridge/common/protocol/messages';
 import type { Unlinked } from '../sessions/bridge-link';
 import type { SessionSnapshot } from '../sessions/session';
-import { durationLabel, folderLabel, sessionLabel } from './labels';
-import { focusCommand, wrapped, type Row } from './row';
+import { durationLabel, folderLabel } from './labels';
+import { focusCommand, rowName, wrapped, type Row } from './row';
 import { troubleIcon, troubleRows } from './trouble-rows';
 import { unsentCounts, unsentRows } from './unsent-rows';
 
@@ -26,7 +26,9 @@ export function iconOf(state: SessionState, unread = false): vscode.ThemeIcon {
   return new vscode.ThemeIcon(icon, colour === undefined ? undefined : new vscode.ThemeColor(colour));
 }
 
-const { Expanded } = vscode.TreeItemCollapsibleState;
+const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+
+type Note = (key: string, icon: string, text: string, tooltip?: string) => Row;
 
 function caveatWords(caveat: NonNullable<SessionSnapshot['caveat']>) {
   if (caveat === 'inBackground')
@@ -38,22 +40,38 @@ function caveatWords(caveat: NonNullable<SessionSnapshot['caveat']>) {
   return { label: 'Screen not watched', cause: inert(caveat.cause), remedy: inert(caveat.remedy) };
 }
 
-export function sessionRow(
-  session: SessionSnapshot,
-  all: readonly SessionSnapshot[],
-  extraRows: readonly Row[],
-): Row {
-  const { state, since, unread, branch, trouble } = session;
-  // A hook's error is the summary too.
-  const summary = trouble?.message?.includes(session.summary?.slice(0, -1) ?? '')
-    ? undefined
-    : session.summary;
-  const place = `${folderLabel(session.folder)}${branch === undefined ? '' : ` (${inert(branch)})`}`;
-  const stateText = `${state} ${durationLabel(Date.now() - since)}${unread ? ', unread' : ''}`;
-  const label = sessionLabel(session, all);
-  const agent = inert(session.agentName);
+const placeOf = ({ folder, branch }: SessionSnapshot): string =>
+  `${folderLabel(folder)}${branch === undefined ? '' : ` (${inert(branch)})`}`;
 
-  const note = (key: string, icon: string, text: string, tooltip = text): Row => ({
+/** What the session does, or what it asks. */
+function activityRows({ state, question, summary, trouble }: SessionSnapshot, note: Note): Row[] {
+  if (state === 'waiting' && !trouble) {
+    const label = inert(question ?? 'Answer it in its terminal');
+    return [{ ...note('question', 'question', label), brief: { urgency: 'question', label } }];
+  }
+  // A hook's error is the summary too.
+  if (summary === undefined || trouble?.message?.includes(summary.slice(0, -1))) return [];
+  const description = inert(summary);
+  const urgency = state === 'working' ? 'activity' : 'summary';
+  return [{ ...note('summary', 'comment', description), brief: { urgency, description } }];
+}
+
+function caveatRows({ caveat }: SessionSnapshot, note: Note): Row[] {
+  if (!caveat) return [];
+  const { label, cause, remedy } = caveatWords(caveat);
+  // Hooks go on telling of an agent whose screen is not watched, so that must not hide what they say.
+  const urgency = caveat === 'inBackground' ? 'caveat' : 'place';
+  const tooltip = `${cause} ${remedy}`;
+  return [
+    { ...note('caveat', 'eye-closed', label, tooltip), brief: { urgency, label, description: remedy } },
+    ...wrapped(remedy).map((text, index) => note(`caveat/${index}`, 'blank', text, tooltip)),
+  ];
+}
+
+export function sessionRow(session: SessionSnapshot, extraRows: readonly Row[], isExpanded: boolean): Row {
+  const { state, since, unread, trouble } = session;
+  const [name, agent, place] = [inert(session.name), inert(session.agentName), placeOf(session)];
+  const note: Note = (key, icon, text, tooltip = text) => ({
     id: `${session.id}/${key}`,
     sessionId: session.id,
     label: text,
@@ -61,44 +79,42 @@ export function sessionRow(
     iconPath: new vscode.ThemeIcon(icon),
     command: focusCommand(session.id),
   });
-  const caveatRows = ({ label, cause, remedy }: ReturnType<typeof caveatWords>): Row[] =>
-    [label, ...wrapped(remedy)].map((text, index) =>
-      note(`caveat/${index}`, index === 0 ? 'eye-closed' : 'blank', text, `${cause} ${remedy}`),
-    );
-  const children = [
-    note('place', 'folder', place, inert(session.folder)),
+  const children: Row[] = [
+    {
+      ...note('place', 'folder', place, inert(session.folder)),
+      brief: session.caveat ? undefined : { urgency: 'place', description: place },
+    },
     ...troubleRows(session),
-    ...(summary === undefined ? [] : [note('summary', 'comment', inert(summary))]),
+    ...activityRows(session, note),
     ...(session.isUntested ? [note('untested', 'beaker', 'Untested: you press Enter')] : []),
     ...(session.backgroundWork ? [note('background', 'server-process', 'Background tasks are running')] : []),
-    ...(session.caveat ? caveatRows(caveatWords(session.caveat)) : []),
+    ...caveatRows(session, note),
     ...unsentRows(session),
     ...extraRows,
   ];
-  const advice = session.canBeConnected ? '; connect it for exact status and attachments' : '';
-  const link = session.isConnected ? 'connected' : `detected${advice}`;
   return {
     id: session.id,
     sessionId: session.id,
-    label,
-    // What has not gone comes first, since a narrow side bar cuts off the end.
+    label: rowName(name),
+    // A narrow side bar cuts off the end.
     description: [
+      `${state} ${durationLabel(Date.now() - since)}${unread ? ', unread' : ''}`,
       trouble && troubleLabel(trouble),
       unsentCounts(session.unsent),
-      label !== agent && agent,
-      stateText,
+      name !== agent && agent,
     ]
       .filter(Boolean)
       .join(' · '),
     tooltip: [
-      `${agent}, PID ${session.pid}, ${link}`,
-      place,
-      state,
+      `${name}: ${state}`,
+      `${agent} in ${place}`,
+      `Terminal ${inert(session.terminalName)}, PID ${session.pid}`,
+      ...(session.canBeConnected ? ['Not connected. Connect it for exact status and attachments.'] : []),
       ...(trouble ? [inert(troubleLine(trouble), 600)] : []),
     ].join('\n'),
     iconPath: trouble?.isRetrying ? troubleIcon(trouble) : iconOf(state, unread),
     contextValue: session.canBeConnected ? 'session.unconnected' : 'session',
-    collapsibleState: Expanded,
+    collapsibleState: isExpanded ? Expanded : Collapsed,
     command: focusCommand(session.id),
     children,
   };
@@ -109,21 +125,23 @@ export function unlinkedRow({ pid, agentName, reason }: Unlinked): Row {
     id: `unlinked/${pid}`,
     label: inert(agentName),
     description: inert(reason),
-    tooltip: `The bridge with PID ${pid} takes no asks. ${inert(reason)}`,
+    tooltip: `This agent takes no asks. ${inert(reason)} (Socratic Shell runs in it as PID ${pid}.)`,
     iconPath: new vscode.ThemeIcon('debug-disconnect'),
   };
 }
 
 export function foreignRow(listing: SessionListing, endpoint: Endpoint, agentName: string): Row {
-  const { status, summary, trouble } = listing;
+  const { status, summary, question, trouble } = listing;
+  const name = inert(listing.name ?? listing.terminal);
   const place = folderLabel(listing.cwd);
   return {
     id: `foreign/${endpoint.pid}/${listing.id}`,
-    label: inert(listing.terminal),
-    description: [trouble && troubleLabel(trouble), inert(agentName), status, place]
+    label: rowName(name),
+    description: [status, trouble && troubleLabel(trouble), inert(agentName), place]
       .filter(Boolean)
       .join(' · '),
-    tooltip: `${place}\n${inert(trouble ? troubleLine(trouble) : (summary ?? ''))}`.trim(),
+    tooltip:
+      `${name}\n${place}\n${inert(trouble ? troubleLine(trouble) : (question ?? summary ?? ''))}`.trim(),
     iconPath: trouble?.isRetrying ? troubleIcon(trouble) : iconOf(status),
     command: focusCommand(listing.id),
   };

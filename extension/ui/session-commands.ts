@@ -44,7 +44,7 @@ export function registerSessionCommands(parts: SessionCommandParts): Disposable 
   async function rename(argument: unknown): Promise<void> {
     const session = await picker.sessionFor(argument, 'Rename Session');
     if (!session) return;
-    const prompt = 'Leave it empty to use the terminal’s name.';
+    const prompt = 'Leave it empty to call it after its terminal, task or folder.';
     const name = await vscode.window.showInputBox({ title: 'Rename Session', value: session.name, prompt });
     if (name !== undefined && session.isOwned()) session.rename(name);
   }

@@ -5,7 +5,7 @@ import type { Router } from '../routing/router';
 import type { Session, SessionSnapshot } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
 import { NEW_SESSION, type Target } from '../window/interview';
-import { durationLabel, folderLabel, sessionLabel } from './labels';
+import { durationLabel, folderLabel } from './labels';
 import { iconOf } from './rows';
 
 export const rowArgument = z.object({ sessionId: z.string(), askId: z.optional(z.string()) });
@@ -22,12 +22,16 @@ export interface PickerOptions {
   readonly offerNewSession: boolean;
 }
 
-function lookOf(session: SessionSnapshot, all: readonly SessionSnapshot[]): vscode.QuickPickItem {
-  const { state, since, unread, summary = '', agentName, folder, branch } = session;
+function lookOf(session: SessionSnapshot): vscode.QuickPickItem {
+  const { state, since, unread, summary = '', question, agentName, folder, branch } = session;
   const agent = inert(agentName) + (session.isUntested ? ' (untested)' : '');
-  const facts = [agent, `${state} ${durationLabel(Date.now() - since)}`, inert(summary)];
+  const facts = [
+    `${state} ${durationLabel(Date.now() - since)}`,
+    agent,
+    inert(question ?? (state === 'waiting' ? '' : summary)),
+  ];
   return {
-    label: `$(${iconOf(state, unread).id}) ${sessionLabel(session, all)}`,
+    label: `$(${iconOf(state, unread).id}) ${inert(session.name)}`,
     description: facts.filter(Boolean).join(' · '),
     detail: `$(folder) ${folderLabel(folder)}${branch === undefined ? '' : `  $(git-branch) ${inert(branch)}`}`,
   };
@@ -45,9 +49,8 @@ export class SessionPicker {
    * another agent. An agent that has exited meanwhile fails at delivery.
    */
   async pick({ folder, title, placeholder, offerNewSession }: PickerOptions): Promise<Target | undefined> {
-    const all = this.sessions.snapshots();
     const ranked = this.router.preview(folder).ranked();
-    const rows = ranked.map((target): PickerRow => ({ target, ...lookOf(target.snapshot(), all) }));
+    const rows = ranked.map((target): PickerRow => ({ target, ...lookOf(target.snapshot()) }));
     if (offerNewSession) rows.push({ target: NEW_SESSION, label: '$(add) Start a new session…' });
     const picked = await vscode.window.showQuickPick(rows, {
       title,

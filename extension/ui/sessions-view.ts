@@ -9,6 +9,7 @@ import type { OtherWindows, Survey } from '../window/other-windows';
 import type { Row } from './row';
 import { patchRows } from './row-patch';
 import { foreignRow, groupRow, sessionRow, unlinkedRow } from './rows';
+import { secondLine } from './second-line';
 
 /** While the view is visible, other windows are asked for their sessions this often. */
 const SURVEY_MS = 3000;
@@ -34,6 +35,8 @@ export class SessionsView implements vscode.TreeDataProvider<Row>, vscode.Dispos
   private readonly view = vscode.window.createTreeView('socraticShell.sessions', { treeDataProvider: this });
   private readonly rowSources: RowSource[] = [];
   private readonly groupSources: (() => readonly Row[])[] = [];
+  /** The ids of the rows that the user has expanded. */
+  private readonly expanded = new Set<string | undefined>();
   private rows?: Row[];
   private builtAt = 0;
   private survey?: Survey;
@@ -42,6 +45,14 @@ export class SessionsView implements vscode.TreeDataProvider<Row>, vscode.Dispos
 
   constructor(private readonly parts: ViewParts) {
     this.view.onDidChangeVisibility(() => this.followVisibility());
+    this.view.onDidExpandElement(({ element }) => {
+      this.expanded.add(element.id);
+      this.redraw();
+    });
+    this.view.onDidCollapseElement(({ element }) => {
+      this.expanded.delete(element.id);
+      this.redraw();
+    });
     this.followVisibility();
   }
 
@@ -91,13 +102,19 @@ export class SessionsView implements vscode.TreeDataProvider<Row>, vscode.Dispos
 
   private buildRows(): Row[] {
     this.builtAt = performance.now();
-    const all = this.parts.sessions.snapshots();
-    const extraRows = (session: SessionSnapshot) => this.rowSources.flatMap((source) => source(session));
+    const all = this.parts.sessions.snapshots().sort((one, other) => one.firstSeenAt - other.firstSeenAt);
     return [
-      ...all.map((session) => sessionRow(session, all, extraRows(session))),
+      ...all.flatMap((session) => this.rowsOf(session)),
       ...this.groupSources.flatMap((source) => source()),
       ...this.surveyedRows(),
     ];
+  }
+
+  private rowsOf(session: SessionSnapshot): Row[] {
+    const isExpanded = this.expanded.has(session.id);
+    const extraRows = this.rowSources.flatMap((source) => source(session));
+    const row = sessionRow(session, extraRows, isExpanded);
+    return isExpanded ? [row] : [row, ...secondLine(row)];
   }
 
   private surveyedRows(): Row[] {
@@ -108,6 +125,8 @@ export class SessionsView implements vscode.TreeDataProvider<Row>, vscode.Dispos
       .filter(({ pid, kind }) => kind !== 'inNoOwnTerminal' || survey?.isTheirs(pid) === false);
     const foreign = (survey?.sessions ?? [])
       .filter(({ listing }) => !sessions.get(listing.id))
+      // The windows answer in any order.
+      .sort((one, other) => one.endpoint.pid - other.endpoint.pid)
       .map(({ listing, endpoint }) => {
         const agentName = catalog().find(({ id }) => id === listing.agent)?.name ?? listing.agent;
         return foreignRow(listing, endpoint, agentName);

@@ -3,7 +3,6 @@ import { troubleLine } from '../../bridge/common/agents/trouble';
 import { inert } from '../../bridge/common/base/text';
 import { explain } from '../asks/outbox';
 import type { SessionSnapshot } from '../sessions/session';
-import { sessionLabel } from './labels';
 
 const MAX_TOOLTIP_ASKS = 5;
 const WORDS = ['waiting', 'rate-limited', 'failed', 'retrying', 'unread', 'working'] as const;
@@ -51,12 +50,13 @@ export function drawStatusItem(
   item.command = goesToTerminal ? 'socraticShell.nextSession' : 'socraticShell.sessions.focus';
   item.tooltip = [
     `Socratic Shell: ${all}. ${goesToTerminal ? 'Go to the next that needs you.' : 'Show the sessions.'}`,
-    ...sessions.flatMap((session) =>
-      session.trouble ? `${sessionLabel(session, sessions)}: ${inert(troubleLine(session.trouble))}` : [],
-    ),
+    ...sessions.flatMap(({ name, trouble, question }) => {
+      const line = trouble ? troubleLine(trouble) : question;
+      return line === undefined ? [] : `${inert(name)}: ${inert(line)}`;
+    }),
     ...unsent
       .slice(0, MAX_TOOLTIP_ASKS)
-      .map(({ session, reason }) => `${sessionLabel(session, sessions)}: ${inert(reason, 600)}`),
+      .map(({ session, reason }) => `${inert(session.name)}: ${inert(reason, 600)}`),
   ].join('\n');
   if (sessions.length > 0) item.show();
   else item.hide();

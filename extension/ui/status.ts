@@ -5,6 +5,7 @@ import { Timer } from '../../bridge/common/base/time';
 import type { AskHistory, Stranded } from '../asks/history';
 import { Attention } from '../sessions/attention';
 import { onQueuePause } from '../sessions/paused-queues';
+import type { Sight } from '../status/area-signals';
 import type { ReturningSessions } from '../window/returning-sessions';
 import { setting } from './editor';
 import { Gaze, isWanted, showNotice, showUnsentNotice } from './notices';
@@ -20,6 +21,10 @@ export interface StatusParts extends Omit<SessionCommandParts, 'attention'> {
   readonly terminals: Terminals;
   readonly view: SessionsView;
 }
+
+/** A paste comes whole, or begins with our opening words. */
+const isFirstKeys = (sight: Sight): boolean =>
+  sight.kind === 'draft' && sight.text.length <= 8 && !OPENING_WORDS.startsWith(sight.text);
 
 /** Keeps the Sessions view and the status bar item up to date, and raises the notifications. */
 export function registerStatus(parts: StatusParts): Disposable {
@@ -48,7 +53,7 @@ export function registerStatus(parts: StatusParts): Disposable {
     const session = addressee && sessions.get(addressee.id);
     if (outcome === 'failed' || !session)
       void flow.offerRecovery(ask, reason, () => flow.backTo(session?.id));
-    else if (!gaze.isOn(session)) void showUnsentNotice(session, sessions.snapshots(), ask.id);
+    else if (!gaze.isOn(session)) void showUnsentNotice(session, ask.id);
   }
 
   function markSeen(): void {
@@ -63,13 +68,19 @@ export function registerStatus(parts: StatusParts): Disposable {
     registerSessionCommands({ ...parts, attention }),
     registerUnsentCommands(sessions, flow),
     sessions.onChange(redraw),
-    attention.onNotice((notice) => void showNotice(notice, sessions.snapshots())),
+    attention.onNotice((notice) => void showNotice(notice)),
     gaze.onMove(markSeen),
     // A switch of tmux pane moves the gaze with no event in the editor.
     sessions.onChange(markSeen),
     sessions.follow((session) =>
       session.monitor.onPrompt((prompt) => {
         if (!prompt.includes(OPENING_WORDS)) gaze.noteTyping(session);
+      }),
+    ),
+    // The editor does not tell of a click into the active terminal, but the keys that follow it show in the box.
+    sessions.follow(({ monitor, seat, status }) =>
+      monitor.onSight((sight) => {
+        if (isFirstKeys(sight) && seat.isInFront()) status.setUnread(false);
       }),
     ),
     parts.returning.onWait((back) =>
@@ -79,8 +90,7 @@ export function registerStatus(parts: StatusParts): Disposable {
     onQueuePause(sessions, (session, after) => {
       // The notice of a failure tells of the queue too.
       const isTold = after === 'failed' && isWanted('failed');
-      if (!isTold && isWanted('needsYou') && !gaze.isOn(session))
-        void showUnsentNotice(session, sessions.snapshots());
+      if (!isTold && isWanted('needsYou') && !gaze.isOn(session)) void showUnsentNotice(session);
     }),
   );
 }

@@ -18,6 +18,7 @@ export function unsentCounts(unsent: readonly UnsentAsk[]): string {
 
 /** A narrow side bar has no room for both, so the reason has rows of its own, above the asks that share it. */
 export function unsentRows({ id: sessionId, agentName, unsent }: SessionSnapshot): Row[] {
+  const allExcerpts = unsent.flatMap(({ excerpts }) => excerpts);
   let heading: string | undefined;
   return unsent.flatMap((ask, index) => {
     const { label, reason, needsUser, button } = explain(ask, agentName);
@@ -25,11 +26,15 @@ export function unsentRows({ id: sessionId, agentName, unsent }: SessionSnapshot
     const isInLine = isQueued && ask.obstacle.kind === 'behind' && 'obstacle' in (unsent[index - 1] ?? {});
     const id = `${sessionId}/unsent/${ask.id}`;
     const shared = { sessionId, askId: ask.id, command: focusCommand(sessionId) };
+    const question = inert(ask.question) || '(code only)';
     const questionRow: Row = {
       ...shared,
       id,
-      label: inert(ask.question) || '(code only)',
-      description: subjectLabel(ask.excerpts),
+      label: question,
+      brief: needsUser
+        ? { urgency: 'stuckAsk', label: inert(label), description: question }
+        : { urgency: 'queued', label: `Queued: ${question}` },
+      description: subjectLabel(ask.excerpts, allExcerpts),
       tooltip: [inert(ask.question, 1000), inert(reason, 600)].filter(Boolean).join('\n\n'),
       iconPath: new vscode.ThemeIcon('indent'),
       contextValue: isQueued ? `heldAsk.${button ?? 'sendNow'}` : 'askInBox',

@@ -7,7 +7,7 @@ import type { RealAgent } from '../support/agents/real-agent';
 import { agentIdOf, recipeWithId } from '../support/agents/recipes';
 import { agentWithId } from '../support/agents/temporary-home';
 import { assertIncludes } from '../support/assertions';
-import { waitFor } from '../support/wait';
+import { eventually, waitFor } from '../support/wait';
 
 const CODE = 'def total(prices):\n    return sum(prices) * 1.2';
 const SECRET = 'the content of the mentioned file';
@@ -52,6 +52,19 @@ describe('asks to real agents that are not connected', () => {
         assert.doesNotMatch(text, /<tagged_files>[^<]*secret\.txt/);
       }
       assert.equal((await agent.session()).id, session.id);
+    });
+
+    it(`${name}: is named after its first ask, and tells what its dialog asks [slow]`, async () => {
+      const agent = await agents.start(recipe, { cwd: 'project', name: 'bash' });
+      assert.equal((await agent.ready()).name, 'project');
+      await agents.window.openFile('project/prices.py', [1, 2]);
+      agent.model.script({ shell: 'touch made' });
+      await agent.ask('Why this factor?');
+      await eventually(async () => {
+        const { name, terminal, question } = await agent.session();
+        assert.deepEqual([name, terminal], ['Why this factor?', 'bash']);
+        assert.match(question ?? '', /touch/);
+      });
     });
   }
 

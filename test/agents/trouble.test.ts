@@ -80,7 +80,7 @@ describe('a real agent at a rate limit [slow]', () => {
       await shows(agent, 'failed rateLimit');
       const { buttons } = await window.notifications.waitFor(/has hit a rate limit: .*Paused/);
       assert.deepEqual(buttons, ['Send', 'Replace Agent', 'Show Terminal']);
-      await view.waitFor(/rate limit · 1 queued.* failed[^]*\n {2}Rate limit\n[^]*Paused/);
+      await view.waitFor(/failed .*rate limit · 1 queued[^]*\n {2}Rate limit\n[^]*Paused/);
       assertIncludes(await view.statusItem.innerText(), '1 rate-limited');
       assert.equal((await noticesOfLimit()).length, 1);
 
@@ -142,7 +142,7 @@ describe('a real agent at a rate limit [slow]', () => {
       writeFileSync(path.join(root, 'prices.py'), 'rate = 2\n');
       finish(passingLimit(id, 1));
       await shows(agent, 'working rateLimit retrying');
-      await view.waitFor(/rate limit, retrying.* working[^]*\n {2}Rate limit, retrying\n/);
+      await view.waitFor(/working .*rate limit, retrying[^]*\n {2}Rate limit, retrying\n/);
       await window.notifications.waitFor('and is retrying');
       assert.equal((await noticesOfLimit()).length, 1);
 

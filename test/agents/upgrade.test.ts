@@ -107,8 +107,8 @@ describe('an update from the first release, under running agents', () => {
     await agents.assertClaimed(claude, codex);
     assert.deepEqual([(await claude.session()).id, (await codex.session()).id], ids);
     const view = await new SessionsView(window).show();
-    await view.waitFor(/^claude .*(\n {2}.*)*\n {2}1 unread message \| from codex$/m);
-    await view.waitFor(/^claude .*(\n {2}.*)*\n {2}.*Why this rate\?/m);
+    await view.waitFor(/· Claude Code(\n {2}.*)*\n {2}1 unread message \| from project/m);
+    await view.waitFor(/· Claude Code(\n {2}.*)*\n {2}.*Why this rate\?/m);
 
     // The turn that began under the first release ends, and the held ask goes by itself.
     claude.model.script({ bridgeTool: 'read_inbox' }, { text: 'I have read the mail.' });

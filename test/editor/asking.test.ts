@@ -46,14 +46,14 @@ describe('asking', () => {
   for (const [way, start] of Object.entries(waysToAsk)) {
     it(`sends one paste and Enter from the ${way}, and leaves the focus in the editor`, async () => {
       await start();
-      await assertPrompt(/To Claude Code in shop\/api, terminal api/);
+      await assertPrompt(/To “api”, Claude Code in shop\/api/);
       assert.equal(await window.quickInput.title(), 'Ask about orders.py:1-2');
       await window.quickInput.answer(`By ${way}?`);
       assert.equal(
         await receive(api, `By ${way}?`),
         `From the editor >>> about orders.py:1-2:\n\`\`\`python\nfirst = 1\nsecond = 2\n\`\`\`\nBy ${way}? `,
       );
-      await window.page.locator('.statusbar').getByText('Sent to Claude Code').waitFor();
+      await window.page.locator('.statusbar').getByText('Sent to “api”').waitFor();
       assert.ok(await window.textEditorHasFocus());
       await assertNothingTyped(api, web);
     });

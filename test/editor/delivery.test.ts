@@ -65,7 +65,9 @@ describe('an ask on its way', () => {
 
   it('is foretold by the box as things change, and marked as queued until it goes', async () => {
     const { outcome } = await openBox();
-    await boxSays(/terminal api\. Enter sends your question\. With no question, the code is only pasted\.$/);
+    await boxSays(
+      /“api”, Claude Code in shop\. Enter sends your question\. With no question, the code is only pasted\.$/,
+    );
     await window.quickInput.type('Why?');
     await boxSays(/Enter sends your question\.$/);
     await agent.press('!');
@@ -77,10 +79,10 @@ describe('an ask on its way', () => {
     assert.equal(await outcome, 'held');
 
     await view.waitFor(
-      /^api \| 1 queued · [^]*^ {2}Queued: goes when the turn ends\n {2}Why\? \| code\.txt:1$/m,
+      /^api \| working \S+ · 1 queued · [^]*^ {2}Queued: goes when the turn ends\n {2}Why\? \| code\.txt:1$/m,
     );
     await view.statusItem.getByText('Queued: goes when the turn ends').waitFor();
-    await window.page.locator('.statusbar').getByText('Queued for Claude Code').waitFor();
+    await window.page.locator('.statusbar').getByText('Queued for “api”').waitFor();
     assert.equal(await view.isCutOff('Queued:'), false);
     await agent.endTurn();
     await receive(agent, 'Why?');
@@ -100,7 +102,7 @@ describe('an ask on its way', () => {
     await window.waitForFocusIn('api');
 
     await view.waitFor(
-      /^api \| 1 not sent · [^]*^ {2}Not sent yet:\n {2}press Enter in the terminal\n {2}By hand\?/m,
+      /^api \| idle \S+ · 1 not sent · [^]*^ {2}Not sent yet:\n {2}press Enter in the terminal\n {2}By hand\?/m,
     );
     await view.statusItem.getByText('Not sent yet: press Enter in the terminal').waitFor();
     assert.equal(await view.isCutOff('press Enter'), false);
@@ -170,7 +172,7 @@ describe('an ask on its way', () => {
     await window.press('Shift+Enter');
     await lines.waitForText('First line\n');
     await window.page.keyboard.type('second line');
-    await lines.says(/^Queue \(.+Enter\).*To Claude Code in shop, terminal api\..*queues your question/);
+    await lines.says(/^Queue \(.+Enter\).*To “api”, Claude Code in shop\..*queues your question/);
     await lines.send();
     assert.equal(await outcome, 'held');
     await assertFocusInCode();

@@ -84,8 +84,8 @@ describe('after a reload [slow]', () => {
   }
 
   it('a session has its events from before and during it', async () => {
-    await view.waitFor(/^done \| .*idle .*unread$/m);
-    await view.waitFor(/^busy \| .*idle .*unread$/m);
+    await view.waitFor(/^done \| idle .*unread/m);
+    await view.waitFor(/^busy \| idle .*unread/m);
   });
 
   it('a model’s line is kept with no new request, until summaries are turned off', async () => {

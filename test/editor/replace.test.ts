@@ -104,7 +104,7 @@ describe('Replace Agent', () => {
     await successor.print('Sign in to go on\r\n');
     await view.waitFor(/not ready yet/);
     assert.equal(await terminalCount(), 2);
-    await view.waitFor(/^Codex \| quiet/m);
+    await view.waitFor(/\| quiet .* · Codex$/m);
     await view.runAction('Handing over to Codex', 'Cancel the Replacement');
     assert.deepEqual((await Promise.all(endings)).sort(), ['cancelled', 'failed']);
     await assertNothingTyped(Object.assign(successor, { terminal: await terminalNamed(window, 'Codex') }));
@@ -170,7 +170,7 @@ describe('Replace Agent', () => {
 
     await window.openFile('prices.py', [1, 1]);
     assert.equal(await window.ask('Who gets this?'), 'held');
-    await view.waitFor(/^Gemini CLI \| 1 queued/m);
+    await view.waitFor(/ · 1 queued · Gemini CLI$/m);
     assert.equal(old.received(), '');
     await view.runAction('Replaced, and still running', 'End the Replaced Agent');
     await waitFor('the survivor to end', () => !isRunning(old.pid));

@@ -37,19 +37,22 @@ describe('status in the editor', () => {
     const api = await start('api');
     await api.hooks.prompt('Fix the tests');
     await api.hooks.dialog('npm test');
-    await view.waitFor(/^api \| Claude Code · waiting <1m\n {2}shop\/api \(trunk\)\n {2}Running npm test$/m);
+    await view.waitFor(/^api \| waiting <1m · Claude Code\n {2}shop\/api \(trunk\)\n {2}Run npm test\?$/m);
     await view.statusItem.getByText('1 waiting').waitFor();
     assert.equal(await view.badge.innerText(), '1');
     assert.equal((await waitForStatus(api, 'waiting')).summary, 'Running npm test');
 
     const asked = window.executeCommand('socraticShell.askChoosingSession');
-    assert.match((await window.quickInput.rows())[0].description, /waiting <1m · Running npm test/);
+    assert.match(
+      (await window.quickInput.rows())[0].description,
+      /waiting <1m · Claude Code · Run npm test\?/,
+    );
     await window.quickInput.cancel();
     await asked;
 
     await view.runAction('api', 'Rename Session');
     await window.quickInput.answer('Orders');
-    await view.waitFor(/^Orders \| Claude Code/m);
+    await view.waitFor(/^Orders \| waiting/m);
     await view.click('Orders');
     await window.waitForFocusIn('api');
   });
@@ -63,7 +66,7 @@ describe('status in the editor', () => {
       assert.equal((await editor.waitForSession(agent.terminal)).status, 'working');
     });
     assert.ok(!(await agent.callTool('report_status', { state: 'idle', summary: 'All tidy' })).isError);
-    await view.waitFor(/homemade · idle[^]*All tidy/);
+    await view.waitFor(/idle.* · homemade[^]*All tidy/);
     await window.openFile('code.txt');
     assert.equal(await window.ask('Sure?'), 'typed');
     await receivePaste(agent, 'Sure?');
@@ -93,9 +96,9 @@ describe('status in the editor', () => {
     await window.waitForFocusIn('seen');
     await seen.hooks.dialog('ls');
     await unseen.hooks.dialog('rm -r build');
-    await window.notifications.waitFor(/unseen\) needs you: Running rm -r build/);
+    await window.notifications.waitFor('“unseen” needs you: Run rm -r build?');
     await unseen.hooks.fail('No connection');
-    const { buttons } = await window.notifications.waitFor(/unseen\) has failed: No connection/);
+    const { buttons } = await window.notifications.waitFor('“unseen” has failed: No connection');
     assert.deepEqual(buttons, ['Replace Agent', 'Show Terminal']);
     assert.equal((await window.notifications.messages()).length, 2);
     await window.notifications.click('has failed', 'Show Terminal');
@@ -115,12 +118,12 @@ describe('status in the editor', () => {
     await agent.hooks.stop('Built');
     await window.notifications.waitFor('Built');
     await agent.hooks.remind();
-    await view.waitFor(/^long \| .*idle <1m, unread$/m);
+    await view.waitFor(/^long \| idle <1m, unread/m);
     await window.press('Control+k');
     await window.press('j');
     await window.waitForFocusIn('long');
-    await view.waitFor(/^long \| .*idle <1m$/m);
-    assert.deepEqual(await noticesSoFar(window), ['Claude Code in shop/long (long) has finished: Built']);
+    await view.waitFor(/^long \| idle <1m ·/m);
+    assert.deepEqual(await noticesSoFar(window), ['“long” has finished: Built']);
   });
 
   it('says once that all are done, when the last busy agent has died, and leaves out a kind that is off', async () => {
@@ -134,7 +137,7 @@ describe('status in the editor', () => {
     await agents[1].hooks.stop();
     await view.statusItem.getByText('1 waiting, 2 unread').waitFor();
     await window.notifications.waitFor('needs you');
-    const needsYou = 'Claude Code in shop/doomed (doomed) needs you: Running sleep 9';
+    const needsYou = '“doomed” needs you: Run sleep 9?';
     assert.deepEqual(await window.notifications.messages(), [needsYou]);
     process.kill(agents[2].pid, 'SIGKILL');
     await window.notifications.waitFor('All agents are done.');
@@ -159,12 +162,12 @@ describe('status in the editor', () => {
     for (const name of ['sound', 'system']) await setSetting(`notifications.${name}`, true);
     await lookAway(window);
     await present.hooks.dialog('ls');
-    await window.notifications.waitFor('present) needs you');
+    await window.notifications.waitFor('“present” needs you');
     await setFocus(false);
     try {
       await away.hooks.dialog('cat private-notes');
       await eventually(() => assert.equal(readFileSync(record, 'utf8').trim().split('\n').length, 2));
-      assert.match(readFileSync(record, 'utf8'), /\(away\) needs you\.$/m);
+      assert.match(readFileSync(record, 'utf8'), /“away” needs you\.$/m);
       assert.doesNotMatch(readFileSync(record, 'utf8'), /present|private-notes/);
     } finally {
       await setFocus(true);

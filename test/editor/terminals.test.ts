@@ -51,7 +51,7 @@ describe("agents in the editor's terminals", () => {
   describe('with one agent in web, and two alike in api', () => {
     let web: StartedAgent;
     let twins: StartedAgent[];
-    const labelOf = ({ pid }: StartedAgent) => `twin (PID ${pid})`;
+    const labelOf = (twin: StartedAgent) => (twin === twins[0] ? 'twin' : 'twin (2)');
 
     before(async () => {
       const startTwin = () => window.startAgent({ name: 'twin', cwd: 'api' });
@@ -285,11 +285,11 @@ describe("agents in the editor's terminals", () => {
         await hooks.prompt('Go');
         await hooks.stop();
       }
-      const text = await view.waitFor(/work:0\.1 \| Claude Code · idle \S+m, unread/);
-      assert.match(text, /work:0\.0 \| Claude Code · idle \S+m$/m);
+      const text = await view.waitFor(/work:0\.1 \| idle \S+m, unread/);
+      assert.match(text, /work:0\.0 \| idle \S+m ·/);
       assert.doesNotMatch(text, /Screen not watched/);
       tmux().run('select-pane', '-t', back.pane.id);
-      await view.waitFor(/work:0\.1 \| Claude Code · idle \S+m$/m);
+      await view.waitFor(/work:0\.1 \| idle \S+m ·/);
 
       const ending = window.executeCommand('socraticShell.replaceAgent', { sessionId: id });
       await window.quickInput.rows();

@@ -26,7 +26,7 @@ describe('two windows [slow]', () => {
   it("list the other's sessions below their own, and a click shows the terminal there", async () => {
     await far.openDialog('ls');
     const view = await new SessionsView(window).show();
-    await view.waitFor(/^near \|[^]*^Other windows$[^]*^ {2}far \| Claude Code · waiting/m);
+    await view.waitFor(/^near \|[^]*^Other windows$[^]*^ {2}far \| waiting · Claude Code/m);
     await view.click('far');
     await other.waitForFocusIn('far');
   });

@@ -36,7 +36,15 @@ describe('discovery, with a long home path that has spaces and non-ASCII letters
     const cwd = editor.path('project/src');
     const [{ summary, ...session }, ...others] = await editor.sessions();
     const { shellPid } = terminal;
-    assert.deepEqual(session, { id, agent: 'claude', shellPid, terminal: 'one', cwd, status: 'working' });
+    assert.deepEqual(session, {
+      id,
+      agent: 'claude',
+      shellPid,
+      name: 'one',
+      terminal: 'one',
+      cwd,
+      status: 'working',
+    });
     assert.deepEqual([summary, others], ['Go', []]);
     assert.match((await editor.runLauncher(['sessions'])).stdout, new RegExp(`${id} +claude +one +working`));
   });

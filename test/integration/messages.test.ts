@@ -67,7 +67,9 @@ describe('agents see each other', () => {
         ...{ self: id === reader.id, busy: false, connected: true, unreadMessages: 0 },
       }));
       const read = await statusFor(reader);
-      for (const row of read.sessions) delete row.status;
+      const names = read.sessions.map(({ name }) => name);
+      assert.equal(new Set([...names, 'bash']).size, 3);
+      for (const row of read.sessions) for (const key of ['status', 'name']) Reflect.deleteProperty(row, key);
       assert.deepEqual(read, { sessions, allDone: true });
     }
     assert.match(await refusal(older, stranger.id), /No session is named/);

@@ -16,6 +16,6 @@ export async function noticesSoFar(window: EditorWindow) {
   const marker = await window.startAgent({ name: 'marker', cwd: 'marker' });
   await lookAway(window);
   await hooksOf(marker).dialog('marker');
-  await window.notifications.waitFor('Running marker');
-  return (await window.notifications.messages()).filter((text) => !text.includes('Running marker'));
+  await window.notifications.waitFor('Run marker?');
+  return (await window.notifications.messages()).filter((text) => !text.includes('Run marker?'));
 }

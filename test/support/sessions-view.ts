@@ -1,10 +1,16 @@
 import type { EditorWindow } from './editor-window';
 import { clickRowButton, whenTreeRests } from './tree-rows';
-import { eventually } from './wait';
+import { eventually, waitFor } from './wait';
 
-/** The Sessions view, with the status bar item and the badge that go with it. */
+/**
+ * The Sessions view, with the status bar item and the badge that go with it. It expands each session before it
+ * looks at the rows, unless it is to leave them as the user finds them.
+ */
 export class SessionsView {
-  constructor(private readonly window: EditorWindow) {}
+  constructor(
+    private readonly window: EditorWindow,
+    private readonly sessions: 'expanded' | 'asTheyAre' = 'expanded',
+  ) {}
 
   get pane() {
     return this.window.page.locator('.part.sidebar .pane').first();
@@ -28,6 +34,7 @@ export class SessionsView {
 
   /** The rows in view, each as its label and description, indented by two spaces for each level. */
   async text() {
+    await this.expandSessions();
     const rows = await this.window.page.evaluate(() =>
       [...(document.querySelector('.part.sidebar .pane')?.querySelectorAll('.monaco-list-row') ?? [])].map(
         (row) => ({
@@ -63,6 +70,18 @@ export class SessionsView {
       .evaluate(({ scrollWidth, clientWidth }) => scrollWidth > clientWidth);
   }
 
+  /** Whether the first word of the row's description, which is a session's state, is whole on screen. */
+  showsState(label: string) {
+    return this.row(label).evaluate((row) => {
+      const text = row.querySelector('.label-description')!.firstChild!;
+      const word = new Range();
+      word.setStart(text, 0);
+      word.setEnd(text, text.textContent!.indexOf(' '));
+      const room = row.querySelector('.monaco-icon-label-container')!.getBoundingClientRect();
+      return word.getBoundingClientRect().right <= room.right;
+    });
+  }
+
   async click(label: string | RegExp) {
     await (await this.rowAtRest(label)).locator('.label-name').click();
   }
@@ -75,11 +94,34 @@ export class SessionsView {
     await (await this.rowAtRest(label)).locator('.monaco-tl-twistie').click();
   }
 
-  runAction(label: string | RegExp, action: string | RegExp) {
-    return clickRowButton(this.window, this.row(label), action);
+  async runAction(label: string | RegExp, action: string | RegExp) {
+    await clickRowButton(this.window, await this.shownRow(label), action);
   }
 
-  private rowAtRest(label: string | RegExp) {
-    return whenTreeRests(this.window, this.row(label));
+  private async rowAtRest(label: string | RegExp) {
+    return whenTreeRests(this.window, await this.shownRow(label));
+  }
+
+  private async shownRow(label: string | RegExp) {
+    await waitFor(`a row with ${label}`, async () => {
+      await this.expandSessions();
+      return this.row(label).isVisible();
+    });
+    return this.row(label);
+  }
+
+  /** A click from script leaves the keyboard where it is. A session's second line goes once it is expanded. */
+  private async expandSessions() {
+    if (this.sessions === 'asTheyAre') return;
+    await waitFor('the sessions to be expanded', () =>
+      this.window.page.evaluate(() => {
+        const pane = document.querySelector('.part.sidebar .pane');
+        const collapsed = pane?.querySelector<HTMLElement>(
+          '[aria-level="1"][aria-expanded="false"] .monaco-tl-twistie',
+        );
+        collapsed?.dispatchEvent(new MouseEvent('click', { bubbles: true, detail: 1 }));
+        return !collapsed && !pane?.querySelector('[aria-level="1"] .codicon-indent');
+      }),
+    );
   }
 }

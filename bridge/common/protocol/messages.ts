@@ -97,10 +97,14 @@ export const sessionListing = z.object({
   id: z.string(),
   agent: z.string(),
   shellPid: pid,
+  /** As the editor shows it. A window of release 0.1 gives none. */
+  name: z.optional(z.string()),
   terminal: z.string(),
   cwd: z.string(),
   status: z.enum(SESSION_STATES),
   summary: z.optional(z.string()),
+  /** What a waiting agent asks. */
+  question: z.optional(z.string()),
   trouble: z.optional(troubleSchema),
 });
 export type SessionListing = z.infer<typeof sessionListing>;

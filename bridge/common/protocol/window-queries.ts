@@ -70,19 +70,19 @@ export async function listAllSessions(
   return { sessions: [...byId.values()], gaps };
 }
 
-type Named = Pick<SessionListing, 'id' | 'agent' | 'terminal'>;
+type Named = Pick<SessionListing, 'id' | 'agent' | 'terminal' | 'name'>;
 
-/** The sessions that a word names: by id, else by name, else by agent. Case plays no part. */
+/** The sessions that a word names: by id, else by terminal, agent or shown name, in that order. Case plays no part. */
 export function sessionsNamed<T extends Named>(sessions: readonly T[], word: string): T[] {
-  const fields = ['id', 'terminal', 'agent'] as const;
+  const fields = ['id', 'terminal', 'agent', 'name'] as const;
   const matches = fields.map((field) =>
-    sessions.filter((row) => row[field].toLowerCase() === word.toLowerCase()),
+    sessions.filter((row) => row[field]?.toLowerCase() === word.toLowerCase()),
   );
   return matches.find(({ length }) => length > 0) ?? [];
 }
 
-export function describeSession({ id, agent, terminal }: Named): string {
-  return `${oneLine(agent, 60)} in ${JSON.stringify(oneLine(terminal, 80))} (${id})`;
+export function describeSession({ id, agent, terminal, name = terminal }: Named): string {
+  return `${oneLine(agent, 60)} in ${JSON.stringify(oneLine(name, 80))} (${id})`;
 }
 
 /** Why `word` does not name exactly one of these sessions, with the ones that could be meant. */

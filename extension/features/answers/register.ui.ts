@@ -4,12 +4,18 @@ import * as vscode from 'vscode';
 import { unlessFailing } from '../../../bridge/common/base/errors';
 import { Disposables, type Disposable } from '../../../bridge/common/base/events';
 import { inert } from '../../../bridge/common/base/text';
+import { every } from '../../../bridge/common/base/time';
 import { replyToComment } from '../../../bridge/common/protocol/editor-messages';
 import { newStamp, type Ask, type Outcome } from '../../asks/ask';
 import type { AskHistory } from '../../asks/history';
 import type { Session } from '../../sessions/session';
 import type { Sessions } from '../../sessions/sessions';
-import { answerMarkdown, openAnswer, registerAnswerDocuments } from '../../ui/answer-document';
+import {
+  answerMarkdown,
+  onAnswerOpened,
+  openAnswer,
+  registerAnswerDocuments,
+} from '../../ui/answer-document';
 import { excerptsOf } from '../../ui/document-excerpts';
 import { folderOf, originOf, TURN_SCHEME } from '../../ui/document-origin';
 import { onSettingChange, registerCommands, reporting, setting } from '../../ui/editor';
@@ -18,10 +24,13 @@ import type { Connections } from '../../window/connections';
 import type { Reply, Turns } from '../turns/turns';
 import { anchorAt, anchorOfText, marksOf, relocate } from './anchor';
 import { askBehind } from './matching';
+import { AnswerReading } from './reading';
 import type { Exchange, Spot, Thread, Threads } from './threads';
 import { commentOfUser, type Look, type Widgets } from './widgets.ui';
 
 const SPOTS_KEPT = 100;
+/** No event tells of a thread that the user opens. */
+const SIGHT_REVIEW_MS = 1000;
 
 type Body = vscode.Comment['body'];
 
@@ -136,7 +145,9 @@ export function registerAnswers(parts: AnswersParts): Disposable {
     return {
       key: id,
       spot,
-      label: inert(`${number === undefined ? 'Ask' : `Comment ${number}`} to ${session.name}`),
+      label: inert(
+        `${number === undefined ? 'Ask' : `Comment ${number}`} to ${(sessions.get(session.id) ?? session).name}`,
+      ),
       contextValue: 'answer',
       canReply: true,
       isCollapsed: display() === 'collapsed',
@@ -186,9 +197,33 @@ export function registerAnswers(parts: AnswersParts): Disposable {
     await vscode.commands.executeCommand('socraticShell.focusSession', id);
   }
 
+  function isShowing({ id }: Session, answer: string): boolean {
+    const holds = ({ session, exchanges }: Thread): boolean =>
+      session.id === id && exchanges.some((exchange) => exchange.answer === answer);
+    return (
+      vscode.window.state.focused &&
+      threads.all().some((thread) => holds(thread) && widgets.isInSight(thread.id))
+    );
+  }
+
+  let names = '';
+  function followNames(): void {
+    const before = names;
+    names = JSON.stringify(sessions.all().map(({ name }) => name));
+    if (names !== before) widgets.redraw();
+  }
+
   widgets.addLooks(() => (display() === 'off' ? [] : threads.all().map(lookOf)));
+  const reading = new AnswerReading({ sessions, turns, isShowing });
   return new Disposables(
-    threads.onChange(() => widgets.redraw()),
+    reading,
+    every(SIGHT_REVIEW_MS, () => reading.review()),
+    onAnswerOpened((answer) => reading.noteOpened(answer)),
+    sessions.onChange(followNames),
+    threads.onChange(() => {
+      widgets.redraw();
+      reading.review();
+    }),
     onSettingChange('answers', () => widgets.redraw()),
     turns.onReply(takeReply),
     sessions.onResume(({ formerId, session }) => {

@@ -87,6 +87,20 @@ export class Widgets implements Disposable {
     return thread.range;
   }
 
+  /** Whether the thread is open, just below lines that are on screen. */
+  isInSight(key: string): boolean {
+    return [...this.widgets.values()].some(
+      ({ look, thread, document, anchor: { last } }) =>
+        look.key === key &&
+        thread.collapsibleState === Expanded &&
+        vscode.window.visibleTextEditors.some(
+          (editor) =>
+            editor.document === document &&
+            editor.visibleRanges.some(({ start, end }) => start.line <= last && last <= end.line),
+        ),
+    );
+  }
+
   redraw(): void {
     const documents = new Map(
       vscode.workspace.textDocuments.map((document) => [document.uri.toString(), document]),

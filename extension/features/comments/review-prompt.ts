@@ -14,8 +14,10 @@ export function excerptOf({ number, excerpt }: Numbered): Excerpt {
 
 /** The words that follow the comments' lines. An agent without the bridge has no tool to answer with. */
 export function reviewPrompt(comments: readonly Numbered[], hasTool: boolean): string {
+  const excerpts = comments.map(({ excerpt }) => excerpt);
   const listed = comments.map(
-    ({ number, text, excerpt }) => `Comment ${number}, on ${shortLocation(excerpt)}: ${text.trim()}`,
+    ({ number, text, excerpt }) =>
+      `Comment ${number}, on ${shortLocation(excerpt, excerpts)}: ${text.trim()}`,
   );
   const [what, each] =
     comments.length === 1 ? ['this comment', 'it'] : [`these ${comments.length} comments`, 'each'];

@@ -31,14 +31,19 @@ function replacementRows(session: SessionSnapshot, replacement: Replacement | un
     const { words, contextValue } = STAGES[replacement.stage];
     const label = `Handing over to ${inert(replacement.newAgentName)}`;
     const iconPath = new vscode.ThemeIcon('arrow-swap');
-    return [{ ...row, label, description: words, tooltip: `${label}: ${words}`, contextValue, iconPath }];
+    const brief = { urgency: 'replacement', label, description: words } as const;
+    return [
+      { ...row, label, description: words, tooltip: `${label}: ${words}`, contextValue, iconPath, brief },
+    ];
   }
   const { successor } = session;
   if (successor === undefined) return [];
+  const label = 'Replaced, and still running';
   return [
     {
       ...row,
-      label: 'Replaced, and still running',
+      label,
+      brief: { urgency: 'replacement', label },
       tooltip: `${inert(successor)} has taken over. This agent gets an ask only if you pick it.`,
       contextValue: 'replacedAgent',
       iconPath: new vscode.ThemeIcon('warning', new vscode.ThemeColor('list.warningForeground')),

@@ -4,18 +4,21 @@ import type { Catalog } from '../../../bridge/common/agents/catalog';
 import { counted, inert } from '../../../bridge/common/base/text';
 import type { Resumable } from '../../../bridge/common/store/resumable';
 import { durationLabel, folderLabel } from '../../ui/labels';
-import type { Row } from '../../ui/row';
+import { rowName, type Row } from '../../ui/row';
 import { groupRow } from '../../ui/rows';
 import type { EndedSession } from './keeper';
+import { nameOfEnded } from './wording';
 
 const MAX_ROWS = 8;
 
 export const endedArgument = z.object({ endedId: z.string() });
 
-function wordsFor({ name, agent, seenAt, summary, folder }: Resumable, catalog: Catalog) {
+function wordsFor(ended: Resumable, catalog: Catalog) {
+  const { agent, seenAt, summary, folder } = ended;
+  const definition = catalog.find(({ id }) => id === agent);
   return {
-    name: inert(name),
-    agent: inert(catalog.find(({ id }) => id === agent)?.name ?? agent),
+    name: inert(nameOfEnded(ended, definition)),
+    agent: inert(definition?.name ?? agent),
     age: `${durationLabel(Date.now() - seenAt)} ago`,
     summary: inert(summary ?? ''),
     place: folderLabel(folder),
@@ -40,10 +43,12 @@ export function endedRows(
     return {
       id: `ended/${id}`,
       endedId: id,
-      label: name,
+      label: rowName(name),
       // Several often share a name and a folder, and then only the summary tells them apart.
       description: isResuming(id) ? 'resuming…' : [asks, age, summary || agent].filter(Boolean).join(' · '),
-      tooltip: [`${agent}, ended ${age}`, place, summary, 'Click to resume it.'].filter(Boolean).join('\n'),
+      tooltip: [name, `${agent}, ended ${age}`, place, summary, 'Click to resume it.']
+        .filter(Boolean)
+        .join('\n'),
       iconPath: new vscode.ThemeIcon(isResuming(id) ? 'loading~spin' : 'history'),
       contextValue: 'endedSession',
       command: resumeCommand({ id }),

@@ -154,11 +154,14 @@ export function sessionRows(session: string, turns: readonly Turn[], sharers: Sh
   if (latest.length === 0) return [all];
   const shared = latest.filter((entry) => sharers(fileOf(entry), session).length > 0).length;
   const reviewId = `${session}/review`;
+  const label = `${counted(latest.length, 'file')} to review`;
+  const description = shared > 0 ? `${shared} also changed by another session` : undefined;
   const review: TurnRow = {
     id: reviewId,
     session,
-    label: `${counted(latest.length, 'file')} to review`,
-    description: shared > 0 ? `${shared} also changed by another session` : undefined,
+    label,
+    brief: { urgency: 'review', label, description },
+    description,
     tooltip: 'What this session has changed since you last marked it reviewed. Click to open the diffs.',
     iconPath: shared > 0 ? warning('warning') : new vscode.ThemeIcon('eye'),
     contextValue: 'turnReview.mark',

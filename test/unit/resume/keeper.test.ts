@@ -52,7 +52,7 @@ describe('the record of sessions', () => {
       const [agent, shell] = await Promise.all([startSleeper(), startSleeper()]);
       const [id, hooked] = [sessionIdOf(agent.info), new Emitter()];
       const session = {
-        ...{ id, name: 'work', folder: home.path(), storage: home.path(id), definition },
+        ...{ id, terminalName: 'work', folder: home.path(), storage: home.path(id), definition },
         ...{
           process: {
             root: { ...agent.info, pid: shell.info.pid },
