@@ -31,8 +31,8 @@ export const sessions: Subcommand = {
 Lists the agent sessions in all your editor windows. A window that does not answer is named on stderr.
 
   --ended  List those that have ended and can be resumed, latest first
-  --json   Print an array of { id, agent, shellPid, terminal, cwd, status, summary?,
-           trouble?: { kind, isRetrying, message? } },
+  --json   Print an array of { id, agent, shellPid, name, terminal, cwd, status, summary?,
+           question?, trouble?: { kind, isRetrying, message? } },
            or with --ended of { id, agent, terminal, cwd, endedAt, summary? }
 
 Exit codes: 0 listed, even if there are none; 2 wrong usage; 3 none is listed, and a window may have some.`,
@@ -54,12 +54,11 @@ Exit codes: 0 listed, even if there are none; 2 wrong usage; 3 none is listed, a
     } else if (sessions.length === 0) {
       if (!isUnknown) console.log('No sessions. Start an agent in a VS Code terminal.');
     } else {
-      const columns = ['id', 'agent', 'terminal', 'status', 'cwd'] as const;
       const rows = sessions.map((row) => [
-        ...columns.map((column) => row[column]),
-        row.trouble ? troubleLine(row.trouble) : (row.summary ?? ''),
+        ...[row.id, row.agent, row.name ?? row.terminal, row.status, row.cwd],
+        row.trouble ? troubleLine(row.trouble) : (row.question ?? row.summary ?? ''),
       ]);
-      console.log(formatTable([['ID', 'AGENT', 'TERMINAL', 'STATUS', 'FOLDER', 'SUMMARY'], ...rows]));
+      console.log(formatTable([['ID', 'AGENT', 'NAME', 'STATUS', 'FOLDER', 'SUMMARY'], ...rows]));
     }
     return isUnknown ? EXIT.noEditor : EXIT.ok;
   },

@@ -23,6 +23,7 @@ const MAX_LOOKS = 3;
 /** What an ask needs of the session that it goes to. */
 export interface Addressee {
   readonly id: string;
+  readonly name: string;
   readonly agentName: string;
   readonly definition?: AgentDefinition;
   readonly process: AgentProcess;

@@ -48,7 +48,7 @@ function stillAlive(table: ProcessTable, known: ProcessInfo): Promise<ProcessInf
   });
 }
 
-export interface SessionsOptions extends Omit<SessionOptions, 'collectHooks'> {
+export interface SessionsOptions extends Omit<SessionOptions, 'collectHooks' | 'siblings'> {
   readonly windowPid: number;
   /** `taken` has the `rootPid` of each seat that an agent was last seen to hold. */
   readonly seats: (table: ProcessTable, taken: ReadonlySet<number>) => Promise<readonly Seat[]>;
@@ -355,7 +355,8 @@ export class Sessions {
     );
     if (this.disposed || !ownership.hold(seat)) return undefined;
     const collectHooks = () => this.hooks.collect();
-    const session = new Session(agent, seat, ownership, { ...this.options, collectHooks });
+    const siblings = () => this.all();
+    const session = new Session(agent, seat, ownership, { ...this.options, collectHooks, siblings });
     session.observeFamily(family);
     session.wrappers = wrappers ?? [];
     session.observeProcessFolder(folder);

@@ -35,9 +35,18 @@ const ICONS: Record<Outcome, string> = {
   failed: 'error',
 };
 
-function rowOf(record: AskRecord): vscode.QuickPickItem & { record: AskRecord } {
+function rowOf(
+  record: AskRecord,
+  all: readonly AskRecord[],
+  flow: AskFlow,
+): vscode.QuickPickItem & { record: AskRecord } {
   const { ask, outcome, reason, session, at, answer } = record;
-  const facts = [subjectLabel(ask.excerpts), session?.agentName, new Date(at).toLocaleString(), reason];
+  const subject = subjectLabel(
+    ask.excerpts,
+    all.flatMap((other) => other.ask.excerpts.slice(0, 1)),
+  );
+  const name = session && (flow.backTo(session.id).session ?? session).name;
+  const facts = [subject, name, session?.agentName, new Date(at).toLocaleString(), reason];
   return {
     record,
     label: `$(${ICONS[outcome]}) ${inert(ask.question, 100) || '(code only)'}`,
@@ -49,7 +58,7 @@ function rowOf(record: AskRecord): vscode.QuickPickItem & { record: AskRecord } 
 
 /** Shows how the latest asks ended, and lets the user send one again, send it elsewhere or copy it. */
 async function showRecentAsks(history: AskHistory, flow: AskFlow): Promise<void> {
-  const rows = history.list().map(rowOf);
+  const rows = history.list().map((record, _, all) => rowOf(record, all, flow));
   const placeHolder =
     rows.length > 0
       ? 'Choose an ask to read its answer, send it again or copy it'

@@ -12,7 +12,7 @@ import type { AskDialogs, Recovery } from '../window/ask-flow';
 import { NEW_SESSION, type PickScope, type Target, type Topic } from '../window/interview';
 import type { ReturningSessions } from '../window/returning-sessions';
 import { KEYS } from './keys';
-import { folderLabel, sessionLabel, subjectLabel } from './labels';
+import { folderLabel, quotedName, subjectLabel } from './labels';
 import type { Outlook } from './question';
 import type { QuestionInput } from './question-input';
 import { confirmSecrets } from './secret-guard';
@@ -33,9 +33,8 @@ function titleOf({ subject, about }: Topic): string {
   return `Ask about ${about === undefined ? subjectLabel(subject.excerpts) : inert(about, 100)}`;
 }
 
-function destinationOf(session: Session, sessions: Sessions): string {
-  const label = sessionLabel(session.snapshot(), sessions.snapshots());
-  return `To ${inert(session.agentName)} in ${folderLabel(session.folder)}, terminal ${label}.`;
+function destinationOf(session: Session): string {
+  return `To ${quotedName(session)}, ${inert(session.agentName)} in ${folderLabel(session.folder)}.`;
 }
 
 function outlookOf(
@@ -59,14 +58,14 @@ function outlookOf(
     return say('You choose the session next.', `${key} lists the sessions.`);
   if (!target) return say('No agent is running yet.', `${key} offers to start one.`, true);
   if (target.hasLeft)
-    return say(`${inert(target.agentName)} has gone.`, `Choose another session with ${KEYS.choose}.`, true);
+    return say(`${quotedName(target)} has gone.`, `Choose another session with ${KEYS.choose}.`, true);
   const { origin, whenDone } = topic;
   const forecast = (text: string) => target.outbox.forecast({ origin, question: text }, { whenDone });
   const prospect = explainProspect(forecast, question, key, target.agentName);
   return {
     ...prospect,
     sentences: inert(prospect.sentences, 600),
-    destination: destinationOf(target, sessions),
+    destination: destinationOf(target),
   };
 }
 
@@ -82,8 +81,8 @@ export async function copyAsk(ask: Ask): Promise<void> {
 }
 
 /** A passing word. The status bar item goes on saying why an ask has not gone. */
-export function showOutcome({ outcome }: AskResult, { agentName }: Session): void {
-  const agent = inert(agentName);
+export function showOutcome({ outcome }: AskResult, session: Session): void {
+  const agent = quotedName(session);
   const text = {
     submitted: `$(check) Sent to ${agent}`,
     held: `$(watch) Queued for ${agent}`,
@@ -122,7 +121,7 @@ export function askDialogs(parts: AskDialogParts): AskDialogs {
         isNew: false,
         outlook: (_typed, key) => ({
           action: 'Save',
-          destination: destinationOf(session, sessions),
+          destination: destinationOf(session),
           sentences: `${key} saves your change. The ask does not go while you edit it.`,
           needsUser: false,
         }),

@@ -25,6 +25,8 @@ const resumableSchema = z.object({
   name: z.string(),
   /** The name was given to the session, as opposed to its terminal. */
   isRenamed: z.optional(z.boolean()),
+  /** The first words of its task, after which it is called unless the user has named it. */
+  task: z.optional(z.string()),
   /** Where the agent looks for the conversation, which is where its process was at the first prompt. */
   startFolder: z.string(),
   folder: z.string(),

@@ -87,7 +87,7 @@ export class Exchange {
         `Nothing was sent: ${describeSession(recipient)} is not connected, so it cannot read an inbox.`,
       );
     }
-    const from = { id: sender.id, agent: sender.agent, terminal: sender.name };
+    const from = { id: sender.id, agent: sender.agent, terminal: sender.terminalName };
     new Inbox(session.storage).add(newStamp(), { from, sentAt: new Date().toISOString(), text });
     session.rereadMail();
     this.review(true);

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { Disposables, type Disposable } from '../../../bridge/common/base/events';
 import { inert } from '../../../bridge/common/base/text';
 import { launcherPath } from '../../../bridge/common/store/folders';
-import { unreadLabel } from '../../../bridge/common/store/inbox';
+import { unreadLabel, type Mail } from '../../../bridge/common/store/inbox';
 import { createAsk, type Subject } from '../../asks/ask';
 import type { Router } from '../../routing/router';
 import type { Session, SessionSnapshot } from '../../sessions/session';
@@ -17,15 +17,16 @@ import { Exchange } from './exchange';
 import { serveShellAsks } from './shell-asks';
 import { pathAddition } from './terminal-path';
 
-function inboxRows({ id, mail: unread }: SessionSnapshot): Row[] {
+function inboxRows({ id, mail: unread }: SessionSnapshot, sessions: Sessions): Row[] {
   if (unread.length === 0) return [];
-  const previews = unread.map(({ from, text }) => `${inert(from.terminal)}: ${inert(text, 200)}`);
+  const senderOf = ({ from }: Mail): string => inert(sessions.get(from.id)?.name ?? from.terminal);
+  const previews = unread.map((mail) => `${senderOf(mail)}: ${inert(mail.text, 200)}`);
   return [
     {
       id: `${id}/inbox`,
       sessionId: id,
       label: unreadLabel(unread.length),
-      description: `from ${inert([...new Set(unread.map(({ from }) => from.terminal))].join(', '))}`,
+      description: `from ${inert([...new Set(unread.map(senderOf))].join(', '))}`,
       tooltip: [...previews, 'The agent hears of unread messages at your next prompt.'].join('\n'),
       iconPath: new vscode.ThemeIcon('mail'),
       command: focusCommand(id),
@@ -45,7 +46,7 @@ export interface MessagesParts {
 /** What reaches an agent from outside the editor: other agents' messages, and asks from a shell. */
 export function registerMessages(parts: MessagesParts): Disposable {
   addLauncherToPath(parts.context);
-  parts.view.addRows(inboxRows);
+  parts.view.addRows((session) => inboxRows(session, parts.sessions));
   return new Disposables(
     new Exchange(parts),
     serveShellAsks({
@@ -79,7 +80,7 @@ async function runLate(
   const result = await flow.run(subject, { ...options, session: target, keepFocus: true });
   const { outcome, session } = result;
   if (outcome === 'typed' && session) {
-    const message = `An ask from a shell is in the box of ${inert(session.agentName)}. Press Enter there to send it.`;
+    const message = `An ask from a shell is in the box of “${inert(session.name)}”. Press Enter there to send it.`;
     void vscode.window
       .showInformationMessage(message, 'Show Terminal')
       .then((chosen) => chosen && session.seat.focus());

@@ -115,14 +115,23 @@ async function mayInterrupt(old: Session, agent: AgentDefinition, isSure: boolea
   return (await vscode.window.showWarningMessage(message, { modal: true, detail }, 'Replace')) !== undefined;
 }
 
-async function start(tools: AgentTools, agent: AgentDefinition, folder: string, ask: Ask): Promise<Newcomer> {
+async function start(
+  tools: AgentTools,
+  agent: AgentDefinition,
+  folder: string,
+  ask: Ask,
+  task: string,
+): Promise<Newcomer> {
   const tooLarge = whyTooLarge([ask.excerpts[0]?.text], 'hand-over');
   if (tooLarge !== undefined) throw new Error(tooLarge);
   const request = await prepareOpening(tools, { agent, folder }, ask);
   if ('obstacle' in request) throw new Error(`${agent.name} cannot take the hand-over: ${request.obstacle}.`);
   const { session, notices, promptSeen } = await startAgent(tools, request);
   if (notices.length > 0) void vscode.window.showInformationMessage(inert(notices.join(' '), 600));
-  return { session: await session, promptSeen };
+  const successor = await session;
+  // The hand-over's own words would make a poor name.
+  successor.inheritTask(task);
+  return { session: successor, promptSeen };
 }
 
 /** Ends an agent that has had its chance to end by itself, or has no work of its own to lose. */
@@ -165,7 +174,7 @@ export async function replaceAgent(
       editHandOver: (draft) => editor.edit(draft, replacement),
       mayInterrupt: (agent, isSure) => mayInterrupt(old, agent, isSure),
       holdsSecret: (ask) => secretsIn(ask, secretFiles()).length > 0,
-      start: (agent, folder, ask) => (starting = start(tools, agent, folder, ask)),
+      start: (agent, folder, ask) => (starting = start(tools, agent, folder, ask, old.task ?? old.name)),
       openTable: openProcessTable,
     }).run();
   } catch (error) {

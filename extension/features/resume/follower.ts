@@ -7,10 +7,10 @@ import { Disposables, type Disposable } from '../../../bridge/common/base/events
 import { redactSecrets } from '../../../bridge/common/base/secrets';
 import { headlineOf, oneLine } from '../../../bridge/common/base/text';
 import { coalesced, every, Timer } from '../../../bridge/common/base/time';
-import { isShell } from '../../../bridge/common/platform/processes';
 import { openProcessTable } from '../../../bridge/common/platform/system';
 import { thisMachine } from '../../../bridge/common/store/machine';
 import type { Resumable, ResumableStore } from '../../../bridge/common/store/resumable';
+import { isDefaultTitle } from '../../sessions/naming';
 import type { Session } from '../../sessions/session';
 import { SUMMARY_LENGTH } from '../../status/signal';
 import { readTranscriptTail } from '../../status/transcript-tail';
@@ -27,9 +27,6 @@ export interface FollowerParts {
   readonly context: UserPlace & { readonly dataFolder: string };
   readonly log: Log;
 }
-
-/** A terminal that the user has not named takes the name of whatever runs in it. */
-const isAutomatic = (name: string): boolean => name === '' || name === 'node' || isShell(name);
 
 /** Keeps one running session's record up to date. Nothing is stored until there is something to bring back. */
 export class Follower implements Disposable {
@@ -119,10 +116,11 @@ export class Follower implements Disposable {
     });
     const summary = await this.summary();
     if (session.hasLeft) return;
-    const { name, folder, seat, status } = session;
+    const { terminalName: name, task, folder, seat, status } = session;
     this.change({
       ...{ agent: agent.id, folder, isInPane: seat.pane !== undefined },
-      ...((name !== seat.name || !isAutomatic(name)) && { name, isRenamed: name !== seat.name }),
+      ...((name !== seat.name || !isDefaultTitle(name, [])) && { name, isRenamed: name !== seat.name }),
+      ...(task !== undefined && { task }),
       ...(summary !== undefined && { summary: redactSecrets(summary) }),
       hasWorked: this.record.hasWorked || status.lastWork > 0,
     });

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
+import type { Catalog } from '../../../bridge/common/agents/catalog';
 import { messageOf } from '../../../bridge/common/base/errors';
 import { Disposables, type Disposable } from '../../../bridge/common/base/events';
 import { counted, inert } from '../../../bridge/common/base/text';
@@ -14,6 +15,7 @@ import { Keeper } from './keeper';
 import { Resumer, type ResumeParts } from './resume.ui';
 import { endedArgument, endedRows, pickEnded } from './rows.ui';
 import { restartSession, stopSession } from './stop.ui';
+import { nameOfEnded } from './wording';
 
 /** Lets the editor bring its own terminals back first. */
 const OFFER_DELAY_MS = 2000;
@@ -40,7 +42,7 @@ function watchExits(keeper: Keeper): Disposable {
   );
 }
 
-async function offerToBringBack(keeper: Keeper, resumer: Resumer): Promise<void> {
+async function offerToBringBack(keeper: Keeper, resumer: Resumer, catalog: Catalog): Promise<void> {
   const choice = setting(SETTING, 'offer');
   const interrupted = await keeper.interrupted();
   async function bringBack(sessions: readonly Resumable[]): Promise<void> {
@@ -58,7 +60,16 @@ async function offerToBringBack(keeper: Keeper, resumer: Resumer): Promise<void>
   for (const { id } of offered) keeper.dismiss(id);
   if (offered.length === 0 || choice === 'never') return;
 
-  const names = inert(offered.map(({ name }) => name).join(', '));
+  const names = inert(
+    offered
+      .map((ended) =>
+        nameOfEnded(
+          ended,
+          catalog.find(({ id }) => id === ended.agent),
+        ),
+      )
+      .join(', '),
+  );
   const [were, resume] = offered.length === 1 ? ['was', 'Resume'] : ['were', 'Resume All'];
   const message = `${counted(offered.length, 'session')} ${were} running when this workspace was last open: ${names}.`;
   const buttons = choice === 'automatic' ? [resume] : [resume, 'Always Resume'];
@@ -110,7 +121,7 @@ export function registerResume({ tools, router, workspace, picker, view }: Resum
 
   async function afterStart(): Promise<void> {
     await store.trim(openProcessTable());
-    await offerToBringBack(keeper, resumer);
+    await offerToBringBack(keeper, resumer, tools.catalog.current);
   }
 
   return new Disposables(

@@ -15,7 +15,7 @@ import { startAgent } from '../start/start-agent.ui';
 import { handOnBelongings } from './belongings';
 import type { Keeper } from './keeper';
 import { wayBack, wayToLaunch, type Way } from './way-back';
-import { droppedOptionsNotice, pickerNotice, whyNoWayBack } from './wording';
+import { droppedOptionsNotice, nameOfEnded, pickerNotice, whyNoWayBack } from './wording';
 
 export interface ResumeParts {
   readonly tools: AgentTools;
@@ -77,6 +77,7 @@ export class Resumer {
       way.kind === 'conversation' ? ended : { options: ended.options, hasWorked: way.kind === 'picker' },
     );
     if (ended.isRenamed) session.rename(name);
+    if (ended.task !== undefined) session.inheritTask(ended.task);
     handOnBelongings(store.folderOf(id), session, tools.history);
     router.renumber(id, session.id);
     if (way.kind === 'conversation') tools.sessions.announceResume(id, session);
@@ -85,7 +86,7 @@ export class Resumer {
     const notices = [
       ...started.notices,
       way.kind === 'picker' ? pickerNotice(ended, agent) : [],
-      droppedOptionsNotice(ended),
+      droppedOptionsNotice(ended, agent),
     ];
     if (notices.flat().length > 0)
       void vscode.window.showInformationMessage(inert(notices.flat().join(' '), 900));
@@ -102,9 +103,10 @@ export class Resumer {
         `No ended session has the id ${JSON.stringify(id)}. It may have been resumed already. "socratic-shell sessions --ended" lists them.`,
       );
     const agent = tools.catalog.current.find((each) => each.id === ended.agent);
-    if (!agent) throw new Error(`"${ended.name}" cannot be resumed: ${ended.agent} is no known agent.`);
+    if (!agent)
+      throw new Error(`"${nameOfEnded(ended)}" cannot be resumed: ${ended.agent} is no known agent.`);
     const claim = store.claim(id);
-    if (!claim) throw new Error(`"${ended.name}" is already being resumed.`);
+    if (!claim) throw new Error(`"${nameOfEnded(ended, agent)}" is already being resumed.`);
     return work(ended, agent).finally(() => claim.dispose());
   }
 

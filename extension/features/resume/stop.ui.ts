@@ -119,7 +119,7 @@ export async function restartSession(
       ? [`You will choose its conversation from the list in ${agent.name}.`]
       : []),
     ...(session.seat.pane ? ['It comes back in a new terminal, outside tmux.'] : []),
-    ...droppedOptionsNotice(follower.record),
+    ...droppedOptionsNotice(follower.record, agent),
   ];
   if (!(await isAgreed('Restart', session, losses))) return 'cancelled';
 

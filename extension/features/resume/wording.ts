@@ -1,13 +1,23 @@
 import type { AgentDefinition } from '../../../bridge/common/agents/definition';
 import { listOf } from '../../../bridge/common/base/text';
 import type { Resumable } from '../../../bridge/common/store/resumable';
+import { isDefaultTitle, plainName } from '../../sessions/naming';
 import type { Way } from './way-back';
 
+/** What it was called while it ran. Its record has the agent's name where its terminal had none. */
+export function nameOfEnded(ended: Resumable, agent?: AgentDefinition): string {
+  const { name, isRenamed, task, folder } = ended;
+  const agentName = agent?.name ?? ended.agent;
+  const isGiven = isRenamed === true || !isDefaultTitle(name, [ended.agent, agentName]);
+  return plainName({ given: isGiven ? name : undefined, task, folder, agentName });
+}
+
 export function whyNoWayBack(
-  { name, startFolder }: Resumable,
+  ended: Resumable,
   agent: AgentDefinition,
   way: Exclude<Way, { args: unknown }>,
 ): string {
+  const [name, { startFolder }] = [nameOfEnded(ended, agent), ended];
   switch (way.kind) {
     case 'running':
       return way.pid === undefined
@@ -24,12 +34,13 @@ export function whyNoWayBack(
   }
 }
 
-export const pickerNotice = ({ name }: Resumable, agent: AgentDefinition): string =>
-  `"${name}" was not connected, so its conversation is not known. Choose it from the list in ${agent.name}.`;
+export const pickerNotice = (ended: Resumable, agent: AgentDefinition): string =>
+  `"${nameOfEnded(ended, agent)}" was not connected, so its conversation is not known. Choose it from the list in ${agent.name}.`;
 
-export function droppedOptionsNotice({ name, droppedOptions }: Resumable): string[] {
+export function droppedOptionsNotice(ended: Resumable, agent: AgentDefinition): string[] {
+  const { droppedOptions } = ended;
   if (droppedOptions.length === 0) return [];
   return [
-    `"${name}" comes back without ${listOf(droppedOptions)}, which it was started with. If it needs that, resume it by hand in a terminal.`,
+    `"${nameOfEnded(ended, agent)}" comes back without ${listOf(droppedOptions)}, which it was started with. If it needs that, resume it by hand in a terminal.`,
   ];
 }
