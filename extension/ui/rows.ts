@@ -44,7 +44,7 @@ const placeOf = ({ folder, branch }: SessionSnapshot): string =>
   `${folderLabel(folder)}${branch === undefined ? '' : ` (${inert(branch)})`}`;
 
 /** What the session does, or what it asks. */
-function activityRows({ state, question, summary, trouble }: SessionSnapshot, note: Note): Row[] {
+function activityRows({ name, state, question, summary, trouble }: SessionSnapshot, note: Note): Row[] {
   if (state === 'waiting' && !trouble) {
     const label = inert(question ?? 'Answer it in its terminal');
     return [{ ...note('question', 'question', label), brief: { urgency: 'question', label } }];
@@ -53,7 +53,10 @@ function activityRows({ state, question, summary, trouble }: SessionSnapshot, no
   if (summary === undefined || trouble?.message?.includes(summary.slice(0, -1))) return [];
   const description = inert(summary);
   const urgency = state === 'working' ? 'activity' : 'summary';
-  return [{ ...note('summary', 'comment', description), brief: { urgency, description } }];
+  const isNews = summary.replace(/\.$/, '') !== name;
+  return [
+    { ...note('summary', 'comment', description), brief: isNews ? { urgency, description } : undefined },
+  ];
 }
 
 function caveatRows({ caveat }: SessionSnapshot, note: Note): Row[] {

@@ -42,7 +42,8 @@ export function drawStatusItem(
     (trouble?.isRetrying ? trouble.kind === 'rateLimit' : unread && state === 'failed');
   const isUrgent = sessions.some(isStuck) || first?.needsUser === true;
 
-  const text = [parts.join(', '), mark].filter(Boolean).join(' · ') || all;
+  // The status bar cuts off a long item, and the words about an ask are at its end.
+  const text = [parts.slice(0, mark ? 2 : undefined).join(', '), mark].filter(Boolean).join(' · ') || all;
   item.text = `$(${isUrgent ? 'bell-dot' : 'comment-discussion'}) ${text}`;
   item.backgroundColor = isUrgent ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
   // The buttons of an ask are in the view.

@@ -37,10 +37,7 @@ describe('connecting in one step [slow]', () => {
 
   async function hasConnectButton(label: string) {
     await view.hover(label);
-    await view
-      .row(label)
-      .getByRole('button', { name: /^Rename/ })
-      .waitFor();
+    await view.row(label).getByRole('button', { name: /^Ask/ }).waitFor();
     return view
       .row(label)
       .getByRole('button', { name: /^Connect/ })
@@ -144,6 +141,6 @@ describe('connecting in one step [slow]', () => {
     await agent.started();
     await editor.waitForSession(await terminalNamed(window, 'Claude Code'));
     await view.show();
-    await eventually(async () => assert.equal(await hasConnectButton('Claude Code'), false));
+    await eventually(async () => assert.equal(await hasConnectButton('shop'), false));
   });
 });

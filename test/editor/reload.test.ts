@@ -104,7 +104,7 @@ describe('after a reload [slow]', () => {
     assert.equal((await waitForStatus(started, 'idle')).id, startedId);
     await window.openFile('code.txt');
     const asked = window.executeCommand('socraticShell.askChoosingSession', { question: 'Still there?' });
-    await window.quickInput.pick('Claude Code');
+    await window.quickInput.pick('shop');
     assert.equal(await asked, 'submitted');
     await receive(started, 'Still there?');
     await assertNothingTyped(started);

@@ -50,8 +50,12 @@ describe('status in the editor', () => {
     await window.quickInput.cancel();
     await asked;
 
-    await view.runAction('api', 'Rename Session');
+    const renamed = window.executeCommand(
+      'socraticShell.renameSession',
+      (await waitForStatus(api, 'waiting')).id,
+    );
     await window.quickInput.answer('Orders');
+    await renamed;
     await view.waitFor(/^Orders \| waiting/m);
     await view.click('Orders');
     await window.waitForFocusIn('api');
