@@ -6,6 +6,7 @@ import { every, Timer } from '../../bridge/common/base/time';
 import type { SessionSnapshot } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
 import type { OtherWindows, Survey } from '../window/other-windows';
+import { Expansions } from './expansions';
 import type { Row } from './row';
 import { patchRows } from './row-patch';
 import { foreignRow, groupRow, sessionRow, unlinkedRow } from './rows';
@@ -35,8 +36,7 @@ export class SessionsView implements vscode.TreeDataProvider<Row>, vscode.Dispos
   private readonly view = vscode.window.createTreeView('socraticShell.sessions', { treeDataProvider: this });
   private readonly rowSources: RowSource[] = [];
   private readonly groupSources: (() => readonly Row[])[] = [];
-  /** The ids of the rows that the user has expanded. */
-  private readonly expanded = new Set<string | undefined>();
+  private readonly expanded = new Expansions(() => this.redraw());
   private rows?: Row[];
   private builtAt = 0;
   private survey?: Survey;
@@ -45,14 +45,8 @@ export class SessionsView implements vscode.TreeDataProvider<Row>, vscode.Dispos
 
   constructor(private readonly parts: ViewParts) {
     this.view.onDidChangeVisibility(() => this.followVisibility());
-    this.view.onDidExpandElement(({ element }) => {
-      this.expanded.add(element.id);
-      this.redraw();
-    });
-    this.view.onDidCollapseElement(({ element }) => {
-      this.expanded.delete(element.id);
-      this.redraw();
-    });
+    this.view.onDidExpandElement(({ element }) => this.expanded.set(element.id, true));
+    this.view.onDidCollapseElement(({ element }) => this.expanded.set(element.id, false));
     this.followVisibility();
   }
 
@@ -90,12 +84,15 @@ export class SessionsView implements vscode.TreeDataProvider<Row>, vscode.Dispos
   }
 
   getChildren(parent?: Row): Row[] {
+    if (parent) this.expanded.noteChildrenAsked(parent.id);
+    else this.expanded.noteTopRowsAsked();
     return [...(parent ? (parent.children ?? []) : (this.rows ??= this.buildRows()))];
   }
 
   dispose(): void {
     this.ticker?.dispose();
     this.redrawTimer.dispose();
+    this.expanded.dispose();
     this.view.dispose();
     this.changed.dispose();
   }

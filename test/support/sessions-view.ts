@@ -110,17 +110,20 @@ export class SessionsView {
     return this.row(label);
   }
 
-  /** A click from script leaves the keyboard where it is. A session's second line goes once it is expanded. */
+  /** A click from script leaves the keyboard where it is. A session's second line goes once it is expanded, and
+   * the next click waits for that, since the editor can drop one that falls into a redraw. */
   private async expandSessions() {
     if (this.sessions === 'asTheyAre') return;
     await waitFor('the sessions to be expanded', () =>
       this.window.page.evaluate(() => {
         const pane = document.querySelector('.part.sidebar .pane');
-        const collapsed = pane?.querySelector<HTMLElement>(
-          '[aria-level="1"][aria-expanded="false"] .monaco-tl-twistie',
-        );
-        collapsed?.dispatchEvent(new MouseEvent('click', { bubbles: true, detail: 1 }));
-        return !collapsed && !pane?.querySelector('[aria-level="1"] .codicon-indent');
+        const [twisties, secondLines] = [
+          '[aria-expanded="false"] .monaco-tl-twistie',
+          ' .codicon-indent',
+        ].map((part) => [...(pane?.querySelectorAll(`[aria-level="1"]${part}`) ?? [])]);
+        if (secondLines.length > twisties.length) return false;
+        twisties[0]?.dispatchEvent(new MouseEvent('click', { bubbles: true, detail: 1 }));
+        return twisties.length === 0;
       }),
     );
   }
