@@ -84,8 +84,8 @@ describe('after a reload [slow]', () => {
   }
 
   it('a session has its events from before and during it', async () => {
-    await view.waitFor(/^done \| .*idle .*unread$/m);
-    await view.waitFor(/^busy \| .*idle .*unread$/m);
+    await view.waitFor(/^done \| idle .*unread/m);
+    await view.waitFor(/^busy \| idle .*unread/m);
   });
 
   it('a model’s line is kept with no new request, until summaries are turned off', async () => {
@@ -104,7 +104,7 @@ describe('after a reload [slow]', () => {
     assert.equal((await waitForStatus(started, 'idle')).id, startedId);
     await window.openFile('code.txt');
     const asked = window.executeCommand('socraticShell.askChoosingSession', { question: 'Still there?' });
-    await window.quickInput.pick('Claude Code');
+    await window.quickInput.pick('shop');
     assert.equal(await asked, 'submitted');
     await receive(started, 'Still there?');
     await assertNothingTyped(started);
