@@ -132,7 +132,8 @@ export const ask: Subcommand = {
   help: `Usage: socratic-shell ask [question...] [--file <path>[:<from>[-<to>]]]... [--to <session>] [--json]
 
 Types a question into an agent's input box, with whatever is piped in. You press Enter. The session is chosen
-from the current folder, by the rules of Ask Socratic Shell.
+from the current folder, by the rules of Ask Socratic Shell. Input is UTF-8, or UTF-16 with a byte order mark,
+and goes as plain text, without colours.
 
   --file  Add these lines of a file, or point at a whole file or folder
   --to    A session's id, its name or its agent, as \`socratic-shell sessions\` lists them

@@ -74,6 +74,7 @@ describe('the command line', () => {
       assertFails(run(['ask', ' ']), 2, /nothing to ask/);
       assertFails(run(['ask', 'why?'], Buffer.from([0x89, 0x50, 0])), 2, /binary/);
       assertFails(run(['ask', 'why?'], Buffer.alloc(2 * 1024 * 1024)), 2, /binary/);
+      assertFails(run(['ask', 'why?'], Buffer.from('café', 'latin1')), 2, /not valid UTF-8/);
       assertFails(run(['ask', 'why?'], 'x'.repeat(1024 * 1024 + 1)), 2, /limit of 1 MiB/);
       assertFails(run(['ask', '--file', 'half.txt:1'], 'x'.repeat(600_000)), 2, /together/);
       assertFails(run(['ask', '--file', 'missing.txt:1-2']), 2, /no file "missing.txt"/);

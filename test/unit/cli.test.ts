@@ -8,6 +8,7 @@ import { useTemporaryFolder } from '../support/temporary-folder';
 describe('ask --file', () => {
   const at = useTemporaryFolder();
   const long = 'é'.repeat(70_000);
+  const utf16 = (text: string) => Buffer.from(text, 'utf16le');
   const read = (argument: string) => readAskedFile(argument, at());
   beforeEach(() => {
     const files = {
@@ -15,6 +16,14 @@ describe('ask --file', () => {
       'long.txt': `${long}\n${long}\nend\n`,
       ...(!ON_WINDOWS && { 'odd:2': 'x' }),
       empty: '',
+      'marked.txt': '\ufeffcafé\n',
+      // The second line's two characters have a line feed's bytes between them, in either order.
+      'little.txt': utf16(`\ufeffcafé\r\n\u0a05\u0100\u0a05\n${long}\n😀`),
+      'big.txt': utf16(`\ufeffcafé\r\n\u0a05\u0100\u0a05\n${long}\n😀`).swap16(),
+      'unmarked.txt': utf16('one\n'),
+      'cut.txt': utf16('\ufeffone').subarray(0, -1),
+      'western.txt': Buffer.from('plain\ncafé\n', 'latin1'),
+      'japanese.txt': Buffer.from('93fa967b8cea', 'hex'),
     };
     for (const [name, content] of Object.entries(files)) writeFileSync(at(name), content);
     mkdirSync(at('folder'));
@@ -25,6 +34,12 @@ describe('ask --file', () => {
     'a.txt:3': { from: 3, to: 3, text: '\n' },
     'a.txt:4-99': { from: 4, to: 4, text: 'four' },
     'long.txt:2-9': { from: 2, to: 3, text: `${long}\nend\n` },
+    'marked.txt:1': { from: 1, to: 1, text: 'café\n' },
+    'little.txt:1-2': { from: 1, to: 2, text: 'café\r\n\u0a05\u0100\u0a05\n' },
+    'big.txt:1-2': { from: 1, to: 2, text: 'café\r\n\u0a05\u0100\u0a05\n' },
+    'little.txt:3-9': { from: 3, to: 4, text: `${long}\n😀` },
+    'big.txt:4': { from: 4, to: 4, text: '😀' },
+    'western.txt:1': { from: 1, to: 1, text: 'plain\n' },
     // No name on Windows has a colon.
     ...(!ON_WINDOWS && { 'odd:2:1': { from: 1, to: 1, text: 'x' }, 'odd:2': undefined }),
     folder: undefined,
@@ -38,6 +53,10 @@ describe('ask --file', () => {
     'a.txt:3-2': /no range/,
     'long.txt:4': /no line 4: it has 3/,
     'empty:1': /no line 1: it has 0/,
+    'western.txt:1-2': /western.txt:1-2 is not valid UTF-8.*Windows-1252.*Convert it/,
+    'japanese.txt:1': /not valid UTF-8.*Shift-JIS/,
+    'unmarked.txt:1': /UTF-16 without a byte order mark/,
+    'cut.txt:1': /not valid UTF-16LE/,
     'folder:1': /not a file/,
     'a.txt:x': /no file/,
     '': /no file/,
