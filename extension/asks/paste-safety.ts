@@ -1,4 +1,5 @@
 import type { PasteBehaviour } from '../../bridge/common/agents/definition';
+import { plainText } from './plain-text';
 
 const UNPRINTABLE = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}]/gu;
 const CONTROL_PICTURES = 0x2400;
@@ -46,22 +47,13 @@ export function fidelityOf(
 const MAX_CHARACTERS = 64 * 1024;
 const CUT_MARK = '[earlier output is left out]\n';
 
-/* eslint-disable no-control-regex -- terminal sequences are made of control characters */
-const SEQUENCES = /\x1b[\]P_^][^\x07\x1b]*(?:\x07|\x1b\\)?|\x1b\[[0-?]*[ -/]*[@-~]|\x1b[ -/]*[0-~]|\x07/g;
-const TO_FIRST_COLUMN = /\x1b\[[01]?G/g;
-/* eslint-enable no-control-regex */
+/** Before a prompt, zsh writes a mark and enough spaces to wrap, and then blanks the start of the line. */
+// eslint-disable-next-line no-control-regex -- terminal sequences are made of control characters
+const ZSH_END_MARK = /\x1b\[7m[%#]\x1b\[27m[^\r]{0,1100}\r \r/;
 
-export function withoutSequences(raw: string): string {
-  return raw.replace(SEQUENCES, '');
-}
-
-/** Output as plain text, and no more than its end. A line that was redrawn keeps only its last form. */
+/** Output as plain text, and no more than its end. */
 export function plainOutput(raw: string): string {
-  const text = withoutSequences(raw.replace(TO_FIRST_COLUMN, '\r'))
-    .split('\n')
-    .map((line) => line.split('\r').findLast((form) => form !== '') ?? '')
-    .join('\n')
-    .trimEnd();
+  const text = plainText(raw.replace(ZSH_END_MARK, '\n')).trimEnd();
   if (text.length <= MAX_CHARACTERS) return text;
   // Half a token is still a secret, and no longer looks like one. So the cut falls between lines or words.
   const tail = text.slice(-MAX_CHARACTERS);
