@@ -61,9 +61,15 @@ describe('asking from a shell', () => {
     const line = String.raw`cd web/src; printf 'FAIL\t\033[31mred\r\n' | socratic-shell ask "why does this fail?"`;
     assert.match(await run(line, 0), /Typed into claude in "web".*Press Enter in the terminal/);
     const message = await receivePaste(web, 'why does this fail?');
-    assert.equal(await attachmentOf(web, message), 'FAIL\t\x1b[31mred\r\n');
+    assert.equal(await attachmentOf(web, message), 'FAIL\tred\n');
     assert.equal(window.writes.length, 1);
     await raised;
+  });
+
+  it("reads PowerShell's UTF-16, and sends a progress line as it was left", async () => {
+    writeFileSync(editor.path('output.txt'), '\ufeff10%\r100%\r\n\tcafé 日本\r\n', 'utf16le');
+    await run(`socratic-shell ask --to web "what is this?" < '${editor.path('output.txt')}'`, 0);
+    assert.equal(await attachmentOf(web, await receivePaste(web, 'what is this?')), '100%\n\tcafé 日本\n');
   });
 
   it('sends lines of a file to a named session, and does not read a terminal', async () => {

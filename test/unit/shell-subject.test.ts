@@ -28,5 +28,21 @@ describe('secrets in an ask from a shell', () => {
     });
     assert.deepEqual(reasonsFor(lineOf(3, `${KEY_LINE}\n`)), ['The lines are part of a private key.']);
     assert.deepEqual(reasonsFor(lineOf(1, 'name: shop\n')), []);
+    writeFileSync(path, `\ufeffname: shop\n${PRIVATE_KEY}\n`, 'utf16le');
+    assert.deepEqual(reasonsFor(lineOf(3, `${KEY_LINE}\n`)), ['The lines are part of a private key.']);
+  });
+});
+
+describe('the text of an ask from a shell', () => {
+  const at = useTemporaryFolder();
+
+  it('is plain for piped input and a saved log, and exact for other files', () => {
+    const texts = ['\x1b[31mred\x1b[m\r\n', '1%\r9%\n', 'code \r\n', 'old\rline ends\r'];
+    const files = texts.map((text) => ({ path: at('gone'), part: { from: 1, to: 1, text } }));
+    const { excerpts } = subjectFromShell({ question: '', folder: '/', files, input: '\x1b[1mbold\r\n' });
+    assert.deepEqual(
+      excerpts.map(({ text }) => text),
+      ['red\n', '9%\n', 'code \r\n', 'old\rline ends\r', 'bold\n'],
+    );
   });
 });

@@ -1,11 +1,12 @@
 import { readFileSync, statSync } from 'node:fs';
+import { encodingOf } from '../../../bridge/common/base/encodings';
 import type { Disposable } from '../../../bridge/common/base/events';
 import { findSecrets, hiddenSecretIn } from '../../../bridge/common/base/secrets';
 import { withDeadline } from '../../../bridge/common/base/time';
 import { askFromShell, locateAsk, type AskedFile } from '../../../bridge/common/protocol/agent-messages';
 import type { ParamsOf } from '../../../bridge/common/protocol/messages';
 import type { Excerpt, Subject } from '../../asks/ask';
-import { withoutSequences } from '../../asks/paste-safety';
+import { isForTerminal, plainText } from '../../asks/plain-text';
 import { placeOf } from '../../routing/folders';
 import type { Router } from '../../routing/router';
 import type { Session } from '../../sessions/session';
@@ -21,16 +22,15 @@ const LOCATE_PATIENCE_MS = 4000;
 function whyHiddenSecret({ path, part }: AskedFile): string | undefined {
   const status = part && statSync(path, { throwIfNoEntry: false });
   if (!part || !status?.isFile() || status.size > LARGEST_SEARCHED_BYTES) return undefined;
-  const whole = readFileSync(path, 'utf8');
+  const bytes = readFileSync(path);
+  const whole = new TextDecoder(encodingOf(bytes).name).decode(bytes);
   const offset = whole.split('\n', part.from - 1).reduce((sum, line) => sum + line.length + 1, 0);
   const hidden = hiddenSecretIn(part.text, offset, findSecrets(whole));
   return hidden && `The lines are part of a ${hidden.kind}.`;
 }
 
-/** Colour codes would hide a token from the check, so input that holds one loses them. */
 function pipedExcerpt(input: string): Excerpt {
-  const plain = withoutSequences(input);
-  return { source: 'piped input', text: findSecrets(plain).length > 0 ? plain : input, onDisk: false };
+  return { source: 'piped input', text: plainText(input), onDisk: false };
 }
 
 /** What `socratic-shell ask` asks about. */
@@ -38,7 +38,7 @@ export function subjectFromShell({ files, input, folder }: ParamsOf<typeof askFr
   const excerpts: Excerpt[] = files.map((file) => ({
     source: file.path,
     lines: file.part && { from: file.part.from, to: file.part.to },
-    text: file.part?.text,
+    text: file.part && (isForTerminal(file.part.text) ? plainText(file.part.text) : file.part.text),
     onDisk: true,
     secret: whyHiddenSecret(file),
   }));
