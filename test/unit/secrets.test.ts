@@ -56,6 +56,13 @@ describe('secrets in text', () => {
     }
   });
 
+  it('finds a key, and no more, after a megabyte of markers that have none', () => {
+    const markers = '-----BEGIN PRIVATE KEY-----\n'.repeat(40_000) + '.'.repeat(300);
+    assert.deepEqual(findSecrets(markers), []);
+    const [start, end] = [markers.length, markers.length + PRIVATE_KEY.length];
+    assert.deepEqual(findSecrets(markers + PRIVATE_KEY + markers), [{ start, end, kind: 'private key' }]);
+  });
+
   it('gets through a megabyte of near misses', () => {
     for (const piece of ['eyJ', 'eyJaaaaaaaaa.', 'sk-', 'token=', '://a:', 'TOKEN="', keyLines[0] ?? '']) {
       const text = `${piece.repeat(2 ** 20 / piece.length)} ${TOKENS.github}`;

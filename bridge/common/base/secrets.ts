@@ -40,14 +40,28 @@ const POSSIBLE_SECRETS = [
 ];
 
 const KEY_MARKER = /-----(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----|(PuTTY-User-Key-File-\d):/g;
-const KEY_MATERIAL = /[A-Za-z0-9+/]{40}/;
+const MATERIAL_LENGTH = 40;
+const KEY_MATERIAL = new RegExp(`(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{${MATERIAL_LENGTH},}`, 'g');
 /** How far from its marker a key's material may start, past headers such as `DEK-Info`. */
 const KEY_HEADER_LENGTH = 300;
+
+/** Tells whether a stretch holds a key's material. The text is searched once, so `from` must never go back. */
+function materialFinder(text: string): (from: number, to: number) => boolean {
+  const runs = text.matchAll(KEY_MATERIAL);
+  let [start, end] = [0, 0];
+  return (from, to) => {
+    while (end - from < MATERIAL_LENGTH) {
+      const run = runs.next().value;
+      [start, end] = run ? [run.index, run.index + run[0].length] : [Infinity, Infinity];
+    }
+    return to - Math.max(start, from) >= MATERIAL_LENGTH;
+  };
+}
 
 /** Code that only names a marker holds no key. A key that lacks a marker is taken to run to the text's edge. */
 function privateKeysIn(text: string): SecretSpan[] {
   const spans: SecretSpan[] = [];
-  const hasMaterial = (from: number, to: number): boolean => KEY_MATERIAL.test(text.slice(from, to));
+  const hasMaterial = materialFinder(text);
   let start: number | undefined;
   let previousEnd = 0;
   for (const { 0: marker, 1: side, index } of text.matchAll(KEY_MARKER)) {

@@ -21,7 +21,7 @@ export function withBothEnds(text: string, length: number, gap = '\n[…]\n'): s
 
 function linesOf(text: string): string[] {
   return text
-    .split(/[\r\n]/)
+    .split(/[\r\n]+/)
     .filter((line) => /[\p{L}\p{N}]/u.test(line) && !/^<\/?\w[^>]*>$/.test(line.trim()));
 }
 
