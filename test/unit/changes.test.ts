@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
+import diagnostics from 'node:diagnostics_channel';
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { BlobReader } from '../../extension/features/review/blob-reader';
 import {
   readBlob,
   readChanges,
@@ -196,6 +198,42 @@ describe('what changed in a worktree', () => {
     const clone = origin.clone(join(folder, 'clone'), '--filter=blob:none');
     await assert.rejects(readBlob(clone.root, blob), /git(\.exe)? failed/);
     assert.equal(clone.git('cat-file', 'blob', blob), 'first');
+  });
+
+  it('gives the old sides of many diffs with one git, and not one for each', async () => {
+    const texts = [
+      '',
+      'no end',
+      'a\0\n1 blob 2\n',
+      ...Array.from({ length: 40 }, (_, index) => `é ${index}\n`),
+    ];
+    const repository = create(Object.fromEntries(texts.map((text, index) => [`file${index}`, text])));
+    const ids = repository.git('rev-parse', ...texts.map((_, index) => `HEAD:file${index}`)).split('\n');
+    const reader = new BlobReader();
+    let starts = 0;
+    const count = () => starts++;
+    diagnostics.subscribe('child_process', count);
+    const contents = await Promise.all(ids.map((id) => reader.read(repository.root, id))).finally(() =>
+      diagnostics.unsubscribe('child_process', count),
+    );
+    assert.deepEqual(contents.map(String), texts);
+    assert.equal(starts, 1);
+  });
+
+  it('fails only the side that cannot be read, of those that are asked for together', async () => {
+    const [one, other] = [create({ file: 'one' }), create({ file: 'other' }, 'other')];
+    const reader = new BlobReader();
+    const read = (root: string, id: string) => reader.read(root, id).then(String, String);
+    const [missing, first, outside, wrong, second] = await Promise.all([
+      read(one.root, '1'.repeat(40)),
+      read(one.root, one.git('rev-parse', 'HEAD:file')),
+      read(folder, '1'.repeat(40)),
+      read(one.root, 'HEAD\nHEAD'),
+      read(other.root, other.git('rev-parse', 'HEAD:file')),
+    ]);
+    assert.deepEqual([first, second], ['one', 'other']);
+    for (const failure of [missing, outside]) assert.match(failure, /git(\.exe)? failed/);
+    assert.match(wrong, /not the id of a git object/);
   });
 
   it('names the cause of a failure', async () => {

@@ -147,7 +147,7 @@ export async function readCommits(
 
 /** What a commit changed. A merge is compared with its first parent. */
 export async function readCommitFiles(root: string, commit: string): Promise<ChangedFile[]> {
-  const lineage = await readGit(root, ['rev-list', '--parents', '--max-count=1', checked(commit), '--']);
+  const lineage = await readGit(root, ['rev-list', '--parents', '--max-count=1', checkedId(commit), '--']);
   return filesBetween(root, lineage.toString().trim().split(' ').slice(0, 2).reverse());
 }
 
@@ -185,10 +185,10 @@ async function filesBetween(root: string, trees: readonly string[]): Promise<Cha
 
 /** A file's content as git stores it, with no filter applied. */
 export async function readBlob(root: string, blob: string): Promise<Uint8Array> {
-  return readGit(root, ['cat-file', 'blob', checked(blob)]);
+  return readGit(root, ['cat-file', 'blob', checkedId(blob)]);
 }
 
-function checked(id: string): string {
+export function checkedId(id: string): string {
   if (!OBJECT_ID.test(id)) throw new Error(`"${id}" is not the id of a git object.`);
   return id;
 }

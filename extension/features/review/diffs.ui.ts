@@ -5,7 +5,8 @@ import type { Disposable } from '../../../bridge/common/base/events';
 import { inert } from '../../../bridge/common/base/text';
 import { registerReadOnlyFiles, showDiffs, type Sides } from '../../ui/diffs';
 import { BLOB_SCHEME } from '../../ui/document-origin';
-import { readBlob, readChanges, readCommitFiles, readSideFiles, type ChangedFile } from './changes';
+import { BlobReader } from './blob-reader';
+import { readChanges, readCommitFiles, readSideFiles, type ChangedFile } from './changes';
 
 /** A file as git stores it. With no blob, it is the empty side of an addition or a deletion. An ask names its `revision`. */
 export function blobUri(root: string, file: string, blob = '', revision = ''): vscode.Uri {
@@ -14,9 +15,10 @@ export function blobUri(root: string, file: string, blob = '', revision = ''): v
 }
 
 export function registerBlobs(): Disposable {
+  const blobs = new BlobReader();
   return registerReadOnlyFiles(BLOB_SCHEME, ({ query }) => {
     const { root = '', blob = '' } = Object.fromEntries(new URLSearchParams(query));
-    return blob === '' ? new Uint8Array() : readBlob(root, blob);
+    return blob === '' ? new Uint8Array() : blobs.read(root, blob);
   });
 }
 

@@ -1,7 +1,9 @@
 import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Disposable } from '../../../bridge/common/base/events';
 import { inert } from '../../../bridge/common/base/text';
+import { oneAtATime } from '../../../bridge/common/base/time';
 import { changeOf } from '../../../bridge/common/turns/store';
 import { hashSchema, type Blobs, type Version } from '../../../bridge/common/turns/versions';
 import { TURN_SCHEME } from '../../ui/document-origin';
@@ -29,9 +31,11 @@ export function sideIn({ scheme, query }: vscode.Uri): Side {
 }
 
 export function registerVersions(blobs: Blobs): Disposable {
+  // The editor asks for every side of a set of diffs at once, and other work must have its turn between them.
+  const inLine = oneAtATime();
   return registerReadOnlyFiles(TURN_SCHEME, (uri) => {
     const hash = hashSchema.safeParse(sideIn(uri).hash).data;
-    return hash === undefined ? new Uint8Array() : blobs.read(hash);
+    return hash === undefined ? new Uint8Array() : inLine(() => setImmediate().then(() => blobs.read(hash)));
   });
 }
 

@@ -48,11 +48,15 @@ export function registerHunks(kept: KeptTurns, commands: UndoCommands): Disposab
     },
   });
 
-  async function changesIn(uri: vscode.Uri): Promise<Found | undefined> {
+  /** Finding a file's changes starts git, which `isWanted` can spare. */
+  async function changesIn(
+    uri: vscode.Uri,
+    isWanted?: (file: TurnFile) => boolean,
+  ): Promise<Found | undefined> {
     const { turn, name, side } = sideIn(uri);
     const file =
       turn === undefined ? undefined : kept.store.read(turn)?.files.find(({ path }) => path === name);
-    if (turn === undefined || !file) return undefined;
+    if (turn === undefined || !file || isWanted?.(file) === false) return undefined;
     const undone = undoneOf(file);
     const changes = (await merger.hunksBetween(file.before, file.after)).map((hunk): Shown => {
       const [start, count] =
@@ -100,7 +104,7 @@ export function registerHunks(kept: KeptTurns, commands: UndoCommands): Disposab
   function markUndone(): void {
     for (const editor of vscode.window.visibleTextEditors) {
       if (sideIn(editor.document.uri).side !== 'after') continue;
-      changesIn(editor.document.uri).then(
+      changesIn(editor.document.uri, ({ undone }) => undone !== undefined).then(
         (found) =>
           editor.setDecorations(
             mark,
