@@ -57,11 +57,16 @@ export class Widgets implements Disposable {
   private readonly widgets = new Map<string, Widget>();
   private readonly edited = new Set<vscode.TextDocument>();
   private readonly settleTimer = new Timer();
+  /** A set of diffs opens hundreds of documents at once, and a redraw goes through all that are open. */
+  private readonly redrawTimer = new Timer();
   private readonly subscriptions = new Disposables(
     this.controller,
     this.settleTimer,
-    vscode.workspace.onDidOpenTextDocument(() => this.redraw()),
-    vscode.workspace.onDidCloseTextDocument(() => this.redraw()),
+    this.redrawTimer,
+    vscode.workspace.onDidOpenTextDocument(() => this.redrawTimer.startUnlessRunning(0, () => this.redraw())),
+    vscode.workspace.onDidCloseTextDocument(() =>
+      this.redrawTimer.startUnlessRunning(0, () => this.redraw()),
+    ),
     vscode.workspace.onDidChangeTextDocument((change) => this.follow(change)),
     onSettingChange('comments', () => this.offerComments()),
   );
