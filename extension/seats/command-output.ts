@@ -1,4 +1,23 @@
 /**
+ * Calls `TerminalShellExecution.read()` so that its stream listens from this moment on.
+ *
+ * The editor's stream begins to listen in a microtask. A remote window can hand over the start, output and end of
+ * a quick command with no microtask between them, and all of that output would be lost. So what `read` queues is
+ * run at once. A stream that queues nothing is just opened.
+ */
+export function openAtOnce(read: () => AsyncIterable<string>): AsyncIterable<string> {
+  const queued: (() => void)[] = [];
+  const { queueMicrotask } = globalThis;
+  globalThis.queueMicrotask = (task) => queued.push(task);
+  try {
+    return read();
+  } finally {
+    globalThis.queueMicrotask = queueMicrotask;
+    for (const task of queued) task();
+  }
+}
+
+/**
  * Gives the chunks of `TerminalShellExecution.read()`, and lets go of each once it has been taken.
  *
  * The editor's stream keeps every chunk in a private array until the command ends, which for an agent or a

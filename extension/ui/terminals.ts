@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { Disposables, Emitter, type Disposable } from '../../bridge/common/base/events';
 import { systemClock, withDeadline } from '../../bridge/common/base/time';
 import { platform } from '../../bridge/common/platform/system';
-import { CommandOutput } from '../seats/command-output';
+import { CommandOutput, openAtOnce } from '../seats/command-output';
 import type { EditorTerminal } from '../seats/seat';
 import { setContext } from './editor';
 
@@ -43,7 +43,8 @@ export class Terminals implements Disposable {
     vscode.window.onDidChangeTerminalState((terminal) => void this.track(terminal)),
     vscode.window.onDidStartTerminalShellExecution(({ terminal, execution }) => {
       // Output before this call is never given, so it cannot wait for the terminal's PID.
-      const output = new CommandOutput(execution.read(), execution.commandLine.value);
+      const stream = openAtOnce(() => execution.read());
+      const output = new CommandOutput(stream, execution.commandLine.value);
       this.lastCommands.set(terminal, { execution, output });
       this.started.fire(output);
       if (![...this.marked].some((mark) => mark.terminal === terminal)) this.used.fire(terminal);
