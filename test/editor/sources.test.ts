@@ -264,11 +264,8 @@ describe('what can be asked about', () => {
     await window.notifications.waitFor('No command has failed');
     await window.notifications.clear();
 
-    // It waits for the end of its input, since the editor streams no output of a command that ends at once.
-    const command = String.raw`sh -c 'printf "10%%\r\033[31m2 tests failed\033[0m\n" >&2; cat; exit 3'`;
+    const command = String.raw`sh -c 'printf "10%%\r\033[31m2 tests failed\033[0m\n" >&2; exit 3'`;
     await terminal.run(command);
-    await terminal.waitForText(/^2 tests failed$/m);
-    await terminal.type('\x04');
     await terminal.waitForText(/^2 tests failed\n\$$/m);
     await terminal.run('echo fine');
     await terminal.waitForText(/^fine\n\$$/m);
@@ -284,25 +281,66 @@ describe('what can be asked about', () => {
     assert.equal(await run('askAboutFailedCommand', { question: 'Why does this fail?' }), 'submitted');
     assert.equal(await receive(agent, 'Why does'), expected);
 
-    // A built-in fails so quickly that this editor does not stream its output.
-    await window.evaluate((vscode) => vscode.env.clipboard.writeText('my own copy'));
-    await window.evaluate((vscode, _none, state) => {
-      state.disposables.push(
-        vscode.window.onDidEndTerminalShellExecution(({ exitCode }) => (state.exitCode = exitCode)),
-      );
-    });
-    await terminal.run('cd made-up');
-    await terminal.waitForText(/No such file or directory\n\$$/);
-    await waitFor('the editor to tell extensions of the failure', () =>
-      window.evaluate((_vscode, _none, state) => state.exitCode === 1),
-    );
-    assert.equal(await run('askAboutFailedCommand', { question: 'Quick?' }), 'submitted');
-    assertIncludes(
-      await receive(agent, 'Quick?'),
-      '$ cd made-up\nbash: cd: made-up: No such file or directory\n```',
-    );
-    assert.equal(await window.clipboard(), 'my own copy');
     await terminal.close();
+  });
+
+  it('gets a quick failure’s output and a selection with the clipboard refused, and leaves an image there [slow]', async () => {
+    const terminal = await window.createTerminal({ name: 'quick', cwd: 'api' });
+    await waitFor('shell integration', () =>
+      window.evaluate((vscode) => vscode.window.activeTerminal?.shellIntegration !== undefined),
+    );
+    await window.evaluate((vscode, _none, state) => {
+      state.ends = 0;
+      state.disposables.push(vscode.window.onDidEndTerminalShellExecution(() => state.ends++));
+    });
+    let commands = 0;
+    async function runToEnd(command: string) {
+      await terminal.run(command);
+      commands++;
+      await waitFor(`${command} to end`, () =>
+        window.evaluate((_vscode, count, state) => state.ends >= count, commands),
+      );
+    }
+    await window.page.evaluate(`(async () => {
+      const canvas = new OffscreenCanvas(1, 1);
+      canvas.getContext('2d');
+      await navigator.clipboard.write([new ClipboardItem({ 'image/png': await canvas.convertToBlob() })]);
+      navigator.clipboard.readText = () => Promise.reject(new DOMException('Denied', 'NotAllowedError'));
+    })()`);
+    try {
+      for (const [command, output] of [
+        ['gti push', 'bash: gti: command not found'],
+        ['cd made-up', 'bash: cd: made-up: No such file or directory'],
+      ]) {
+        await runToEnd(command);
+        await runToEnd('ls');
+        assert.equal(await run('askAboutFailedCommand', { question: 'Quick?' }), 'submitted');
+        assertIncludes(await receive(agent, 'Quick?'), `$ ${command}\n${output}\n\`\`\``);
+      }
+
+      await window.executeCommand('workbench.action.terminal.selectAll');
+      assert.equal(await run('askAboutTerminalSelection', { question: 'Selected?' }), 'submitted');
+      assertIncludes(await receive(agent, 'Selected?'), 'bash: gti: command not found');
+      await window.executeCommand('workbench.action.terminal.clearSelection');
+      assert.equal(await run('askAboutTerminalSelection', { question: 'Selected?' }), 'failed');
+      await window.notifications.waitFor('Select text in a terminal');
+
+      await runToEnd('false');
+      const asked = run('askAboutFailedCommand');
+      await window.quickInput.inputBox();
+      assert.equal(
+        await window.quickInput.title(),
+        'Ask about “false” (no output was captured) in terminal quick',
+      );
+      await window.quickInput.cancel();
+      await asked;
+      const types = await window.page.evaluate('navigator.clipboard.read().then(([item]) => item.types)');
+      assert.deepEqual(types, ['image/png']);
+    } finally {
+      await window.page.evaluate('delete navigator.clipboard.readText');
+      await window.notifications.clear();
+      await terminal.close();
+    }
   });
 
   for (const [name, text] of Object.entries(EXACT)) {

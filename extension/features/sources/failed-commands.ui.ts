@@ -6,7 +6,6 @@ import type { Subject } from '../../asks/ask';
 import { plainOutput } from '../../asks/paste-safety';
 import { CommandOutput } from '../../seats/command-output';
 import type { Command, Terminals } from '../../ui/terminals';
-import { copiedBy } from './terminal-text.ui';
 
 /** The exit code after Ctrl+C, which is the user's doing and no failure. */
 const INTERRUPTED = 130;
@@ -34,23 +33,23 @@ export class FailedCommands {
   constructor(private readonly terminals: Terminals) {}
 
   /** The active terminal's, else the latest in any terminal: the active one is often the agent's. */
-  async last(): Promise<{ subject: Subject; title: string } | undefined> {
+  last(): { subject: Subject; title: string } | undefined {
     const all = [...this.failures];
     const found = all.find(([terminal]) => terminal === vscode.window.activeTerminal) ?? all.at(-1);
     if (!found) return undefined;
-    const [terminal, failure] = found;
-    const { execution, exitCode } = failure;
-    const output = await this.outputOf(terminal, failure);
+    const [terminal, { execution, exitCode, output }] = found;
+    const text = plainOutput(output.tail());
     const command = execution.commandLine.value;
     const folder = execution.cwd?.fsPath;
     const excerpt = {
       source: 'a failed command',
       note: `exit code ${exitCode}${folder === undefined ? '' : `, in ${folder}`}`,
       language: 'console',
-      text: `$ ${command}\n${output === '' ? '[the editor reported no output]' : output}`,
+      text: `$ ${command}\n${text === '' ? '[the editor reported no output]' : text}`,
       onDisk: false,
     };
-    const title = `“${inert(redactSecrets(command), 50)}” in terminal ${terminal.name}`;
+    const lack = text === '' ? ' (no output was captured)' : '';
+    const title = `“${inert(redactSecrets(command), 50)}”${lack} in terminal ${terminal.name}`;
     return { subject: { excerpts: [excerpt], folder }, title };
   }
 
@@ -63,16 +62,5 @@ export class FailedCommands {
 
   dispose(): void {
     this.subscriptions.dispose();
-  }
-
-  /** A remote window drops the output of a command that ends within milliseconds, as a mistyped one does. */
-  private async outputOf(terminal: vscode.Terminal, { execution, output }: Failure): Promise<string> {
-    const isOnScreen =
-      terminal === vscode.window.activeTerminal &&
-      this.terminals.lastCommandIn(terminal)?.execution === execution;
-    // A browser may refuse the clipboard, which must not stop the ask.
-    if (output.tail() === '' && isOnScreen)
-      output.write(await copiedBy('copyLastCommandOutput').catch(() => ''));
-    return plainOutput(output.tail());
   }
 }

@@ -12,7 +12,7 @@ import type { CollectedView } from './collected-view.ui';
 import { FailedCommands } from './failed-commands.ui';
 import { filesIn, joinSubjects, subjectOfFile } from './files.ui';
 import { Problem, registerLightBulb } from './problems.ui';
-import { selectionIn } from './terminal-text.ui';
+import { selectionIn, whyNoSelection } from './terminal-text.ui';
 
 const row = z.object({ id: z.string() });
 
@@ -51,7 +51,7 @@ export function registerSources({ flow, sessions, terminals, collected }: Source
   }
 
   async function askAboutFailedCommand(argument: unknown): Promise<Outcome> {
-    const failure = await failedCommands.last();
+    const failure = failedCommands.last();
     if (!failure) return nothingThere(failedCommands.whyNone());
     // The terminal's menu passes an argument, and the palette none.
     const refocus = argument === undefined ? undefined : 'workbench.action.terminal.focus';
@@ -64,8 +64,8 @@ export function registerSources({ flow, sessions, terminals, collected }: Source
 
   async function askAboutTerminalSelection(argument: unknown): Promise<Outcome> {
     const terminal = vscode.window.activeTerminal;
-    const selection = terminal && (await selectionIn(terminal));
-    if (!selection) return nothingThere('Select text in a terminal, and ask again.');
+    const selection = terminal && selectionIn(terminal);
+    if (!selection) return nothingThere(whyNoSelection(terminal));
     return ask(selection.subject, argument, {
       about: selection.title,
       // What an agent has printed is a matter for that agent.

@@ -1,24 +1,25 @@
-import * as vscode from 'vscode';
+import type * as vscode from 'vscode';
+import { unlessFailing } from '../../../bridge/common/base/errors';
 import type { Subject } from '../../asks/ask';
 
-/** The only way to the text that a terminal shows is through the clipboard, whose own text is put back. */
-export async function copiedBy(command: 'copyLastCommandOutput' | 'copySelection'): Promise<string> {
-  const { clipboard } = vscode.env;
-  const kept = await clipboard.readText();
-  try {
-    await clipboard.writeText('');
-    await vscode.commands.executeCommand(`workbench.action.terminal.${command}`);
-    return await clipboard.readText();
-  } finally {
-    await clipboard.writeText(kept);
-  }
+/**
+ * What is selected, or undefined in an editor that does not tell. Every supported editor has `selection`, though its
+ * typings leave it out. The only other way is the clipboard, where an image cannot be put back and a browser's
+ * refusal never ends the wait.
+ */
+function selectedText(terminal: vscode.Terminal): string | undefined {
+  if (!('selection' in terminal)) return undefined;
+  return unlessFailing(() => (typeof terminal.selection === 'string' ? terminal.selection : ''));
 }
 
-/** `terminal` must be the active one. */
-export async function selectionIn(
-  terminal: vscode.Terminal,
-): Promise<{ subject: Subject; title: string } | undefined> {
-  const text = (await copiedBy('copySelection')).replaceAll('\r\n', '\n').trimEnd();
+export function whyNoSelection(terminal: vscode.Terminal | undefined): string {
+  return terminal && selectedText(terminal) === undefined
+    ? 'This editor does not show a terminal’s selection to extensions. Copy the text, and paste it into your question.'
+    : 'Select text in a terminal, and ask again.';
+}
+
+export function selectionIn(terminal: vscode.Terminal): { subject: Subject; title: string } | undefined {
+  const text = selectedText(terminal)?.replaceAll('\r\n', '\n').trimEnd() ?? '';
   if (text === '') return undefined;
   const excerpt = { source: 'text in a terminal', language: 'console', text, onDisk: false };
   return {
