@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
 import { Disposables, type Disposable } from '../../../bridge/common/base/events';
+import { Timer } from '../../../bridge/common/base/time';
 import type { Hunk, TurnFile, Undone } from '../../../bridge/common/turns/store';
 import { TURN_SCHEME } from '../../ui/document-origin';
 import { registerCommands, reporting } from '../../ui/editor';
@@ -116,10 +117,13 @@ export function registerHunks(kept: KeptTurns, commands: UndoCommands): Disposab
     }
   }
 
+  // A set of diffs shows its editors one by one, and each pass reads the turn for all that are visible.
+  const markTimer = new Timer();
   return new Disposables(
     mark,
+    markTimer,
     kept.onChange(markUndone),
-    vscode.window.onDidChangeVisibleTextEditors(markUndone),
+    vscode.window.onDidChangeVisibleTextEditors(() => markTimer.startUnlessRunning(0, markUndone)),
     vscode.languages.registerHoverProvider({ scheme: TURN_SCHEME }, { provideHover }),
     registerCommands({
       undoHunk: reporting((argument) => move('undo', argument)),
