@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
 import { Disposables, type Disposable } from '../../../bridge/common/base/events';
+import { Timer } from '../../../bridge/common/base/time';
 import type { Hunk, TurnFile, Undone } from '../../../bridge/common/turns/store';
 import { TURN_SCHEME } from '../../ui/document-origin';
 import { registerCommands, reporting } from '../../ui/editor';
@@ -48,11 +49,15 @@ export function registerHunks(kept: KeptTurns, commands: UndoCommands): Disposab
     },
   });
 
-  async function changesIn(uri: vscode.Uri): Promise<Found | undefined> {
+  /** Finding a file's changes starts git, which `isWanted` can spare. */
+  async function changesIn(
+    uri: vscode.Uri,
+    isWanted?: (file: TurnFile) => boolean,
+  ): Promise<Found | undefined> {
     const { turn, name, side } = sideIn(uri);
     const file =
       turn === undefined ? undefined : kept.store.read(turn)?.files.find(({ path }) => path === name);
-    if (turn === undefined || !file) return undefined;
+    if (turn === undefined || !file || isWanted?.(file) === false) return undefined;
     const undone = undoneOf(file);
     const changes = (await merger.hunksBetween(file.before, file.after)).map((hunk): Shown => {
       const [start, count] =
@@ -100,7 +105,7 @@ export function registerHunks(kept: KeptTurns, commands: UndoCommands): Disposab
   function markUndone(): void {
     for (const editor of vscode.window.visibleTextEditors) {
       if (sideIn(editor.document.uri).side !== 'after') continue;
-      changesIn(editor.document.uri).then(
+      changesIn(editor.document.uri, ({ undone }) => undone !== undefined).then(
         (found) =>
           editor.setDecorations(
             mark,
@@ -112,10 +117,13 @@ export function registerHunks(kept: KeptTurns, commands: UndoCommands): Disposab
     }
   }
 
+  // A set of diffs shows its editors one by one, and each pass reads the turn for all that are visible.
+  const markTimer = new Timer();
   return new Disposables(
     mark,
+    markTimer,
     kept.onChange(markUndone),
-    vscode.window.onDidChangeVisibleTextEditors(markUndone),
+    vscode.window.onDidChangeVisibleTextEditors(() => markTimer.startUnlessRunning(0, markUndone)),
     vscode.languages.registerHoverProvider({ scheme: TURN_SCHEME }, { provideHover }),
     registerCommands({
       undoHunk: reporting((argument) => move('undo', argument)),
