@@ -42,7 +42,7 @@ export function plainText(output: string): string {
     .replace(EDITED_LINE, afterEdits);
 }
 
-/** Whether a file's text was written for a terminal. Where no line ends in a line feed, returns are line ends. */
+/** Whether a text was written for a terminal. Where no line ends in a line feed, returns are line ends. */
 export function isForTerminal(text: string): boolean {
   return text.includes('\x1b') || (text.includes('\n') && /\r[^\r\n]/.test(text));
 }

@@ -45,4 +45,9 @@ describe('the text of an ask from a shell', () => {
       ['red\n', '9%\n', 'code \r\n', 'old\rline ends\r', 'bold\n'],
     );
   });
+
+  it('keeps every line of piped text whose lines end in returns alone', () => {
+    const { excerpts } = subjectFromShell({ question: '', folder: '/', files: [], input: 'a,1\r\rb,2\r' });
+    assert.equal(excerpts[0].text, 'a,1\n\nb,2\n');
+  });
 });

@@ -30,7 +30,9 @@ function whyHiddenSecret({ path, part }: AskedFile): string | undefined {
 }
 
 function pipedExcerpt(input: string): Excerpt {
-  return { source: 'piped input', text: plainText(input), onDisk: false };
+  const hasOldLineEnds = !input.includes('\n') && !isForTerminal(input);
+  const text = plainText(hasOldLineEnds ? input.replaceAll('\r', '\n') : input);
+  return { source: 'piped input', text, onDisk: false };
 }
 
 /** What `socratic-shell ask` asks about. */

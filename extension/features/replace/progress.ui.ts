@@ -23,7 +23,7 @@ function progressOf({ stage, newAgentName }: Replacement): string | undefined {
 function showProgress(replacement: Replacement): Disposable {
   const disposed = new Emitter<void>();
   const done = new Promise<void>((resolve) => disposed.event(resolve));
-  const title = `Replacing ${inert(replacement.old.agentName)}`;
+  const title = `Replacing the agent of “${inert(replacement.old.name)}”`;
   const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
   void vscode.window.withProgress(options, (progress, token) => {
     const report = (): void => progress.report({ message: progressOf(replacement) });
