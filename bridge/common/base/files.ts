@@ -4,15 +4,16 @@ import {
   existsSync,
   mkdirSync,
   readdirSync,
+  readlinkSync,
   realpathSync,
   renameSync,
   rmSync,
   statSync,
-  truncateSync,
   writeFileSync,
 } from 'node:fs';
 import path from 'node:path';
 import { codeOf, unlessFailing, unlessMissing } from './errors';
+import { overwrite } from './overwrite';
 
 export interface WriteOptions {
   /** Without it, only this user can read the file. */
@@ -20,7 +21,7 @@ export interface WriteOptions {
   readonly owner?: { readonly uid: number; readonly gid: number };
   /** Waits for the disk, so that a power cut cannot leave the file empty. */
   readonly flush?: boolean;
-  /** A file that another program keeps open cannot be replaced on Windows. It is then written in place. */
+  /** Writes in place a file that cannot be replaced: one that is mounted, another user's, or on Windows open. */
   readonly orInPlace?: boolean;
 }
 
@@ -63,11 +64,39 @@ export function writeAtomically(
     whenFree(() => renameSync(draft, file));
   } catch (error) {
     unlessFailing(() => rmSync(draft, { force: true }));
-    if (!orInPlace || !isInUse(error) || !existsSync(file)) throw error;
-    writeFileSync(file, content, { flag: 'r+', flush });
-    truncateSync(file, Buffer.byteLength(content));
+    const isStuck = isInUse(error) || ['EBUSY', 'EPERM'].includes(String(codeOf(error)));
+    if (!orInPlace || !isStuck || !existsSync(file)) throw error;
+    overwrite(file, content);
   }
 }
+
+/** Where a write to `file` lands, also through a link whose target is still to be made. */
+export function linkTarget(file: string): string {
+  const real = unlessMissing(() => realpathSync.native(file));
+  if (real !== undefined) return real;
+  const target = unlessMissing(() => readlinkSync(file));
+  if (target === undefined) return file;
+  return linkTarget(path.resolve(realpathSync.native(path.dirname(file)), target));
+}
+
+/** Keeps the file's links, mode and owner, and on a failure its content. A new file is private. */
+export function replaceUserFile(file: string, content: string | Uint8Array): void {
+  const target = linkTarget(file);
+  const old = unlessMissing(() => statSync(target));
+  const options = { flush: true, mode: old && old.mode & 0o7777, owner: old, orInPlace: true };
+  // A rename would part the file from its other hard links.
+  if (old && old.nlink > 1) overwrite(target, content);
+  else writeAtomically(target, content, options);
+}
+
+const LACKS_OF_ROOM: Readonly<Record<string, string>> = {
+  ENOSPC: 'The disk is full. Make room, and try again.',
+  EDQUOT: 'Your disk quota is used up. Make room, and try again.',
+  EFBIG: 'The system limits the size of files. Raise that limit, and try again.',
+};
+
+/** The cause and the remedy, if a write has failed for lack of room. */
+export const lackOfRoom = (error: unknown): string | undefined => LACKS_OF_ROOM[String(codeOf(error))];
 
 /** Removes the file. Of several processes that try, one gets true. */
 export function takeFile(file: string): boolean {

@@ -8,11 +8,13 @@ import {
   readFileSync,
   readlinkSync,
   renameSync,
+  statSync,
 } from 'node:fs';
 import { accessSync, constants, rmdirSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { codeOf, unlessFailing } from '../../../bridge/common/base/errors';
 import { isInUse, whenFree } from '../../../bridge/common/base/files';
+import { overwrite } from '../../../bridge/common/base/overwrite';
 import { inSlices } from '../../../bridge/common/base/time';
 import { platform } from '../../../bridge/common/platform/system';
 import {
@@ -113,6 +115,54 @@ export function writeDraft(blobs: Blobs, { source, written, draft, keepsTime }: 
   if (old && keepsTime) utimesSync(draft, old.atime, old.mtime);
 }
 
+/** Moves the draft's content, mode and time into the file that is there. */
+function pourDraft({ draft, target, keepsTime }: Rewrite): void {
+  const [content, { mode, atime, mtime }, old] = [readFileSync(draft), statSync(draft), statSync(target)];
+  rmSync(draft);
+  const isReadOnly = (old.mode & 0o200) === 0;
+  if (isReadOnly) chmodSync(target, old.mode | 0o200);
+  try {
+    overwrite(target, content);
+  } finally {
+    if (isReadOnly) chmodSync(target, old.mode);
+  }
+  if (mode !== old.mode) chmodSync(target, mode);
+  if (keepsTime) utimesSync(target, atime, mtime);
+}
+
+const staysAFile = ({ source, target, written }: Rewrite): boolean =>
+  source === target && written !== null && written.mode !== LINK_MODE && statusOf(target)?.isFile() === true;
+
+/** A file that is mounted cannot be replaced. */
+function replaceOrPour(rewrite: Rewrite): void {
+  try {
+    putInPlace(rewrite.draft, rewrite.target);
+  } catch (error) {
+    if (codeOf(error) !== 'EBUSY' || !staysAFile(rewrite)) throw error;
+    pourDraft(rewrite);
+  }
+}
+
+/** Some disks round a file's time down to the second. */
+const TIME_GRAIN_MS = 1000;
+
+/**
+ * For each file that must keep its hard links, the rewrites of its names. One that was last written before `since`,
+ * or whose names get different contents, was linked by the turn: a write in place would destroy another file.
+ */
+async function linkedGroups(rewrites: readonly Rewrite[], since: number): Promise<Rewrite[][]> {
+  const groups = new Map<string, Rewrite[]>();
+  for await (const rewrite of inSlices(rewrites)) {
+    if (!staysAFile(rewrite)) continue;
+    const { nlink, mtimeMs, dev, ino } = statSync(rewrite.target, { bigint: true });
+    const key = `${dev} ${ino}`;
+    if (nlink > 1 && mtimeMs >= since - TIME_GRAIN_MS) groups.set(key, [...(groups.get(key) ?? []), rewrite]);
+  }
+  return [...groups.values()].filter(
+    (names) => new Set(names.map(({ written }) => written?.hash)).size === 1,
+  );
+}
+
 /** Removes the folders above a deleted file that are empty, if they were made after `since`. */
 function prune(file: string, since: number): void {
   const folder = path.dirname(file);
@@ -128,16 +178,24 @@ export function requireUnchanged({ source, stamp }: Rewrite): void {
     throw new Error(`${source} was changed at the same moment. Try again.`);
 }
 
-/** Puts the drafts in place. At every moment, each file holds its old content or its new, whole. */
-export async function commitDrafts(rewrites: readonly Rewrite[], foldersMadeSince: number): Promise<void> {
+/** Puts the drafts in place. After a failure, each file holds its old content or its new, whole. */
+export async function commitDrafts(rewrites: readonly Rewrite[], turnStartedAt: number): Promise<void> {
+  const linked = await linkedGroups(rewrites, turnStartedAt);
+  for await (const [first, ...others] of inSlices(linked)) {
+    if (!first) continue;
+    requireUnchanged(first);
+    pourDraft(first);
+    for (const { draft } of others) rmSync(draft);
+  }
+  const poured = new Set(linked.flat());
   const leaving = rewrites.filter(({ written, source, target }) => !written || source !== target);
   for await (const rewrite of inSlices(leaving.filter(({ written }) => !written))) {
     requireUnchanged(rewrite);
     if (statusOf(rewrite.source)?.isDirectory() === false) rmSync(rewrite.source);
   }
   for await (const rewrite of inSlices(rewrites)) {
-    const { source, target, written, draft } = rewrite;
-    if (!written) continue;
+    const { source, target, written } = rewrite;
+    if (!written || poured.has(rewrite)) continue;
     requireUnchanged(rewrite);
     // The old name goes first only where it is in the way. Its content is in the draft and the store.
     if (target.startsWith(source + path.sep) || source.startsWith(target + path.sep))
@@ -145,9 +203,9 @@ export async function commitDrafts(rewrites: readonly Rewrite[], foldersMadeSinc
     if (statusOf(target)?.isDirectory() && filesUnder(target).length === 0)
       rmSync(target, { recursive: true });
     mkdirSync(path.dirname(target), { recursive: true });
-    putInPlace(draft, target);
+    replaceOrPour(rewrite);
     // Where case is ignored, a name that differs only by it is the file that has just been written.
     if (statusOf(source)?.isDirectory() === false && !isSameFile(source, target)) rmSync(source);
   }
-  for await (const { source } of inSlices(leaving)) unlessFailing(() => prune(source, foldersMadeSince));
+  for await (const { source } of inSlices(leaving)) unlessFailing(() => prune(source, turnStartedAt));
 }

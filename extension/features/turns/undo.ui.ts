@@ -1,6 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { codeOf, messageOf } from '../../../bridge/common/base/errors';
+import { messageOf } from '../../../bridge/common/base/errors';
+import { lackOfRoom } from '../../../bridge/common/base/files';
 import { counted, inert, listOf } from '../../../bridge/common/base/text';
 import { oneAtATime } from '../../../bridge/common/base/time';
 import { Notes } from '../../../bridge/common/store/notes';
@@ -114,8 +115,7 @@ export class UndoCommands {
       if (wishes.length === 0) return this.explainNothing(turn, request);
       return await this.inTurn(() => this.carryOut(kept.read(turn.id), wishes, direction));
     } catch (error) {
-      const cause =
-        codeOf(error) === 'ENOSPC' ? 'The disk is full. Make room, and try again.' : messageOf(error);
+      const cause = lackOfRoom(error) ?? messageOf(error);
       void vscode.window.showErrorMessage(
         `The ${direction} failed, and nothing is lost. ${inert(cause, 400)}`,
       );

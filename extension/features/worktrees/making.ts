@@ -1,7 +1,8 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import path from 'node:path';
 import { messageOf, unlessMissing } from '../../../bridge/common/base/errors';
+import { replaceUserFile } from '../../../bridge/common/base/files';
 import { askGit, changeGit, fieldsOf, readGit } from '../../../bridge/common/base/git';
 import { platform } from '../../../bridge/common/platform/system';
 import { noteOrigin } from './worktrees';
@@ -54,14 +55,10 @@ async function hideWorktreesFolder(root: string): Promise<void> {
   const named = await readGit(root, ['rev-parse', '--git-path', 'info/exclude']);
   const file = path.resolve(root, named.toString().slice(0, -1));
   const rule = `/${WORKTREES_FOLDER}/`;
-  if (
-    unlessMissing(() => readFileSync(file, 'utf8'))
-      ?.split(/\r?\n/)
-      .includes(rule)
-  )
-    return;
-  mkdirSync(path.dirname(file), { recursive: true });
-  appendFileSync(file, `\n${rule}\n`);
+  const old = unlessMissing(() => readFileSync(file)) ?? Buffer.alloc(0);
+  if (old.toString().split(/\r?\n/).includes(rule)) return;
+  // An append that a full disk cuts short would leave a rule for other files.
+  replaceUserFile(file, Buffer.concat([old, Buffer.from(`\n${rule}\n`)]));
 }
 
 /** A pattern such as `.env*` also matches inside `node_modules`. An ignored folder counts only if it is named. */

@@ -9,6 +9,21 @@ import { numbered, useBench } from './bench';
 describe('undo and redo', () => {
   const benchWith = useBench();
 
+  itOnPosix('keeps hard links, also where the turn has both names of a file', async () => {
+    const bench = benchWith({ 'a.txt': numbered() });
+    bench.sh('ln a.txt b.txt; ln a.txt ../outside; git add b.txt; git commit -m Link');
+    const lists = await bench.roundTrip((agent) => agent.run('echo more >> a.txt; chmod +x a.txt'));
+    assert.deepEqual(lists, ['a.txt modified', 'b.txt modified']);
+    assert.equal(statSync(bench.path('a.txt')).nlink, 3);
+  });
+
+  itOnPosix('spares the file to which the turn has linked another', async () => {
+    const bench = benchWith({ 'a.txt': 'a\n' });
+    bench.sh('echo mine > ../outside; touch -t 202001010000 ../outside');
+    await bench.roundTrip((agent) => agent.run('ln -f ../outside a.txt'));
+    assert.equal(statSync(bench.path('../outside')).mtime.getFullYear(), 2020);
+  });
+
   const FILES = { 'a.txt': numbered(), 'dir/b.txt': 'b\n', 'run.sh': 'true\n' };
   const CASES: Record<string, { prepare?: string; command: string; lists: string[] }> = {
     'a new file in a new folder': { command: 'mkdir -p x/y; echo n > x/y/n', lists: ['x/y/n added'] },
