@@ -64,6 +64,7 @@ const LIBRARIES_APART = new Map([
   ['@xterm/headless', 'xterm'],
   ['vscode-jsonrpc/node', 'jsonrpc'],
   ['toml-eslint-parser', 'toml'],
+  ['smol-toml', 'smol-toml'],
   ['jsonc-parser', 'jsonc'],
   ['picomatch', 'picomatch'],
 ]);
@@ -85,6 +86,7 @@ export async function bundle(): Promise<void> {
     bundleProgram('extension', 'extension/extension.ts', outdir, [librariesApart]),
     ...[...LIBRARIES_APART].map(([library, name]) => bundleProgram(name, library, outdir)),
     bundleProgram('markdown', 'extension/asks/markdown-worker.ts', outdir),
+    bundleProgram('settings', 'extension/features/start/settings-worker.ts', outdir, [librariesApart]),
     bundleProgram('bridge', 'bridge/cli/main.ts', outdir),
   ]);
   await writeFile(path.join(outdir, 'THIRD-PARTY-NOTICES.txt'), await thirdPartyNotices(metafiles));

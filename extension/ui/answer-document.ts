@@ -1,42 +1,17 @@
-import { once } from 'node:events';
-import path from 'node:path';
-import type { Worker } from 'node:worker_threads';
 import * as vscode from 'vscode';
 import type { Disposable } from '../../bridge/common/base/events';
 import { oneLine } from '../../bridge/common/base/text';
-import { oneAtATime, Timer } from '../../bridge/common/base/time';
+import { Thread } from '../../bridge/common/base/thread';
 import { newStamp } from '../asks/ask';
 import type { MarkdownRequest } from '../asks/markdown-worker';
 
 const ANSWER_SCHEME = 'socratic-shell-answer';
 const ANSWERS_KEPT = 20;
-const WORKER_IDLE_MS = 10_000;
 
-const [inTurn, idle] = [oneAtATime(), new Timer()];
-let worker: Worker | undefined;
-
-function endWorker(): void {
-  void worker?.terminate();
-  worker = undefined;
-}
+const thread = new Thread<MarkdownRequest, string>('markdown');
 
 /** An agent's words as Markdown that can run no command and load no image. */
-export function answerMarkdown(request: MarkdownRequest): Promise<string> {
-  return inTurn(async () => {
-    idle.stop();
-    const threads = await import('node:worker_threads');
-    worker ??= new threads.Worker(path.join(__dirname, 'markdown.js'));
-    worker.postMessage(request);
-    try {
-      const [markdown] = (await once(worker, 'message')) as [string];
-      idle.start(WORKER_IDLE_MS, endWorker);
-      return markdown;
-    } catch (error) {
-      endWorker();
-      throw error;
-    }
-  });
-}
+export const answerMarkdown = (request: MarkdownRequest): Promise<string> => thread.ask(request);
 
 const opened = new Map<string, string>();
 

@@ -1,3 +1,4 @@
+import { OWN_FILE_MARK, SERVER_NAME } from '../base/constants';
 import { shellQuote } from '../base/text';
 import type { Json } from '../base/values';
 import type { HookForms } from '../platform/platform';
@@ -5,8 +6,7 @@ import { platform } from '../platform/system';
 
 /** The terms in which an agent's file says how to connect it. The engines that act on them are in setup/. */
 
-export const SERVER_NAME = 'socratic-shell';
-export const OWN_FILE_MARK = 'Written by Socratic Shell, and removed by its Disconnect command.';
+export { OWN_FILE_MARK, SERVER_NAME };
 
 /** `send_message` reaches another agent, so the user always gets the agent's dialog for it. */
 export const PRE_ALLOWED_TOOLS = [

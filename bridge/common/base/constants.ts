@@ -39,3 +39,7 @@ export const MAX_SPOOLED_EVENTS = 512;
 export const MAX_PAYLOAD_BYTES = 64 * 1024;
 /** The same for a payload that holds a prompt or a reply, which are shown whole. */
 export const MAX_SPEECH_BYTES = MEBIBYTE;
+
+/** What our entries and files are known by in an agent's settings. */
+export const SERVER_NAME = 'socratic-shell';
+export const OWN_FILE_MARK = 'Written by Socratic Shell, and removed by its Disconnect command.';

@@ -1,13 +1,19 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { OWN_FILE_MARK, type ConnectionContext, type Purpose } from '../agents/connection';
+import { PURPOSES, type ConnectionContext, type Purpose } from '../agents/connection';
 import type { AgentDefinition } from '../agents/definition';
+import { platform } from '../platform/system';
 import { dataFolder, launcherPath } from '../store/folders';
 import type { ConfigFile } from './connect/config-file';
-import { readText, SetupError } from './connect/files';
+import type { Launcher } from './connect/file-work';
+import { SetupError } from './connect/files';
+import { workOnFiles, type FileWorkplace } from './connect/workplace';
 import { SYSTEM_FOLDERS, type SearchPlace } from './locate';
 
-export interface SetupContext extends ConnectionContext {
+/** What it takes to look at an agent's settings. */
+export interface SurveyContext extends ConnectionContext, FileWorkplace {}
+
+export interface SetupContext extends SurveyContext {
   /** Where Socratic Shell keeps its own files. */
   readonly dataFolder: string;
 }
@@ -40,27 +46,17 @@ export function wantedFiles(
 
 export type Presence = 'all' | 'some' | 'none';
 
-/** Whether the text is this file of ours as another release wrote it, for the same launcher. */
-function isOfAnotherRelease(file: ConfigFile, text: string | undefined, launcher: string): boolean {
-  if (!('text' in file) || text === file.text || !text?.includes(OWN_FILE_MARK)) return false;
-  const spellings = [launcher, JSON.stringify(launcher)];
-  const namesLauncher = (source: string): boolean => spellings.some((each) => source.includes(each));
-  return namesLauncher(text) === namesLauncher(file.text);
+export function launcherOf({ launcher }: ConnectionContext): Launcher {
+  return { launcher, former: platform.launcher.formerCommandLine?.(launcher, 'mcp') };
 }
 
-async function partsOf(agent: AgentDefinition, context: ConnectionContext, purposes: ReadonlySet<Purpose>) {
-  const { survey } = await import('./connect/config-file');
-  const { formerEntries } = await import('./connect/former-entries');
-  const parts = wantedFiles(agent, context, purposes).map(async (file) => {
-    const text = await readText(file.path);
-    const isOld = isOfAnotherRelease(file, text, context.launcher);
-    const isFormer = formerEntries(file, text, context.launcher).length > 0;
-    return survey(file, text).map((part) => ({
-      ...part,
-      isOld: isOld || (isFormer && part.purpose === 'bridge'),
-    }));
-  });
-  return (await Promise.all(parts)).flat();
+async function partsOf(agent: AgentDefinition, context: SurveyContext, purposes: ReadonlySet<Purpose>) {
+  const paths = wantedFiles(agent, context, purposes).map(({ path }) => path);
+  // Each file is asked the same whatever the purposes, so that one reading serves all questions.
+  const parts = wantedFiles(agent, context, new Set(PURPOSES))
+    .filter(({ path }) => paths.includes(path))
+    .map((file) => workOnFiles(context, 'findParts', file, launcherOf(context)));
+  return (await Promise.all(parts)).flat().filter(({ purpose }) => purposes.has(purpose));
 }
 
 /**
@@ -69,7 +65,7 @@ async function partsOf(agent: AgentDefinition, context: ConnectionContext, purpo
  */
 export async function presence(
   agent: AgentDefinition,
-  context: ConnectionContext,
+  context: SurveyContext,
   purposes: ReadonlySet<Purpose>,
 ): Promise<Presence> {
   const parts = await partsOf(agent, context, purposes);
@@ -104,10 +100,7 @@ export async function predatesHooks(agent: AgentDefinition, context: SetupContex
 }
 
 /** The parts, other than the channel, that an earlier release has put in. Throws as `presence` does. */
-export async function outdatedParts(
-  agent: AgentDefinition,
-  context: ConnectionContext,
-): Promise<Updatable[]> {
+export async function outdatedParts(agent: AgentDefinition, context: SurveyContext): Promise<Updatable[]> {
   const parts = await partsOf(agent, context, wantedPurposes(true));
   const tools = parts.filter(({ purpose }) => purpose === 'tools');
   const lacksATool = tools.some(({ held }) => held) && !tools.every(({ held }) => held);
@@ -120,7 +113,7 @@ export async function outdatedParts(
 /** Whether the agent has a channel that runs only in its experimental mode, and that mode is off. */
 export async function lacksExperimentalMode(
   agent: AgentDefinition,
-  context: ConnectionContext,
+  context: SurveyContext,
 ): Promise<boolean> {
   const purposes = new Set(['experimental'] as const);
   if (wantedFiles(agent, context, purposes).length === 0) return false;
@@ -136,7 +129,7 @@ export async function lacksExperimentalMode(
 /** The parts of the agent's channel. There are none if it could not run, unless `experimental` makes it. */
 export async function channelPurposes(
   agent: AgentDefinition,
-  context: ConnectionContext,
+  context: SurveyContext,
   experimental = false,
 ): Promise<Set<Purpose>> {
   const canRun = experimental || !(await lacksExperimentalMode(agent, context));
@@ -149,7 +142,7 @@ export type ChannelGap = 'update' | 'experimental';
 /** Throws as `presence` does. */
 export async function channelGap(
   agent: AgentDefinition,
-  context: ConnectionContext,
+  context: SurveyContext,
 ): Promise<ChannelGap | undefined> {
   const purposes = new Set(['channel'] as const);
   if (wantedFiles(agent, context, purposes).length === 0) return undefined;

@@ -11,6 +11,7 @@ import {
   presence,
   wantedPurposes,
   type ChannelGap,
+  type SurveyContext,
   type Updatable,
 } from './context';
 import { isDaemonRunning } from './daemon';
@@ -74,7 +75,7 @@ export type ConnectionStatus = Omit<AgentStatus, 'agent' | 'installation' | keyo
 /** What the files and the process table say. No program is run. */
 export async function connectionOf(
   agent: AgentDefinition,
-  context: ConnectionContext,
+  context: SurveyContext,
 ): Promise<ConnectionStatus> {
   if (!agent.connection) return { connected: 'unsupported' };
   let connected: AgentStatus['connected'] = 'unknown';

@@ -2,6 +2,8 @@ import type { Catalog } from '../../../bridge/common/agents/catalog';
 import type { AgentDefinition } from '../../../bridge/common/agents/definition';
 import type { UserCatalog } from '../../../bridge/common/agents/user-agents';
 import type { Log } from '../../../bridge/common/base/errors';
+import { Thread } from '../../../bridge/common/base/thread';
+import type { Job, JobResult } from '../../../bridge/common/setup/connect/workplace';
 import { userContext } from '../../../bridge/common/setup/context';
 import { AgentProber } from '../../../bridge/common/setup/probe';
 import type { AskHistory } from '../../asks/history';
@@ -18,7 +20,7 @@ export interface AgentTools {
 }
 
 export function agentTools(parts: Omit<AgentTools, 'context' | 'prober'>): AgentTools {
-  const context = userContext();
+  const context = { ...userContext(), thread: new Thread<Job, JobResult>('settings') };
   return { ...parts, context, prober: new AgentProber(context) };
 }
 

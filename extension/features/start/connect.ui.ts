@@ -41,10 +41,10 @@ async function askConsent(verb: string, planned: readonly Planned[]): Promise<bo
   const documents = new Documents();
   try {
     const changes = planned.flatMap(({ plan }) => plan.changes);
-    const files = changes.map(({ path, before = '', after = '' }) => [
+    const files = changes.map(({ path, preview }) => [
       vscode.Uri.file(path),
-      documents.add(path, before),
-      documents.add(path, after),
+      documents.add(path, preview.before),
+      documents.add(path, preview.after),
     ]);
     await vscode.commands.executeCommand('vscode.changes', title, files);
     // A dialog would keep the user from scrolling through the diff, and a notification hides itself.
@@ -114,8 +114,8 @@ async function askForExperimentalMode(verb: Verb, { agent, context }: Target): P
 
 const isNeeded = ({ plan }: Planned): boolean => plan.changes.length > 0;
 
-async function apply({ log }: AgentTools, verb: Verb, { target, plan }: Planned): Promise<Outcome> {
-  await (await planning()).applyPlan(plan);
+async function apply({ log, context }: AgentTools, verb: Verb, { target, plan }: Planned): Promise<Outcome> {
+  await (await planning()).applyPlan(plan, context);
   const paths = plan.changes.map(({ path }) => path);
   if (paths.length > 0) log.info(`${verb} of ${target.agent.id} has changed ${paths.join(', ')}`);
   return { target, isChanged: paths.length > 0, notices: plan.reminders };

@@ -77,7 +77,7 @@ describe('setting a channel up', () => {
       const plan = await planUpdate(agent, home.context(), {});
       await applyPlan(plan);
       assert.equal(await channelsOfLaunch(agent), 0);
-      const { path } = plan.changes.find(({ after }) => after?.includes('serveChannel'))!;
+      const { path } = plan.changes.find(({ preview }) => preview.after.includes('serveChannel'))!;
       writeFileSync(path, `${readFileSync(path, 'utf8')}// An older release's.\n`);
       assert.deepEqual([await channelsOfLaunch(agent), (await probe(agent)).channelGap], [0, 'update']);
     });

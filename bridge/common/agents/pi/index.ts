@@ -23,8 +23,14 @@ const agentFolder = ({ home, environment }: UserPlace): string =>
   underHome(folderFrom(environment.PI_CODING_AGENT_DIR, '~/.pi/agent'), home);
 
 /** Dozens of variables can hold a key too, so no credential in its files is not "no". */
+/** Parsing more would stall the editor, for an answer that may as well be "unknown". */
+const MAX_PARSED_LENGTH = 2e6;
+
 async function signedIn(tools: ProbeTools): Promise<Answer> {
-  const read = async (name: string) => parseJson((await tools.read(join(agentFolder(tools), name))) ?? '');
+  const read = async (name: string) => {
+    const text = (await tools.read(join(agentFolder(tools), name))) ?? '';
+    return text.length > MAX_PARSED_LENGTH ? undefined : parseJson(text);
+  };
   const valuesOf = (value: unknown) => (isRecord(value) ? Object.values(value) : []);
   const providers = valuesOf(valueAt(await read('models.json'), ['providers']));
   const hasKey = providers.some((provider) => textAt(provider, 'apiKey') !== undefined);

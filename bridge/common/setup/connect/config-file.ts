@@ -1,4 +1,5 @@
-import { OWN_FILE_MARK, type OwnFile, type SharedFile } from '../../agents/connection';
+import type { OwnFile, SharedFile } from '../../agents/connection';
+import { OWN_FILE_MARK } from '../../base/constants';
 import {
   addEntries,
   differsOnlyInSpace,
@@ -12,8 +13,11 @@ import {
   type Syntax,
 } from './entries';
 import { SetupError } from './files';
+import { fold, type Folded } from './folding';
+import { jsonFolds } from './json-folds';
 import { jsonSyntax } from './json-syntax';
 import type { FileReceipt } from './receipt';
+import { tomlFolds } from './toml-folds';
 import { tomlSyntax } from './toml-syntax';
 
 /** What Connect and Disconnect do to the text of one file. Undefined text stands for no file. */
@@ -22,6 +26,7 @@ export type ConfigFile = SharedFile | OwnFile;
 type Undo = Omit<FileReceipt, 'folders'>;
 
 const SYNTAXES = { json: jsonSyntax, toml: tomlSyntax };
+const FOLDS = { json: jsonFolds, toml: tomlFolds };
 
 /** Hands `work` the text apart from its byte order mark, and names the file in any fault. */
 function withSyntax<T>(
@@ -39,6 +44,13 @@ function withSyntax<T>(
     const message = `${path}, line ${error.line}, is not valid ${format.toUpperCase()}: ${error.message}. ${remedy}`;
     throw new SetupError(path, message, error.line);
   }
+}
+
+/** Leaves of the text what edits to these entries need. */
+export function foldAround(file: Omit<SharedFile, 'alternatives'>, text: string): Folded {
+  return withSyntax(file, text, (_, body, mark) =>
+    fold(mark, body, () => FOLDS[file.format](body, file.entries)),
+  );
 }
 
 /** A file of only comments or space gets a document after them. */

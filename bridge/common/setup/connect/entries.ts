@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { SERVER_NAME, type ConfigEntry } from '../../agents/connection';
+import type { ConfigEntry } from '../../agents/connection';
+import { SERVER_NAME } from '../../base/constants';
 import { isRecord, valueAt, type Json } from '../../base/values';
 
 export type KeyPath = readonly string[];
@@ -31,6 +32,9 @@ export class SyntaxFault extends Error {
   }
 }
 
+export const startsWith = (path: KeyPath, prefix: KeyPath): boolean =>
+  prefix.every((key, index) => path[index] === key);
+
 export function lineEnding(text: string): string {
   return /\r?\n/.exec(text)?.[0] ?? '\n';
 }
@@ -54,7 +58,7 @@ function isEmpty(value: unknown): boolean {
   return typeof value === 'object' && value !== null && Object.keys(value).length === 0;
 }
 
-function textsIn(value: unknown): string[] {
+export function textsIn(value: unknown): string[] {
   if (typeof value === 'string') return [value];
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsIn).sort() : [];
 }

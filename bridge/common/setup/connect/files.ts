@@ -1,8 +1,9 @@
-import { accessSync, existsSync, readlinkSync, realpathSync, statSync } from 'node:fs';
-import { constants, readFile, writeFile } from 'node:fs/promises';
-import { dirname, resolve } from 'node:path';
+import { isUtf8 } from 'node:buffer';
+import { accessSync, existsSync, statSync } from 'node:fs';
+import { constants, readFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { codeOf, messageOf, unlessFailing, unlessMissing } from '../../base/errors';
-import { isInUse, writeAtomically } from '../../base/files';
+import { isInUse, lackOfRoom } from '../../base/files';
 import { listOf } from '../../base/text';
 
 /** A fault that the user can put right. Its message names the file and the remedy. */
@@ -40,22 +41,33 @@ export function reasonOf(error: unknown): string {
   return typeof code === 'string' ? code : messageOf(error);
 }
 
-export function failedOn(file: string, deed: 'read' | 'written', error: unknown): SetupError {
-  const remedy = isInUse(error) ? ' If another program has it open, close that and try again.' : '';
-  return new SetupError(file, `${file} cannot be ${deed} (${reasonOf(error)}).${remedy}`);
+function remedyFor(error: unknown): string | undefined {
+  if (isInUse(error)) return 'If another program has it open, close that and try again.';
+  if (codeOf(error) === 'EACCES') return "Check its permissions and its folder's, and try again.";
+  return lackOfRoom(error);
 }
 
-/** The file's text with any byte order mark, or undefined if there is no file. */
-export async function readText(file: string): Promise<string | undefined> {
-  const bytes = await readFile(file).catch((error: unknown) => {
+export function failedOn(file: string, deed: 'read' | 'written', error: unknown): SetupError {
+  const sentences = [`${file} cannot be ${deed} (${reasonOf(error)}).`, remedyFor(error) ?? []];
+  return new SetupError(file, sentences.flat().join(' '));
+}
+
+/** Undefined if there is no file. */
+export function readBytes(file: string): Promise<Buffer | undefined> {
+  return readFile(file).catch((error: unknown) => {
     if (codeOf(error) === 'ENOENT') return undefined;
     throw failedOn(file, 'read', error);
   });
-  const text = bytes?.toString('utf8');
-  if (bytes && text !== undefined && (text.includes('\0') || !bytes.equals(Buffer.from(text))))
-    throw new SetupError(file, `${file} is not UTF-8 text. Save it as UTF-8, then try again.`);
-  return text;
 }
+
+/** The text keeps any byte order mark. */
+export function textOf(file: string, bytes: Buffer): string {
+  if (isUtf8(bytes) && !bytes.includes(0)) return bytes.toString();
+  throw new SetupError(file, `${file} is not UTF-8 text. Save it as UTF-8, then try again.`);
+}
+
+export const isSameContent = (one: Uint8Array | undefined, other: Uint8Array | undefined): boolean =>
+  one && other ? Buffer.compare(one, other) === 0 : one === other;
 
 /** An atomic write would replace a read-only file, which someone made so on purpose. A new file goes by its folder. */
 export function isWritable(file: string): boolean {
@@ -73,25 +85,8 @@ export function checkWritable(file: string): void {
     throw new SetupError(file, `${file} is read-only. Make it writable, then try again.`);
 }
 
-/** Where a write to `file` lands, also through a link whose target is still to be made. */
-export function linkTarget(file: string): string {
-  const real = unlessMissing(() => realpathSync.native(file));
-  if (real !== undefined) return real;
-  const target = unlessMissing(() => readlinkSync(file));
-  return target === undefined ? file : linkTarget(resolve(realpathSync.native(dirname(file)), target));
-}
-
 /** The folders that writing `file` will make, innermost first. */
 export function missingFolders(file: string): string[] {
   const folder = dirname(file);
   return folder === file || existsSync(folder) ? [] : [folder, ...missingFolders(folder)];
-}
-
-/** Replaces a file in one step, and keeps its links, mode and owner. A new file is private. */
-export async function replaceUserFile(file: string, text: string): Promise<void> {
-  const target = linkTarget(file);
-  const old = unlessMissing(() => statSync(target));
-  // A rename would part the file from its other hard links.
-  if (old && old.nlink > 1) return writeFile(target, text);
-  writeAtomically(target, text, { flush: true, mode: old && old.mode & 0o7777, owner: old, orInPlace: true });
 }

@@ -1,13 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
 import { valueAt, type Json } from '../../base/values';
-import { platform } from '../../platform/system';
 import { dataOf, type ConfigFile } from './config-file';
 import type { AddedEntry } from './entries';
 import type { FileReceipt } from './receipt';
 
-/** The fields of the server's entry, if they start the launcher as the first release had agents do. Else none. */
-export function formerEntries(file: ConfigFile, text: string | undefined, launcher: string): AddedEntry[] {
-  const former = platform.launcher.formerCommandLine?.(launcher, 'mcp');
+/** How the first release had agents start the launcher, on a system where that has changed. */
+export type FormerCommand = readonly string[] | undefined;
+
+/** The fields of the server's entry, if they hold that command. Else none. */
+export function formerEntries(
+  file: ConfigFile,
+  text: string | undefined,
+  former: FormerCommand,
+): AddedEntry[] {
   if (!former || 'text' in file) return [];
   const data = dataOf(file, text);
   const fields = file.entries
@@ -25,10 +30,10 @@ export function withFormerEntries(
   record: FileReceipt | undefined,
   file: ConfigFile,
   text: string | undefined,
-  launcher: string,
+  former: FormerCommand,
 ): FileReceipt | undefined {
   const added = record?.added ?? [];
-  const unrecorded = formerEntries(file, text, launcher).filter(
+  const unrecorded = formerEntries(file, text, former).filter(
     ({ path }) => !added.some((entry) => isDeepStrictEqual(entry.path, path)),
   );
   if (unrecorded.length === 0 || 'text' in file) return record;

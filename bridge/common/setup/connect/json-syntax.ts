@@ -11,15 +11,20 @@ import { lineEnding, splice, SyntaxFault, type KeyPath, type Syntax } from './en
 
 // jsonc-parser's own `modify` reformats neighbouring lines and drops comments on removal, so it only reads here.
 
-function tree(text: string): Node | undefined {
-  const errors: ParseError[] = [];
-  const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  const [fault] = errors;
-  if (!fault) return root;
-  const reason = printParseErrorCode(fault.error)
+export const LENIENCY = { allowTrailingComma: true, allowEmptyContent: true };
+
+export function faultIn(text: string, { error, offset }: Omit<ParseError, 'length'>): SyntaxFault {
+  const reason = printParseErrorCode(error)
     .replace(/\B[A-Z]/g, ' $&')
     .toLowerCase();
-  throw new SyntaxFault(text.slice(0, fault.offset).split(/\r\n?|\n/).length, reason);
+  return new SyntaxFault(text.slice(0, offset).split(/\r\n?|\n/).length, reason);
+}
+
+function tree(text: string): Node | undefined {
+  const errors: ParseError[] = [];
+  const root = parseTree(text, errors, LENIENCY);
+  if (errors[0]) throw faultIn(text, errors[0]);
+  return root;
 }
 
 /** Of two equal keys the last counts, as it does for the agents. */

@@ -1,51 +1,24 @@
-import { rmSync } from 'node:fs';
-import { rmdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import { PRE_ALLOWED_TOOLS, PURPOSES, SERVER_NAME, type Purpose } from '../../agents/connection';
 import type { AgentDefinition } from '../../agents/definition';
-import { isInUse, pathInside, whenFree } from '../../base/files';
+import { pathInside } from '../../base/files';
 import { counted, listOf } from '../../base/text';
 import {
   channelPurposes,
+  launcherOf,
   predatesHooks,
   presence,
   wantedFiles,
   wantedPurposes,
   type SetupContext,
 } from '../context';
-import {
-  connectText,
-  disconnectText,
-  disconnectUnrecorded,
-  lackingText,
-  reconnectText,
-  survey,
-  type ConfigFile,
-} from './config-file';
-import {
-  checkWritable,
-  failedOn,
-  isWritable,
-  linkTarget,
-  missingFolders,
-  ReadOnlyError,
-  readText,
-  reasonOf,
-  replaceUserFile,
-  SetupError,
-} from './files';
-import { withFormerEntries } from './former-entries';
+import type { ConfigFile } from './config-file';
+import type { Edit } from './file-work';
+import { checkWritable, isSameContent, ReadOnlyError } from './files';
 import { readReceipt, receiptText, type FileReceipt, type Receipt } from './receipt';
+import { workOnFiles, type FileWorkplace } from './workplace';
 
-/** Undefined text stands for no file. The texts may hold the user's keys: show them, but never log them. */
-export interface TextChange {
-  readonly path: string;
-  readonly before: string | undefined;
-  readonly after: string | undefined;
-}
-
-export interface FileChange extends TextChange {
+export interface FileChange extends Edit {
   /** What will change, one sentence each. */
   readonly summary: readonly string[];
 }
@@ -58,7 +31,7 @@ export interface SetupPlan {
   /** Those of the notices that say what the agent will ask of the user. */
   readonly reminders: readonly string[];
   /** The record from which Disconnect restores the files. */
-  readonly receipt: TextChange;
+  readonly receipt: { readonly path: string; readonly before?: string; readonly after?: string };
   /** Folders that Connect made, to be removed if they are empty. */
   readonly spareFolders: readonly string[];
 }
@@ -77,18 +50,8 @@ function purposesOf(file: ConfigFile): Purpose[] {
   return 'text' in file ? [file.purpose] : [...new Set(file.entries.map(({ purpose }) => purpose))];
 }
 
-/** Whether the text has all that is wanted, and nothing of ours that no longer is. */
-function isCurrent(file: ConfigFile, text: string | undefined, record: FileReceipt | undefined): boolean {
-  const entries = 'text' in file ? [] : file.entries;
-  const stillWanted = (record?.added ?? []).every(({ path, value }) =>
-    entries.some((entry) => isDeepStrictEqual([entry.path, entry.value], [path, value])),
-  );
-  return stillWanted && survey(file, text).every(({ held }) => held);
-}
-
-async function undoRecorded(record: FileReceipt): Promise<FileChange> {
-  const before = await readText(record.path);
-  return { path: record.path, before, after: disconnectText(record, before), summary: [UNDO_SUMMARY] };
+async function undoRecorded(record: FileReceipt, place: FileWorkplace): Promise<FileChange> {
+  return { ...(await workOnFiles(place, 'planUndo', record)), summary: [UNDO_SUMMARY] };
 }
 
 /** A folder that bears our name is ours, with those in it, whether or not a receipt says so. */
@@ -102,7 +65,7 @@ function finishPlan(
   draft: { changes: FileChange[]; notices: string[]; receipt: Receipt; records: FileReceipt[] },
 ): SetupPlan {
   const { receipt, records } = draft;
-  const changes = draft.changes.filter(({ before, after }) => before !== after);
+  const changes = draft.changes.filter(({ before, after }) => !isSameContent(before, after));
   for (const { path } of changes) checkWritable(path);
   const aboutDaemon = agent.connection?.notices?.daemon;
   const restart = `Restart any running ${agent.name} session for this to take effect.`;
@@ -163,31 +126,31 @@ async function planParts(
 
   for (const file of files) {
     const { path } = file;
-    const before = await readText(path);
     const recorded = receipt.files.find((each) => each.path === path);
-    const record = withFormerEntries(recorded, file, before, context.launcher);
-    if (isCurrent(file, before, record)) {
-      if (record) records.push(record);
+    const { earlier, change } = await workOnFiles(
+      context,
+      'planAddition',
+      file,
+      launcherOf(context),
+      recorded,
+    );
+    if (!change) {
+      if (earlier) records.push(earlier);
       continue;
     }
-    const addition = isWritable(path) ? undefined : lackingText(file, before, context.launcher);
-    if (addition !== undefined) byHand.push({ path, text: addition });
-    const { text, undo } = record
-      ? reconnectText(file, before, context.launcher, record)
-      : connectText(file, before, context.launcher);
-    records.push({ ...undo, folders: record?.folders ?? missingFolders(path) });
-    const lacking = new Set(survey(file, before).flatMap(({ purpose, held }) => (held ? [] : [purpose])));
-    const summary = [...lacking].map((purpose) => SUMMARIES[purpose]);
-    if (record?.added.some(({ purpose }) => !purposes.has(purpose)))
+    if (change.byHand !== undefined) byHand.push({ path, text: change.byHand });
+    records.push(change.record);
+    const summary = change.lacking.map((purpose) => SUMMARIES[purpose]);
+    if (earlier?.added.some(({ purpose }) => !purposes.has(purpose)))
       summary.push('Take out the parts that are no longer chosen.');
-    changes.push({ path, before, after: text, summary });
+    changes.push({ ...change.edit, summary });
   }
   if (byHand.length > 0) throw new ReadOnlyError(byHand);
 
   // A record of another file is either a part now declined, or from another config folder, which stays connected.
   const possible = wantedFiles(agent, context, considered);
   for (const record of receipt.files.filter(({ path }) => !files.some((file) => file.path === path))) {
-    if (possible.some(({ path }) => path === record.path)) changes.push(await undoRecorded(record));
+    if (possible.some(({ path }) => path === record.path)) changes.push(await undoRecorded(record, context));
     else records.push(record);
   }
 
@@ -200,12 +163,11 @@ async function planParts(
 /** Covers every config folder that was connected. Throws as `planConnect` does. */
 export async function planDisconnect(agent: AgentDefinition, context: SetupContext): Promise<SetupPlan> {
   const receipt = await readReceipt(context.dataFolder, agent.id);
-  const changes = await Promise.all(receipt.files.map(undoRecorded));
+  const changes = await Promise.all(receipt.files.map((record) => undoRecorded(record, context)));
   for (const file of wantedFiles(agent, context, new Set([...wantedPurposes(true), 'channel']))) {
     if (changes.some(({ path }) => path === file.path)) continue;
-    const before = await readText(file.path);
-    const after = disconnectUnrecorded(file, before, context.launcher);
-    changes.push({ path: file.path, before, after, summary: [UNDO_SUMMARY] });
+    const edit = await workOnFiles(context, 'planUnrecordedUndo', file, context.launcher);
+    changes.push({ ...edit, summary: [UNDO_SUMMARY] });
   }
   return finishPlan(agent, { changes, notices: [], receipt, records: [] });
 }
@@ -241,47 +203,15 @@ export function describePlans(
   return [parts.join('\n'), places.join('\n'), ...plans.flatMap(({ plan }) => plan.reminders)].join('\n\n');
 }
 
-async function checkUnchanged({ path, before }: TextChange): Promise<void> {
-  if ((await readText(path)) !== before)
-    throw new SetupError(path, `${path} changed after the plan was made. Nothing was changed; try again.`);
-}
-
-async function put(path: string, text: string | undefined): Promise<void> {
-  try {
-    if (text === undefined) whenFree(() => rmSync(linkTarget(path)));
-    else await replaceUserFile(path, text);
-  } catch (error) {
-    throw failedOn(path, 'written', error);
-  }
-}
-
-async function removeIfEmpty(folder: string): Promise<void> {
-  try {
-    await rmdir(folder);
-  } catch (error) {
-    if (!['ENOTEMPTY', 'EEXIST', 'ENOENT', 'ENOTDIR'].includes(reasonOf(error)) && !isInUse(error))
-      throw error;
-  }
-}
-
 /** Makes all of a plan's changes or none. Throws a SetupError if a file has changed since the plan. */
-export async function applyPlan({ changes, receipt, spareFolders }: SetupPlan): Promise<void> {
+export function applyPlan(
+  { changes, receipt, spareFolders }: SetupPlan,
+  place: FileWorkplace = {},
+): Promise<void> {
+  const bytesOf = (text?: string) => (text === undefined ? undefined : Buffer.from(text));
+  const record = { path: receipt.path, before: bytesOf(receipt.before), after: bytesOf(receipt.after) };
   // The receipt outlasts the entries that it describes, in case this process is cut off.
-  const ordered = receipt.after === undefined ? [...changes, receipt] : [receipt, ...changes];
-  const steps = ordered.filter(({ before, after }) => before !== after);
-  await Promise.all(steps.map(checkUnchanged));
-  const done: TextChange[] = [];
-  try {
-    for (const step of steps) {
-      // A running agent may rewrite its file at any moment.
-      await checkUnchanged(step);
-      await put(step.path, step.after);
-      done.unshift(step);
-    }
-  } catch (error) {
-    for (const { path, before } of done) await put(path, before);
-    throw error;
-  }
-  for (const folder of spareFolders.toSorted((one, other) => other.length - one.length))
-    await removeIfEmpty(folder);
+  const ordered = record.after ? [record, ...changes] : [...changes, record];
+  const steps = ordered.filter(({ before, after }) => !isSameContent(before, after));
+  return workOnFiles(place, 'writeAll', steps, spareFolders);
 }

@@ -4,7 +4,7 @@ import { PURPOSES } from '../../agents/connection';
 import { parseJson, valueAt } from '../../base/values';
 import { StoredFormat } from '../../store/formats';
 import type { AddedEntry } from './entries';
-import { readText, SetupError } from './files';
+import { readBytes, SetupError, textOf } from './files';
 
 const addedEntry = z.object({
   purpose: z.enum(PURPOSES),
@@ -50,8 +50,9 @@ export function receiptPath(dataFolder: string, agentId: string): string {
 
 export async function readReceipt(dataFolder: string, agentId: string): Promise<Receipt> {
   const path = receiptPath(dataFolder, agentId);
-  const text = await readText(path);
-  if (text === undefined) return { path, text, files: [] };
+  const bytes = await readBytes(path);
+  if (!bytes) return { path, text: undefined, files: [] };
+  const text = textOf(path, bytes);
   const parsed = receiptFormat.parse(text);
   if (parsed) return { path, text, files: parsed.files };
   throw new SetupError(path, `${path} is damaged or from a newer version. Delete it, then try again.`);

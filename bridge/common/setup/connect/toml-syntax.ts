@@ -1,6 +1,6 @@
 import { getStaticTOMLValue, ParseError, parseTOML, type AST } from 'toml-eslint-parser';
 import { inlineToml, tomlKey, valueAt, type Json } from '../../base/values';
-import { lineEnding, splice, SyntaxFault, type KeyPath, type Syntax } from './entries';
+import { lineEnding, splice, startsWith, SyntaxFault, type KeyPath, type Syntax } from './entries';
 
 type Table = AST.TOMLTopLevelTable | AST.TOMLTable | AST.TOMLInlineTable;
 interface Placed {
@@ -29,8 +29,6 @@ function outline(text: string): Placed[] {
   ];
   return within([], tree(text).body[0]);
 }
-
-const startsWith = (path: KeyPath, prefix: KeyPath) => prefix.every((key, index) => path[index] === key);
 
 function valueRange(text: string, path: KeyPath): AST.Range | undefined {
   const node = outline(text).find(
