@@ -6,6 +6,7 @@ import { activation } from './activation';
 import { realAsks } from './asks';
 import { start, walk } from './bridge';
 import { checkpoints } from './checkpoints';
+import { connect } from './connect';
 import { type Figure, tableOf } from './figures';
 import { flood } from './flood';
 import { fiftySessions, oneSession } from './sessions';
@@ -35,6 +36,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   activation: staged(activation),
   flood: staged(flood),
   checkpoints: staged(checkpoints),
+  connect: staged(connect),
 };
 
 function vsixSize(): Figure {
