@@ -6,6 +6,7 @@ import { activation } from './activation';
 import { realAsks } from './asks';
 import { start, walk } from './bridge';
 import { checkpoints } from './checkpoints';
+import { connect } from './connect';
 import { diffs } from './diffs';
 import { type Figure, tableOf } from './figures';
 import { flood } from './flood';
@@ -37,6 +38,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   flood: staged(flood),
   checkpoints: staged(checkpoints),
   diffs: staged(diffs),
+  connect: staged(connect),
 };
 
 function vsixSize(): Figure {
