@@ -49,9 +49,9 @@ describe('the command line', () => {
       const { status, stdout, stderr } = run([name, '--help']);
       assert.deepEqual({ status, stderr }, { status: 0, stderr: '' });
       assert.match(stdout, new RegExp(`^Usage: socratic-shell ${name}\\b[^]*^Exit codes: 0 `, 'm'));
-      const reference = readFileSync(path.join(projectRoot, 'docs/cli.md'), 'utf8');
-      for (const word of [`## ${name}\n`, ...(stdout.match(/--[a-z-]+/g) ?? [])]) {
-        assert.ok(reference.includes(word), `docs/cli.md has no ${word}`);
+      const reference = readFileSync(path.join(projectRoot, 'docs/reference.md'), 'utf8');
+      for (const word of [`socratic-shell ${name}`, ...(stdout.match(/--[a-z-]+/g) ?? [])]) {
+        assert.ok(reference.includes(word), `docs/reference.md has no ${word}`);
       }
       assertFails(run([name, '--no-such-option']), 2, /no-such-option|needs an agent/);
     });
