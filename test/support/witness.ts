@@ -5,7 +5,10 @@ import findProcess from 'find-process';
 import { ancestorsOf, findAlive } from '../../bridge/common/platform/processes';
 import { openProcessTable } from '../../bridge/common/platform/system';
 
-/** Checks this system's own table against find-process, which shares no code with it. */
+/**
+ * Checks this system's own table against find-process, which shares no code with it. It starts programs by a
+ * bare name, so the product itself does not use it.
+ */
 export function describeAgainstWitness() {
   describe(`the process table of ${process.platform}`, () => {
     it('agrees with find-process on a child and its ancestors, and on its end', async () => {

@@ -1,4 +1,12 @@
 // Usage: npm run test:soak -- [--full] [--seed <word>] [--asks <number>]
+// It needs bash and util-linux `script`. The long run has about 200 processes, which `nice` may not reach.
+//
+// To check the accounting itself, break the product in one of these ways. Each fails the short run:
+// - `Typist.pressEnter` ignores the screen and the state, or that the agent has lost its terminal.
+// - `planFor` types into a draft.
+// - `Delivery` types an ask whatever the channel's receipt, or `HeldAsks.take` leaves the file.
+// - `AskHistory.begin` records nothing.
+// - `Sessions` keeps the sessions that have ended.
 import assert from 'node:assert/strict';
 import { parseArgs } from 'node:util';
 import { isFullRun } from '../../support/full-run';

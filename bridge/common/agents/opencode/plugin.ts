@@ -2,6 +2,7 @@ import { OWN_FILE_MARK } from '../connection';
 import { runHookSource } from './run-hook';
 import { serverSetup } from './v2/server-plugin';
 
+/** It needs a release of opencode 1 that loads a default export, as 1.19.5 does. */
 export const PLUGIN_EXPORT = "export default { id: 'socratic-shell', server, setup };";
 
 /**
