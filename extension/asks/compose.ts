@@ -95,9 +95,22 @@ export function rangeSuffix(lines: Excerpt['lines']): string {
   return lines.from === lines.to ? `:${lines.from}` : `:${lines.from}-${lines.to}`;
 }
 
-/** A place as a person is shown it, with a file by its name alone. */
-export function shortLocation({ source, lines }: Pick<Excerpt, 'source' | 'lines'>): string {
-  return (path.isAbsolute(source) ? path.basename(source) : source) + rangeSuffix(lines);
+/** Names that say nothing without their folder. */
+const COMMON_NAME = /^(index|__init__|mod|\+?page|\+?layout|route)\./;
+
+/** A place as a person is shown it: a file by its name, and by as many folders as tell it from those `among`. */
+export function shortLocation(
+  { source, lines }: Pick<Excerpt, 'source' | 'lines'>,
+  among: readonly Pick<Excerpt, 'source'>[] = [],
+): string {
+  if (!path.isAbsolute(source)) return source + rangeSuffix(lines);
+  const parts = source.split(path.sep).filter(Boolean);
+  let count = COMMON_NAME.test(path.basename(source)) ? 2 : 1;
+  const tail = (): string => parts.slice(-count).join(path.sep);
+  const isShared = (end: string): boolean =>
+    among.some((other) => other.source !== source && other.source.endsWith(path.sep + end));
+  while (count < parts.length && isShared(tail())) count++;
+  return tail() + rangeSuffix(lines);
 }
 
 function locationOf({ source, lines, note }: Excerpt, { nameOf, paste }: Recipient): string {
