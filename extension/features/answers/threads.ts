@@ -53,7 +53,12 @@ export class Threads {
     return [...this.byId.values()];
   }
 
+  /** As it is on disk, since another window on the workspace may have added to it, or dismissed it. */
   get(id: string): Thread | undefined {
+    const known = this.byId.get(id);
+    const stored = known && threadFormat.read(this.fileOf(id));
+    if (!stored) this.byId.delete(id);
+    else if (JSON.stringify(stored) !== JSON.stringify(threadSchema.parse(known))) this.byId.set(id, stored);
     return this.byId.get(id);
   }
 
@@ -79,7 +84,7 @@ export class Threads {
   /** The agent's answer to one comment. Throws, in words for the model, if it has no such comment. */
   answerComment(session: string, number: number, text: string): void {
     const own = this.all().filter((thread) => thread.session.id === session && thread.number !== undefined);
-    const thread = own.find((each) => each.number === number);
+    const thread = this.get(own.find((each) => each.number === number)?.id ?? '');
     if (!thread) {
       const known = own.slice(-10).map((each) => each.number);
       throw new Error(
@@ -94,7 +99,9 @@ export class Threads {
 
   /** A turn's reply. Of several comments that still have no answer, the first gets it. False if no thread has the ask. */
   answerAsk(askId: string, answer: string): boolean {
-    const threads = this.all().filter(({ exchanges }) => exchanges.some((each) => each.askId === askId));
+    const threads = this.all()
+      .filter(({ exchanges }) => exchanges.some((each) => each.askId === askId))
+      .flatMap(({ id }) => this.get(id) ?? []);
     let holder: Thread | undefined;
     for (const thread of threads) {
       const exchanges = thread.exchanges.map((exchange, index) => {
