@@ -16,6 +16,8 @@ export const excerptSchema = z.object({
   onDisk: z.boolean(),
   /** A sentence on why the text is secret, where neither `source` nor the text itself may show it. */
   secret: z.optional(z.string()),
+  /** The item of the Collected list that it came from, which leaves the list when an agent has the ask. */
+  collectedId: z.optional(z.string()),
 });
 export type Excerpt = z.infer<typeof excerptSchema>;
 
@@ -42,8 +44,18 @@ export function outlineOf({ id, question, origin, excerpts }: AskOutline): AskOu
 /** What an ask is about. */
 export type Subject = Pick<Ask, 'excerpts' | 'folder'>;
 
+/** Whether it has text, or names a file or folder. Lines with no text are blank ones. */
+export const hasContent = ({ text, lines }: Excerpt): boolean =>
+  text === undefined ? lines === undefined : text.trim() !== '';
+
+export const isEmptyAsk = ({ excerpts }: Subject, question: string): boolean =>
+  question.trim() === '' && !excerpts.some(hasContent);
+
 export const OUTCOMES = ['submitted', 'typed', 'held', 'cancelled', 'failed'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
+
+/** Whether an agent has the ask, if only in its input box. */
+export const isDelivered = (outcome: Outcome): boolean => outcome === 'submitted' || outcome === 'typed';
 
 export interface AskResult {
   readonly outcome: Outcome;

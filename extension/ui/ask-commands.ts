@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
-import type { Disposable } from '../../bridge/common/base/events';
+import { Disposables, type Disposable } from '../../bridge/common/base/events';
 import { headlineOf, inert } from '../../bridge/common/base/text';
 import type { Ask, Outcome } from '../asks/ask';
 import type { AskHistory, AskRecord } from '../asks/history';
@@ -13,6 +13,7 @@ import { openAnswer } from './answer-document';
 import { copyAsk } from './ask-dialogs';
 import { subjectInEditor } from './document-excerpts';
 import { sessionOfDocument } from './document-origin';
+import { followMarkdownFiles } from './document-previews';
 import { registerCommands } from './editor';
 import { subjectLabel } from './labels';
 
@@ -107,15 +108,16 @@ export function registerAskCommands({ flow, history, router }: AskCommandParts):
   }
 
   for (const draft of flow.recoverDrafts()) void offerToContinue(draft, flow);
-  return registerCommands({
+  const commands = registerCommands({
     ask: (argument: unknown) => ask(argument, false),
     askChoosingSession: (argument: unknown) => ask(argument, true),
     showRecentAsks: () => showRecentAsks(history, flow),
-    clearRecentAsks: () => history.clear(),
+    clearRecentAsks: () => flow.clearRecent(),
     forgetChoices: () => {
       const count = router.forgetAll();
       const choices = count === 1 ? '1 remembered choice' : `${count} remembered choices`;
       void vscode.window.showInformationMessage(`Forgot ${choices} in this workspace.`);
     },
   });
+  return new Disposables(commands, followMarkdownFiles());
 }

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { Disposables, type Event } from '../../bridge/common/base/events';
 import { inert } from '../../bridge/common/base/text';
 import { every } from '../../bridge/common/base/time';
-import type { Ask, AskResult } from '../asks/ask';
+import { hasContent, type Ask, type AskResult } from '../asks/ask';
 import { wholeText } from '../asks/compose';
 import { explainProspect } from '../asks/wording';
 import type { Router } from '../routing/router';
@@ -21,6 +21,7 @@ import type { SessionPicker } from './session-picker';
 /** No event tells of a changed setting, or of a pause in the user's typing. */
 const OUTLOOK_REVIEW_MS = 1000;
 const OUTCOME_MS = 5000;
+const KEPT_MS = 10_000;
 
 const RECOVERY_BUTTONS: Record<Recovery, string> = {
   sendElsewhere: 'Send Elsewhere…',
@@ -30,6 +31,7 @@ const RECOVERY_BUTTONS: Record<Recovery, string> = {
 };
 
 function titleOf({ subject, about }: Topic): string {
+  if (about === undefined && subject.excerpts.length === 0) return 'Ask a question';
   return `Ask about ${about === undefined ? subjectLabel(subject.excerpts) : inert(about, 100)}`;
 }
 
@@ -52,7 +54,8 @@ function outlookOf(
     sentences,
     needsUser,
   });
-  if (!known && returning.mayBePending) return say('The sessions are coming back.', `${key} waits for them.`);
+  if (!known && returning.mayBePending)
+    return say('Your terminals are still being restored.', `${key} sends once they are back.`);
   const target = known ?? router.preview(topic.subject.folder).session;
   if (target === NEW_SESSION) return say('To a new session.', `${key} lets you choose its agent.`);
   if (!target && sessions.all().length > 0)
@@ -62,7 +65,9 @@ function outlookOf(
     return say(`${inert(target.agentName)} has gone.`, `Choose another session with ${KEYS.choose}.`, true);
   const { origin, whenDone } = topic;
   const forecast = (text: string) => target.outbox.forecast({ origin, question: text }, { whenDone });
-  const prospect = explainProspect(forecast, question, key, target.agentName);
+  // With no code, no question is no ask, so there is nothing to foretell of that.
+  const foretold = topic.subject.excerpts.some(hasContent) ? question : '?';
+  const prospect = explainProspect(forecast, foretold, key, target.agentName);
   return {
     ...prospect,
     sentences: inert(prospect.sentences, 600),
@@ -70,8 +75,17 @@ function outlookOf(
   };
 }
 
+function withWordOnCode(outlook: Outlook, { subject }: Topic, question: string): Outlook {
+  if (subject.excerpts.some(hasContent)) return outlook;
+  const sentences =
+    question.trim() === ''
+      ? 'No code is selected. Type a question to send by itself, or select code first.'
+      : `${outlook.sentences} No code goes with it.`;
+  return { ...outlook, sentences };
+}
+
 function placeholderOf(scope: PickScope): string {
-  if (scope === 'once') return 'Which session should get this one ask?';
+  if (scope === 'once') return 'Which session should get this question?';
   const memory =
     scope.folder === undefined ? '' : ` The choice is remembered for ${folderLabel(scope.folder)}.`;
   return `Which session should get this?${memory}`;
@@ -113,12 +127,12 @@ export function askDialogs(parts: AskDialogParts): AskDialogs {
         ...{ question, onOutlookChange, onType: topic.onType, refocus: topic.refocus },
         title: titleOf(topic),
         isNew: true,
-        outlook: (typed, key) => outlookOf(parts, topic, target, typed, key),
+        outlook: (typed, key) => withWordOnCode(outlookOf(parts, topic, target, typed, key), topic, typed),
       }),
     async editQuestion({ subject, onType }, question, session) {
       const answer = await input.take({
         ...{ question, onOutlookChange, onType, refocus: 'socraticShell.sessions.focus' },
-        title: `Queued ask about ${subjectLabel(subject.excerpts)}`,
+        title: `Edit the queued question${subject.excerpts.length > 0 ? ` about ${subjectLabel(subject.excerpts)}` : ''}`,
         isNew: false,
         outlook: (_typed, key) => ({
           action: 'Save',
@@ -137,13 +151,15 @@ export function askDialogs(parts: AskDialogParts): AskDialogs {
         offerNewSession: true,
       }),
     async offerRecovery(reason, offered) {
-      const message = `Nothing was sent. ${inert(reason, 600)} Your question is kept.`;
+      const message = `Nothing was sent. ${inert(reason, 600)} Your question is kept in Recent Asks.`;
       const buttons = offered.map((recovery) => ({ title: RECOVERY_BUTTONS[recovery], recovery }));
       return (await vscode.window.showWarningMessage(message, ...buttons))?.recovery;
     },
     confirmSecrets,
     copy: copyAsk,
     showRefusal: (reason) => void vscode.window.showErrorMessage(reason),
+    showKept: () =>
+      void vscode.window.setStatusBarMessage('$(history) Not sent. Your question is in Recent Asks', KEPT_MS),
     showOutcome,
   };
 }

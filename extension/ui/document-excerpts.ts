@@ -1,11 +1,12 @@
-import { closeSync, openSync, readSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readSync } from 'node:fs';
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
 import { unlessFailing } from '../../bridge/common/base/errors';
 import { parseJson } from '../../bridge/common/base/values';
-import type { Excerpt, Subject } from '../asks/ask';
+import { hasContent, type Excerpt, type Subject } from '../asks/ask';
 import { plainOutput } from '../asks/paste-safety';
 import { CELL_SCHEME, cellAt, diffSideOf, folderOf, originOf, uriSchema } from './document-origin';
+import { previewedFile } from './document-previews';
 import { secretsAround, whyHiddenSecret } from './secret-guard';
 
 const BYTE_ORDER_MARK = '\ufeff';
@@ -67,15 +68,36 @@ export function excerptsOf(
   });
 }
 
-/** The active editor's selections. With none, its cursors' lines, or a notebook's selected cells. */
+/** Blank lines go as a place with no text, where the file has a name that an agent can use. */
+function excerptsInEditor({ document, selections }: vscode.TextEditor): Excerpt[] {
+  const excerpts = excerptsOf(document, rangesOf(document, selections), diffSideOf(document.uri));
+  if (excerpts.some(hasContent)) return excerpts;
+  return excerpts
+    .filter((excerpt) => excerpt.lines && folderOf(excerpt) !== undefined)
+    .map(({ source, lines, note, onDisk }) => ({
+      ...{ source, lines, onDisk },
+      note: [note ?? [], 'blank'].flat().join(', '),
+    }));
+}
+
+/** The file by its name, since the agent can read it. A preview also shows unsaved text, which it cannot. */
+function subjectInPreview(): Subject | undefined {
+  const source = previewedFile()?.fsPath;
+  if (source === undefined || !existsSync(source)) return undefined;
+  const edited = vscode.workspace.textDocuments.find(({ uri, isDirty }) => isDirty && uri.fsPath === source);
+  const excerpts = edited ? excerptsOf(edited, [wholeOf(edited)]) : [{ source, onDisk: true }];
+  return { excerpts, folder: folderOf({ source }) };
+}
+
+/** The active editor's selections. With none, its cursors' lines, a notebook's selected cells or a preview's file. */
 export function subjectInEditor(): Subject | undefined {
   const editor = vscode.window.activeTextEditor;
-  if (!editor) return subjectOfCells(selectedCells());
+  if (!editor) return subjectInPreview() ?? subjectOfCells(selectedCells());
   const { document, selections } = editor;
   const wholeCells = document.uri.scheme === CELL_SCHEME && selections.every(({ isEmpty }) => isEmpty);
   return (
     (wholeCells ? subjectOfCells(selectedCells()) : undefined) ?? {
-      excerpts: excerptsOf(document, rangesOf(document, selections), diffSideOf(document.uri)),
+      excerpts: excerptsInEditor(editor),
       folder: folderOf(originOf(document.uri)),
     }
   );

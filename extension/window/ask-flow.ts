@@ -1,5 +1,5 @@
 import { messageOf } from '../../bridge/common/base/errors';
-import { createAsk, whyTooLarge, type Ask, type AskResult, type Subject } from '../asks/ask';
+import { createAsk, isEmptyAsk, whyTooLarge, type Ask, type AskResult, type Subject } from '../asks/ask';
 import type { AskHistory } from '../asks/history';
 import type { Manner } from '../asks/outbox';
 import { secretsIn, withoutSecrets, type SecretFiles } from '../asks/secret-asks';
@@ -14,8 +14,10 @@ import {
   type Target,
   type Topic,
 } from './interview';
+import { KeptQuestions } from './kept-questions';
 
 const NOT_CONFIRMED = 'It holds a secret, and sending it was not confirmed.';
+const EMPTY = 'Nothing to send. Select code, or type a question.';
 const INTERRUPTED = 'The window closed while it was being written.';
 
 export interface AskOptions extends InterviewOptions, Manner {
@@ -23,8 +25,8 @@ export interface AskOptions extends InterviewOptions, Manner {
   readonly suggestion?: string;
   /** For a caller that follows the ask. */
   readonly askId?: string;
-  /** Words that follow the question. `session` is absent where it is not known, or is a new one. */
-  readonly appendix?: (session?: Session) => string;
+  /** The question is an earlier ask's, with any appendix in it, and so no text for a later box. */
+  readonly isRepeat?: boolean;
 }
 
 export interface FlowResult extends AskResult {
@@ -42,6 +44,8 @@ export interface AskDialogs extends InterviewDialogs {
   offerRecovery(reason: string, offered: readonly Recovery[]): Promise<Recovery | undefined>;
   copy(ask: Ask): Promise<void>;
   showRefusal(reason: string): void;
+  /** Says where the question of a cancelled ask is. */
+  showKept(): void;
   showOutcome(result: AskResult, session: Session): void;
 }
 
@@ -57,24 +61,18 @@ export interface AskFlowParts extends InterviewParts {
 
 /** The way from something to ask about to an outcome. Every kind of ask goes through run(). */
 export class AskFlow {
-  /** The last question that reached nobody. The next input box starts with it. */
-  private keptQuestion = '';
+  private readonly kept = new KeptQuestions();
 
-  constructor(private readonly parts: AskFlowParts) {}
+  constructor(private readonly parts: AskFlowParts) {
+    parts.history.onRecord(({ ask, outcome, isAboutToGo }) => isAboutToGo || this.kept.follow(ask, outcome));
+  }
 
   async run(subject: Subject, options: AskOptions = {}): Promise<FlowResult> {
     const tooLarge =
       whyTooLarge(subject.excerpts.map(({ text }) => text)) ?? whyTooLarge([options.question], 'question');
-    if (tooLarge !== undefined) {
-      this.parts.dialogs.showRefusal(tooLarge);
-      return { outcome: 'failed', reason: tooLarge };
-    }
+    if (tooLarge !== undefined) return this.refuse(tooLarge);
     const draft = this.parts.drafts?.open(createAsk(subject, '', options.origin));
-    return this.interviewAndDispatch(subject, options, draft).finally(() => {
-      draft?.dispose();
-      // Its caller still has the appendix, which is no text for the next box.
-      if (options.appendix) this.keptQuestion = '';
-    });
+    return this.interviewAndDispatch(subject, options, draft).finally(() => draft?.dispose());
   }
 
   /** Lets the user rewrite a queued ask. If it leaves the queue meanwhile, the new question is an ask of its own. */
@@ -82,13 +80,24 @@ export class AskFlow {
     const { dialogs, drafts } = this.parts;
     const orphan = await session.outbox.edit(askId, async (ask) => {
       const draft = drafts?.open(createAsk(ask, '', ask.origin));
-      const onType = (typed: string): void => draft?.update(typed);
+      let typed = ask.question;
+      const onType = (text: string): void => draft?.update((typed = text));
       const topic = { subject: ask, origin: ask.origin, whenDone: true, onType };
       try {
         const question = await dialogs.editQuestion(topic, ask.question, session);
-        if (question === undefined || question === ask.question) return question;
-        return (await dialogs.confirmSecrets({ ...ask, question, excerpts: [] }, session.agentName))
-          ?.question;
+        if (question === ask.question) return question;
+        if (question !== undefined && isEmptyAsk(ask, question)) {
+          dialogs.showRefusal('The queued ask was not changed, since it would have no question and no code.');
+          return undefined;
+        }
+        const confirmed =
+          question === undefined
+            ? undefined
+            : await dialogs.confirmSecrets({ ...ask, question, excerpts: [] }, session.agentName);
+        const unsaved = question ?? typed;
+        if (!confirmed && unsaved !== ask.question && unsaved.trim() !== '')
+          this.cancel(createAsk(ask, unsaved, ask.origin));
+        return confirmed?.question;
       } finally {
         draft?.dispose();
       }
@@ -99,9 +108,17 @@ export class AskFlow {
   /** Puts the questions that were being written when the last window closed among the recent asks, and gives them. */
   recoverDrafts(): Ask[] {
     const asks = this.parts.drafts?.takeLeftOver() ?? [];
-    for (const ask of asks) this.parts.history.conclude(ask, { outcome: 'cancelled', reason: INTERRUPTED });
-    this.keptQuestion = asks.at(-1)?.question ?? this.keptQuestion;
+    for (const ask of asks) {
+      this.parts.history.conclude(ask, { outcome: 'cancelled', reason: INTERRUPTED });
+      this.kept.keep(ask);
+    }
     return asks;
+  }
+
+  /** Forgets the recent asks, and the questions that a box would start with. */
+  clearRecent(): void {
+    this.parts.history.clear();
+    this.kept.clear();
   }
 
   /** Resolves once the sessions from before a reload are back, or have been waited for long enough. */
@@ -120,7 +137,7 @@ export class AskFlow {
 
   /** Sends an earlier ask once more, as a new one. */
   resend(ask: Ask, options: InterviewOptions = {}): Promise<FlowResult> {
-    return this.run(ask, { question: ask.question, origin: ask.origin, ...options });
+    return this.run(ask, { question: ask.question, origin: ask.origin, isRepeat: true, ...options });
   }
 
   /** An ask that was meant for one session goes there again, or where the user says, and never by a rule. */
@@ -153,22 +170,26 @@ export class AskFlow {
     options: AskOptions,
     draft?: Draft,
   ): Promise<FlowResult> {
-    const opening = this.keptQuestion === '' ? options.suggestion : this.keptQuestion;
+    const hasBox = options.question === undefined;
+    const opening = hasBox ? (this.kept.about(subject) ?? options.suggestion) : undefined;
     const interview = new Interview(this.parts, subject, { draft: opening, ...options }, (typed) =>
       draft?.update(typed),
     );
     const end = await interview.conduct().catch((error: unknown) => ({ fault: messageOf(error) }));
-    const typed = createAsk(subject, interview.question, options.origin);
-    if (!end) {
-      this.keptQuestion = '';
-      const untouched = typed.question === '' || typed.question === options.suggestion;
-      return untouched ? { outcome: 'cancelled' } : this.decline(typed);
-    }
+    if (end === 'empty') return this.refuse(EMPTY);
+    const made = createAsk(subject, interview.question, options.origin);
+    const typed = { ...made, id: options.askId ?? made.id };
+    // With `choose` the picker comes before the box, so nothing has been typed.
+    if (end === 'unpicked' && options.choose && hasBox) return { outcome: 'cancelled' };
+    const isOwnWords = typed.question.trim() !== '' && typed.question !== options.suggestion;
+    if (hasBox) this.kept.forget(subject);
+    if (isOwnWords && end !== 'dismissed' && (hasBox || !options.isRepeat)) this.kept.keep(typed);
+    if (typeof end === 'string') return isOwnWords ? this.cancel(typed) : { outcome: 'cancelled' };
     const appendix = options.appendix?.(
       'target' in end && end.target !== NEW_SESSION ? end.target : undefined,
     );
     const question = [typed.question, appendix].filter(Boolean).join('\n');
-    const ask = { ...typed, id: options.askId ?? typed.id, question };
+    const ask = { ...typed, question };
     if ('fault' in end) {
       const failed = this.concludeUnconfirmed(ask, { outcome: 'failed', reason: end.fault });
       return this.report(ask, failed, () => ({}));
@@ -188,10 +209,7 @@ export class AskFlow {
       wanted,
       target === NEW_SESSION ? 'a new session' : target.agentName,
     );
-    if (!ask) {
-      if (wanted.origin === 'editor') this.keptQuestion = wanted.question;
-      return this.concludeUnconfirmed(wanted, { outcome: 'cancelled', reason: NOT_CONFIRMED });
-    }
+    if (!ask) return this.cancel(wanted, NOT_CONFIRMED);
     if (target !== NEW_SESSION) {
       // The recent asks have it from here on.
       draft?.dispose();
@@ -201,8 +219,19 @@ export class AskFlow {
       outcome: 'failed',
       reason: messageOf(error),
     }));
+    if (result.outcome === 'cancelled') return this.cancel(ask);
     history.conclude(ask, result, result.session);
     return this.report(ask, result);
+  }
+
+  private refuse(reason: string): AskResult {
+    this.parts.dialogs.showRefusal(reason);
+    return { outcome: 'failed', reason };
+  }
+
+  private cancel(ask: Ask, reason?: string): AskResult {
+    if (ask.question.trim() !== '') this.parts.dialogs.showKept();
+    return this.concludeUnconfirmed(ask, { outcome: 'cancelled', ...(reason !== undefined && { reason }) });
   }
 
   /** The recent asks are on disk, and get no secret that the user has not agreed to send. */
@@ -211,9 +240,7 @@ export class AskFlow {
   }
 
   private report(ask: Ask, result: FlowResult, again = () => this.backTo(result.session?.id)): FlowResult {
-    const failed = result.outcome === 'failed';
-    if (ask.origin === 'editor') this.keptQuestion = failed ? ask.question : '';
-    if (failed) void this.offerRecovery(ask, result.reason ?? '', again);
+    if (result.outcome === 'failed') void this.offerRecovery(ask, result.reason ?? '', again);
     else if (result.session) this.parts.dialogs.showOutcome(result, result.session);
     return result;
   }

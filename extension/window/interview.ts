@@ -1,5 +1,5 @@
 import { platform } from '../../bridge/common/platform/system';
-import type { Ask, Subject } from '../asks/ask';
+import { isEmptyAsk, type Ask, type Subject } from '../asks/ask';
 import type { FolderKey } from '../routing/place';
 import type { Router } from '../routing/router';
 import type { Session } from '../sessions/session';
@@ -61,10 +61,12 @@ export interface InterviewOptions {
   readonly session?: Session;
   /** Queues the ask until the agent's turn has ended. */
   readonly whenDone?: boolean;
+  /** Words that follow the question. `session` is absent where it is not known, or is a new one. */
+  readonly appendix?: (session?: Session) => string;
 }
 
-/** Undefined when the user cancelled. */
-type Ending = { target: Target } | { fault: string } | undefined;
+/** `dismissed`: the user closed the question's box. `unpicked`: they closed the list of sessions. */
+type Ending = { target: Target } | { fault: string } | 'dismissed' | 'unpicked' | 'empty';
 
 /** Gets the question and the session of one ask from the user, as far as the rules do not give them. */
 export class Interview {
@@ -88,10 +90,11 @@ export class Interview {
 
   async conduct(): Promise<Ending> {
     const { router, dialogs, returning } = this.parts;
+    if (this.options.question !== undefined && this.isEmpty) return 'empty';
     let target: Target | undefined = this.options.session;
     if (this.options.choose) {
       target = await this.pickOnce();
-      if (!target) return undefined;
+      if (!target) return 'unpicked';
     }
     if (this.options.question === undefined) {
       // The box does not wait for the sessions, since the user's first keys would go into their code.
@@ -100,15 +103,20 @@ export class Interview {
       for (;;) {
         const { action, question } = await dialogs.askQuestion(this.topic, this.question, target);
         this.question = question;
-        if (action === 'cancel') return undefined;
+        if (action === 'cancel') return 'dismissed';
         if (action === 'sendWhenDone') this.whenDone = true;
         if (action !== 'choose') break;
         target = (await this.pickOnce()) ?? target;
       }
+      if (this.isEmpty) return 'empty';
       // The box named this session, so the ask goes there or nowhere. Only its folder is brought up to date.
       if (target) await this.refresh();
     }
     return target ? { target } : this.route();
+  }
+
+  private get isEmpty(): boolean {
+    return !this.options.appendix && isEmptyAsk(this.topic.subject, this.question);
   }
 
   private async route(): Promise<Ending> {
@@ -118,7 +126,7 @@ export class Interview {
     if (session) return { target: session };
     if (sessions.all().length === 0) return { fault: this.whyNoSession() };
     const target = await dialogs.pickSession(this.topic, { folder });
-    if (!target) return undefined;
+    if (!target) return 'unpicked';
     await this.refresh();
     if (target !== NEW_SESSION && !target.hasLeft && folder !== undefined) router.remember(folder, target);
     return { target };
@@ -141,7 +149,7 @@ export class Interview {
   private whyNoSession(): string {
     const { sessions } = this.parts;
     const near = sessions.unlinked().find(({ kind }) => kind !== 'inNoOwnTerminal');
-    const hint = near ? ` The bridge of ${near.agentName} is unlinked: ${near.reason}` : '';
+    const hint = near ? ` ${near.agentName} was found, but cannot be asked: ${near.reason}` : '';
     return sessions.whyOutOfReach() ?? NO_SESSION + hint;
   }
 }

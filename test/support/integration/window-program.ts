@@ -181,6 +181,7 @@ const dialogs: AskDialogs = {
   confirmSecrets: (ask) => Promise.resolve(ask),
   copy: async ({ question }) => emit('copied', question),
   showRefusal: () => undefined,
+  showKept: () => undefined,
   showOutcome: () => undefined,
 };
 
