@@ -3,7 +3,7 @@ import { findSecrets, hiddenSecretIn, type SecretSpan } from '../../bridge/commo
 import { inert } from '../../bridge/common/base/text';
 import { textsIn } from '../../bridge/common/base/values';
 import type { Ask } from '../asks/ask';
-import { secretFilesBy, secretsIn, withoutSecrets, type SecretFiles } from '../asks/secret-asks';
+import { leftWithoutSecrets, secretFilesBy, secretsIn, type SecretFiles } from '../asks/secret-asks';
 
 const MAX_REASONS = 5;
 /** More characters than the longest private key has. */
@@ -47,13 +47,17 @@ export async function confirmSecrets(ask: Ask, recipient: string): Promise<Ask |
   if (reasons.length === 0) return ask;
   const shown = reasons.slice(0, MAX_REASONS).map((reason) => inert(reason));
   if (reasons.length > MAX_REASONS) shown.push(`And ${reasons.length - MAX_REASONS} more.`);
-  const cleaned = withoutSecrets(ask, isSecretFile);
-  const nothingLeft = cleaned.excerpts.length === 0 && cleaned.question.trim() === '';
+  const { sentence, left } = leftWithoutSecrets(ask, isSecretFile);
+  const detail = [
+    shown.join('\n'),
+    'The agent passes what it gets to its model’s provider.',
+    inert(sentence),
+  ];
   const chosen = await vscode.window.showWarningMessage(
     `Send a secret to ${inert(recipient)}?`,
-    { modal: true, detail: `${shown.join('\n')}\n\nThe agent passes what it gets to its model’s provider.` },
+    { modal: true, detail: detail.join('\n\n') },
     // Enter presses the first button, and an Enter meant for the question box must not send a secret.
-    { title: 'Send Without Secrets', ask: nothingLeft ? undefined : cleaned },
+    { title: left ? 'Send Without Secrets' : 'Send Nothing', ask: left },
     { title: 'Send Anyway', ask },
   );
   return chosen?.ask;

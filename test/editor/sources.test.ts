@@ -355,7 +355,8 @@ describe('what can be asked about', () => {
     it('sends and stores nothing of a secret file when declined, whatever the workspace excepts', async () => {
       await window.openFile('.env');
       const { text, outcome } = await askAndDecide('Cancel', () => window.ask('Declined?'));
-      assert.match(text, /Send a secret to Claude Code\?\s+\.env matches socraticShell\.secretFiles/);
+      assert.match(text, /Send a secret to Claude Code\?\s+\.env is listed as a file with secrets/);
+      assert.match(text, /no code is left, so only your question/);
       assert.equal(outcome, 'cancelled');
       await assertNothingTyped(agent);
       assertIncludes(stored(), 'Declined?');

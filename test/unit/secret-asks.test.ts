@@ -4,7 +4,12 @@ import os from 'node:os';
 import path from 'node:path';
 import { findSecrets, hiddenSecretIn } from '../../bridge/common/base/secrets';
 import { createAsk } from '../../extension/asks/ask';
-import { secretFilesBy, secretsIn, withoutSecrets } from '../../extension/asks/secret-asks';
+import {
+  leftWithoutSecrets,
+  secretFilesBy,
+  secretsIn,
+  withoutSecrets,
+} from '../../extension/asks/secret-asks';
 import manifest from '../../package.json';
 import { KEY_LINE, PRIVATE_KEY, TOKENS } from '../support/made-up-secrets';
 import { itOnPosix } from '../support/systems';
@@ -81,7 +86,7 @@ describe('secrets in an ask', () => {
 
   it('are each named, and not quoted', () => {
     assert.deepEqual(secretsIn(ask, isSecretFile), [
-      '.env matches socraticShell.secretFiles.',
+      '.env is listed as a file with secrets (setting socraticShell.secretFiles).',
       'a.ts:4 holds a token.',
       'It is part of a key.',
       'The question holds a private key.',
@@ -94,6 +99,22 @@ describe('secrets in an ask', () => {
     assert.equal(cleaned.question, 'Is [redacted] valid?');
     assert.deepEqual(secretsIn(cleaned, isSecretFile), []);
   });
+
+  const onlyToken = { ...excerpts[2], text: `${TOKENS.aws}\n` };
+  for (const [what, code, question, sentence, left] of [
+    ['a secret file and a question', [excerpts[1]], 'Why?', /no code is left, so only your question/, 0],
+    ['a bare token and a question', [onlyToken], 'Why?', /no code is left, so only your question/, 0],
+    ['a secret file alone', [excerpts[1]], ' ', /no code and no question/, undefined],
+    ['a bare token as the question', [], TOKENS.aws, /no code and no question/, undefined],
+    ['a token in a question', [], `Is ${TOKENS.aws} valid?`, /Secrets puts \[redacted\]/, 0],
+    ['a secret file among others', [plain, excerpts[1]], '', /leaves out \.env, and/, 1],
+  ] as const) {
+    it(`are said to leave what they do, for ${what}`, () => {
+      const said = leftWithoutSecrets(createAsk({ excerpts: [...code] }, question), isSecretFile);
+      assert.match(said.sentence, sentence);
+      assert.equal(said.left?.excerpts.length, left);
+    });
+  }
 
   it('are known in every selection that has a part of one', () => {
     const text = `a\ntoken = ${KEY_LINE}\n${PRIVATE_KEY}\n${TOKENS.github} z`;
