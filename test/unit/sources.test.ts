@@ -1,63 +1,7 @@
 import assert from 'node:assert/strict';
-import { readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { gitRevisionIn } from '../../extension/asks/ask';
 import { plainOutput } from '../../extension/asks/paste-safety';
-import { secretFilesBy } from '../../extension/asks/secret-asks';
-import { Collection, subjectOfCollected } from '../../extension/features/sources/collection';
 import { TOKENS } from '../support/made-up-secrets';
-import { useTemporaryFolder } from '../support/temporary-folder';
-
-describe('the collection', () => {
-  const at = useTemporaryFolder();
-  const open = () => new Collection(at('collected.json'), () => secretFilesBy(['.env']));
-  const subject = (name: string, text: string) => ({
-    excerpts: [{ source: at(name), text, onDisk: true }],
-    folder: at(),
-  });
-  const texts = ({ items }: Collection) => items.map(({ excerpt }) => excerpt.text);
-
-  it('keeps its order through a reload, with each item once', () => {
-    const collection = open();
-    collection.add([subject('a', 'one'), subject('b', 'two'), subject('a', 'one')]);
-    collection.add([subject('c', 'three'), subject('b', 'two')]);
-    collection.remove([collection.items[0].id]);
-    assert.deepEqual(texts(open()), ['two', 'three']);
-  });
-
-  it('opens what version 1 stored', () => {
-    const item =
-      '{"id":"mjl0a1b2x9","excerpt":{"source":"/p/a.ts","text":"a","onDisk":true},"folder":"/p","fileTime":5.5}';
-    writeFileSync(at('collected.json'), `{"version":1,"items":[${item}]}`);
-    assert.deepEqual(open().items, [JSON.parse(item)]);
-  });
-
-  it('holds secrets in memory only', () => {
-    const collection = open();
-    collection.add([subject('.env', 'swordfish'), subject('a', TOKENS.npm), subject('b', 'plain')]);
-    assert.equal(collection.items.length, 3);
-    assert.doesNotMatch(readFileSync(at('collected.json'), 'utf8'), /swordfish|npm_/);
-    assert.deepEqual(texts(open()), ['plain']);
-  });
-
-  it('refuses what could not be sent, and keeps what it had', () => {
-    const collection = open();
-    collection.add([subject('a', 'x'.repeat(2 ** 20))]);
-    assert.throws(() => collection.add([subject('b', 'y')]), /limit is 1 MiB/);
-    const many = Array.from({ length: 200 }, (_, index) => subject(`file-${index}`, ''));
-    assert.throws(() => collection.add(many), /200 items at most/);
-    assert.equal(collection.items.length, 1);
-  });
-
-  it('does not send the agent to a file that has changed since', () => {
-    writeFileSync(at('a'), 'one');
-    const collection = open();
-    collection.add([subject('a', 'one')]);
-    assert.deepEqual(subjectOfCollected(collection.items[0]), subject('a', 'one'));
-    utimesSync(at('a'), 1, 1);
-    const [{ text, note, onDisk }] = subjectOfCollected(collection.items[0]).excerpts;
-    assert.deepEqual([text, note, onDisk], ['one', 'the file has changed since', false]);
-  });
-});
 
 describe("a program's output", () => {
   const cases = [

@@ -198,8 +198,8 @@ describe('stored formats', () => {
     it('the collected', () => {
       const items =
         '[{"id":"mjl0a1b2x9","excerpt":{"source":"/p/a.ts","onDisk":true},"folder":"/p","fileTime":5}]';
-      const file = write('collected.json', `{"version":1,"items":${items}}`);
-      assert.deepEqual(new Collection(file, () => () => false).items, JSON.parse(items));
+      write('collected.json', `{"version":1,"items":${items}}`);
+      assert.deepEqual(new Collection(at('collected'), () => () => false).items, JSON.parse(items));
     });
 
     it("a named pipe's file, and a launcher's version", () => {

@@ -1,7 +1,9 @@
 import * as vscode from 'vscode';
 import { Disposables, type Disposable } from '../../../bridge/common/base/events';
 import { realPathOf } from '../../../bridge/common/base/files';
-import type { Outcome, Subject } from '../../asks/ask';
+import { inert, listOf } from '../../../bridge/common/base/text';
+import { isDelivered, type Outcome, type Subject } from '../../asks/ask';
+import { shortLocation } from '../../asks/compose';
 import type { AskHistory, AskRecord } from '../../asks/history';
 import type { Sessions } from '../../sessions/sessions';
 import { askOptionsIn } from '../../ui/ask-commands';
@@ -14,7 +16,7 @@ import { factsOf } from '../answers/register.ui';
 import type { Threads } from '../answers/threads';
 import { commentOfUser, rangeOf, spotAt, type Look, type Widgets } from '../answers/widgets.ui';
 import type { CollectedView } from '../sources/collected-view.ui';
-import { subjectOfCollected, type Collected, type Comment } from '../sources/collection';
+import { lacksText, subjectOfCollected, type Collected, type Comment } from '../sources/collection';
 import { joinSubjects } from '../sources/files.ui';
 import type { KeptTurns } from '../turns/kept-turns';
 import { sessionsByFile } from '../turns/reviewing';
@@ -27,7 +29,17 @@ interface DraftComment extends vscode.Comment {
   readonly itemId: string;
 }
 
-const hasGone = (outcome: Outcome): boolean => outcome !== 'cancelled' && outcome !== 'failed';
+function tellOfLeftOut(items: readonly Collected[]): void {
+  const places = inert(
+    listOf(
+      items.map(({ excerpt }) => shortLocation(excerpt)),
+      5,
+    ),
+  );
+  void vscode.window.showWarningMessage(
+    `Collect ${places} again. It is left out, since text with a secret is not saved.`,
+  );
+}
 
 /** The draft with its lines as they are now. A file that has gone leaves them as they were. */
 async function refreshed(draft: Draft): Promise<Draft> {
@@ -59,7 +71,7 @@ export function registerComments(parts: CommentsParts): Disposable {
   /** A second Send must not take these again. */
   const sending = new Set<string>();
 
-  function lookOf({ id, comment }: Draft): Look {
+  function lookOf({ id, comment, queuedIn }: Draft): Look {
     const isEdited = editing.has(id);
     const mode = isEdited ? vscode.CommentMode.Editing : vscode.CommentMode.Preview;
     const shown: DraftComment = { ...commentOfUser(comment.text), mode, contextValue: 'draft', itemId: id };
@@ -67,7 +79,7 @@ export function registerComments(parts: CommentsParts): Disposable {
       ...{
         key: `draft ${id}`,
         spot: comment.spot,
-        label: 'Not sent yet',
+        label: queuedIn === undefined ? 'Not sent yet' : 'Queued',
         contextValue: 'draft',
         canReply: false,
       },
@@ -128,7 +140,8 @@ export function registerComments(parts: CommentsParts): Disposable {
       .filter(isDraft)
       .filter(({ comment }) => numbers.includes(comment.number ?? 0));
     const session = target && sessions.get(target.id);
-    if (!isAboutToGo && !hasGone(outcome)) {
+    if (!isAboutToGo) collected.follow(ask, outcome, numbers);
+    if (!isAboutToGo && !isDelivered(outcome)) {
       if (drafts.length > 0) threads.remove(drafts.map(({ id }) => id));
       return;
     }
@@ -151,7 +164,6 @@ export function registerComments(parts: CommentsParts): Disposable {
           exchanges: [{ ...first, askId: ask.id }, ...followUps],
         });
     }
-    if (!isAboutToGo && drafts.length > 0) void collected.remove(drafts);
   }
 
   async function send(
@@ -178,19 +190,30 @@ export function registerComments(parts: CommentsParts): Disposable {
       appendix:
         numbered.length > 0 ? (session) => reviewPrompt(numbered, session?.isConnected ?? true) : undefined,
     });
-    if (hasGone(outcome)) await collected.remove(items);
     return outcome;
   }
 
-  /** With comments for several sessions, each gets its own. It gives the last outcome, and stops at a cancel. */
-  async function askAboutCollected(argument: unknown): Promise<Outcome> {
-    const items = collected.items.filter(({ id }) => !sending.has(id));
-    if (items.length === 0) {
+  async function askAboutCollected(argument: unknown, evenQueued = false): Promise<Outcome> {
+    const all = collected.items.filter(({ id }) => !sending.has(id));
+    const items = all.filter((item) => !lacksText(item) && (evenQueued || item.queuedIn === undefined));
+    const lacking = all.filter(lacksText);
+    if (lacking.length > 0) tellOfLeftOut(lacking);
+    if (items.length > 0) return sendAll(items, argument);
+    if (all.length > lacking.length)
+      void vscode.window
+        .showInformationMessage('What you collected is already queued for an agent.', 'Ask Anyway')
+        .then((chosen) => chosen && askAboutCollected(argument, true));
+    else if (collected.items.length > all.length)
+      void vscode.window.showInformationMessage('You are already asking about what you collected.');
+    else if (all.length === 0)
       void vscode.window.showInformationMessage(
         'Nothing is collected. Select code and run Collect for Socratic Shell.',
       );
-      return 'failed';
-    }
+    return 'failed';
+  }
+
+  /** With comments for several sessions, each gets its own. It gives the last outcome, and stops at a cancel. */
+  async function sendAll(items: readonly Collected[], argument: unknown): Promise<Outcome> {
     for (const { id } of items) sending.add(id);
     try {
       if (items.some(isDraft)) await flow.sessionsReturned();
@@ -210,7 +233,7 @@ export function registerComments(parts: CommentsParts): Disposable {
     history.onRecord((record) => followAsk(record, record.isAboutToGo)),
     collected.onChange(() => widgets.redraw()),
     registerCommands({
-      askAboutCollected,
+      askAboutCollected: (argument) => askAboutCollected(argument),
       sendComments: () => askAboutCollected(undefined),
       addComment: reporting((reply) => addComment(reply as vscode.CommentReply)),
       editComment: (comment) => setEditing(comment, true),

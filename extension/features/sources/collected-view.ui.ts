@@ -1,25 +1,27 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
+import type { Disposable } from '../../../bridge/common/base/events';
 import { inert } from '../../../bridge/common/base/text';
-import type { Excerpt, Subject } from '../../asks/ask';
+import { hasContent, type Ask, type Excerpt, type Outcome, type Subject } from '../../asks/ask';
 import { shortLocation } from '../../asks/compose';
 import { whySecret } from '../../asks/secret-asks';
 import { setContext } from '../../ui/editor';
 import { secretFiles } from '../../ui/secret-guard';
-import type { Collected, Collection, Comment } from './collection';
+import { lacksText, type Collected, type Collection, type Comment } from './collection';
 
 const VIEW_ID = 'socraticShell.collected';
 const PREVIEW_CHARACTERS = 1000;
+const WHY_NO_TEXT =
+  'It holds a secret, so its text was not saved, and its file no longer has it as it was. Collect it again to send it.';
 
-function commentRow(id: string, excerpt: Excerpt, { text, spot }: Comment): vscode.TreeItem {
+function commentRow(excerpt: Excerpt, { text, spot }: Comment, among: readonly Excerpt[]): vscode.TreeItem {
   const { first, last } = spot.anchor;
   const selection = new vscode.Range(first, 0, first, 0);
   const row = new vscode.TreeItem(
-    inert(shortLocation({ ...excerpt, lines: { from: first + 1, to: last + 1 } })),
+    inert(shortLocation({ ...excerpt, lines: { from: first + 1, to: last + 1 } }, among)),
   );
-  row.id = id;
   row.description = inert(text, 80);
-  row.tooltip = text;
+  row.tooltip = `${excerpt.source}\n${text}`;
   row.iconPath = new vscode.ThemeIcon('comment');
   row.command = {
     title: 'Open',
@@ -29,19 +31,25 @@ function commentRow(id: string, excerpt: Excerpt, { text, spot }: Comment): vsco
   return row;
 }
 
-function rowOf({ id, excerpt, folder, comment }: Collected): vscode.TreeItem {
-  if (comment) return commentRow(id, excerpt, comment);
+function codeRow(item: Collected, among: readonly Excerpt[]): vscode.TreeItem {
+  const { excerpt, folder } = item;
   const { source, lines, note, text = '', language } = excerpt;
-  const secret = whySecret(excerpt, secretFiles());
+  const secret = lacksText(item) ? WHY_NO_TEXT : whySecret(excerpt, secretFiles());
   const preview = secret === undefined ? text.slice(0, PREVIEW_CHARACTERS) : '';
-  const row = new vscode.TreeItem(inert(shortLocation(excerpt)));
-  row.id = id;
-  row.description = inert([note, secret === undefined ? preview : 'secret'].filter(Boolean).join(' · '), 80);
+  const row = new vscode.TreeItem(inert(shortLocation(excerpt, among)));
+  row.description = inert(
+    [note, secret === undefined ? preview : 'holds a secret'].filter(Boolean).join(' · '),
+    80,
+  );
   row.tooltip = new vscode.MarkdownString().appendText(`${source}\n${secret ?? ''}`);
   if (preview !== '') row.tooltip.appendCodeblock(preview.replaceAll('```', "'''"), language);
   const isFolder = source === folder;
   row.iconPath = isFolder ? vscode.ThemeIcon.Folder : vscode.ThemeIcon.File;
   if (secret !== undefined) row.iconPath = new vscode.ThemeIcon('lock');
+  if (lacksText(item)) {
+    row.description = 'collect again: secret not saved';
+    row.iconPath = new vscode.ThemeIcon('warning');
+  }
   if (!path.isAbsolute(source)) return row;
   row.resourceUri = vscode.Uri.file(source);
   const selection = lines && new vscode.Range(lines.from - 1, 0, lines.from - 1, 0);
@@ -51,22 +59,35 @@ function rowOf({ id, excerpt, folder, comment }: Collected): vscode.TreeItem {
   return row;
 }
 
+function rowOf(item: Collected, all: readonly Collected[]): vscode.TreeItem {
+  const among = all.map(({ excerpt }) => excerpt);
+  const row = item.comment ? commentRow(item.excerpt, item.comment, among) : codeRow(item, among);
+  row.id = item.id;
+  if (item.queuedIn !== undefined) {
+    row.description = ['queued', row.description].filter(Boolean).join(' · ');
+    row.iconPath = new vscode.ThemeIcon('watch');
+  }
+  return row;
+}
+
 /** The Collected view, which is there only while it has items. */
 export class CollectedView {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onChange = this.changed.event;
   private readonly tree: vscode.TreeView<Collected>;
+  private readonly watching: Disposable;
 
   constructor(private readonly collection: Collection) {
-    this.tree = vscode.window.createTreeView(VIEW_ID, {
+    this.tree = vscode.window.createTreeView<Collected>(VIEW_ID, {
       canSelectMany: true,
       treeDataProvider: {
         onDidChangeTreeData: this.changed.event,
         getChildren: (parent) => (parent ? [] : [...collection.items]),
         getParent: () => undefined,
-        getTreeItem: rowOf,
+        getTreeItem: (item) => rowOf(item, collection.items),
       },
     });
+    this.watching = collection.watch(() => void this.redraw());
     if (collection.items.length > 0) void this.redraw();
   }
 
@@ -83,6 +104,10 @@ export class CollectedView {
     subjects: readonly Subject[],
     { reveal, comment }: { reveal: boolean; comment?: Comment },
   ): Promise<void> {
+    if (!comment && !subjects.some(({ excerpts }) => excerpts.some(hasContent))) {
+      void vscode.window.showInformationMessage('Nothing to collect. Select some code first.');
+      return;
+    }
     const wasEmpty = this.items.length === 0;
     this.collection.add(subjects, comment);
     await this.redraw();
@@ -101,7 +126,13 @@ export class CollectedView {
     await this.redraw();
   }
 
+  /** See `Collection.follow`. */
+  follow(ask: Ask, outcome: Outcome, comments: readonly number[]): void {
+    if (this.collection.follow(ask, outcome, comments)) void this.redraw();
+  }
+
   dispose(): void {
+    this.watching.dispose();
     this.tree.dispose();
     this.changed.dispose();
   }

@@ -30,6 +30,16 @@ describe('threads', () => {
     assert.deepEqual(answersIn(), ['Fixed.', 'All done.', 2]);
   });
 
+  it('keep what another window on the workspace has added or dismissed', () => {
+    const here = withComments();
+    const there = new Threads(inFolder('threads'));
+    here.answerComment('1-1', 1, 'Fixed.');
+    here.remove(['t3']);
+    there.save({ ...there.get('t1')!, spot: { ...spot, uri: 'file:///moved.ts' } });
+    there.answerAsk('x', 'All done.');
+    assert.deepEqual(answersIn(), ['Fixed.', 'All done.']);
+  });
+
   it('take an answer only from the comment’s own session, and never reuse a number', () => {
     const threads = withComments();
     assert.throws(() => threads.answerComment('2-2', 1, 'Mine.'), /No comment 1 is open for you/);
@@ -74,7 +84,7 @@ describe('the ask behind a prompt', () => {
 
 describe('comments in the Collected list', () => {
   const inFolder = useTemporaryFolder();
-  const open = () => new Collection(inFolder('collected.json'), () => (file) => file.endsWith('.env'));
+  const open = () => new Collection(inFolder('collected'), () => (file) => file.endsWith('.env'));
   const excerpt = { source: '/w/.env', text: 'KEY=1', onDisk: true };
 
   it('join a list that the first release stored', () => {
