@@ -77,7 +77,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     startSession: (ask) => startWithAsk(tools, ask),
   });
   const turns = new Turns({ sessions, dataFolder: dataFolder(), workspace, settings: turnSettings, log });
-  const collected = new CollectedView(new Collection(path.join(workspace, 'collected.json'), secretFiles));
+  const collected = new CollectedView(new Collection(path.join(workspace, 'collected'), secretFiles));
   const [threads, widgets] = [new Threads(path.join(workspace, 'threads')), new Widgets()];
 
   context.subscriptions.push(
