@@ -7,7 +7,8 @@ const markdownFiles = new Set<string>();
 
 export function followMarkdownFiles(): Disposable {
   const note = ({ uri, languageId }: vscode.TextDocument): void => {
-    if (uri.scheme === 'file' && languageId === 'markdown') markdownFiles.add(uri.fsPath);
+    if (uri.scheme === 'file' && (languageId === 'markdown' || uri.path.endsWith('.md')))
+      markdownFiles.add(uri.fsPath);
   };
   vscode.workspace.textDocuments.forEach(note);
   return vscode.workspace.onDidOpenTextDocument(note);
