@@ -67,7 +67,11 @@ export class AskHistory {
   /** Call it before the ask is sent, so that a reload in that time does not lose the question. */
   begin(ask: Ask, session: Addressee): void {
     this.underWay.add(ask.id);
-    this.record(ask, INTERRUPTED, session);
+    try {
+      this.record(ask, INTERRUPTED, session);
+    } catch (error) {
+      this.log.error(`Ask ${ask.id} goes with no record. ${messageOf(error)}`);
+    }
   }
 
   /** Records how an ask ended, also one that reached no session. */
@@ -127,8 +131,11 @@ export class AskHistory {
     // A quick agent answers before the ask is seen to have gone.
     const answer = outcome === 'submitted' ? recordFormat.read(this.fileOf(ask))?.answer : undefined;
     const record = { ask, outcome, reason, session, at: Date.now(), answer };
-    recordFormat.write(this.fileOf(ask), record);
-    this.recorded.fire({ ...record, isAboutToGo: result === INTERRUPTED });
+    try {
+      recordFormat.write(this.fileOf(ask), record);
+    } finally {
+      this.recorded.fire({ ...record, isAboutToGo: result === INTERRUPTED });
+    }
   }
 
   /**

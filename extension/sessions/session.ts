@@ -295,6 +295,19 @@ export class Session implements Addressee {
     this.changed.fire();
   }
 
+  /** Writes all that is in memory to the storage, which was deleted or could not be written. */
+  restore(): void {
+    this.outbox.restore();
+    if (this.givenName !== '') this.rename(this.givenName);
+    if (this.successor !== undefined) this.retireFor(this.successor);
+    if (this.hasLaunchBridge) this.noteLaunchBridge();
+    this.notedFamily = undefined;
+    this.observeFamily(this.family);
+    this.rereadMail();
+    this.status.publish();
+    this.channel.restore();
+  }
+
   /** The agent has ended. Its unsent asks go back to the user, and its storage goes. */
   end(): void {
     this.departure = 'ended';

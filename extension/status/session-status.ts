@@ -186,7 +186,8 @@ export class SessionStatus {
     return signal;
   }
 
-  private publish(): void {
+  /** Stores the status, and tells of it. */
+  publish(): void {
     if (this.disposed) return;
     try {
       recordFormat.write(this.file, this.record);
