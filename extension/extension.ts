@@ -4,7 +4,6 @@ import { PRODUCT_VERSION } from '../bridge/common/base/constants';
 import { messageOf, type Log } from '../bridge/common/base/errors';
 import { inert } from '../bridge/common/base/text';
 import { systemLocations } from '../bridge/common/protocol/socket-folders';
-import { installLauncher } from '../bridge/common/setup/launcher';
 import { dataFolder } from '../bridge/common/store/folders';
 import { registerAnswers } from './features/answers/register.ui';
 import { Threads } from './features/answers/threads';
@@ -92,6 +91,11 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     terminals.onCommand((output) => sessions.followCommand(output)),
     catalog,
     catalog.onChange(() => sessions.refreshSoon()),
+    window.faults.onWritable(() => catalog.save()),
+    window.data.onRemade(() => {
+      catalog.save();
+      turns.kept.forgetMissing();
+    }),
     view,
     registerStatus({ sessions, history, returning, otherWindows, terminals, view, picker, flow }),
     registerAskCommands({ flow, history, router }),
@@ -113,10 +117,16 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   await startServing(context, window, log);
 }
 
+function offerDoctor(problem: string): void {
+  void vscode.window.showWarningMessage(inert(problem, 800), 'Run Doctor').then((chosen) => {
+    if (chosen) void vscode.commands.executeCommand('socraticShell.doctor');
+  });
+}
+
 /** Opens the socket and refreshes the launcher. A part that fails says so, and leaves the rest working. */
 async function startServing(
   context: vscode.ExtensionContext,
-  { connections, listener, tidy }: ReturnType<typeof assembleWindow>,
+  { connections, listener, faults, data, tidy }: ReturnType<typeof assembleWindow>,
   log: Log,
 ): Promise<void> {
   const told = new Set<string>();
@@ -129,18 +139,19 @@ async function startServing(
     });
   }
   connections.onWrongVersion(warnOnce);
+  faults.onNotice(offerDoctor);
+  data.onNotice((notice) => {
+    log.warn(notice);
+    offerDoctor(notice);
+  });
 
   await listener.ensure().catch((error: unknown) => warnOnce(`Agents cannot connect. ${messageOf(error)}`));
-  try {
-    await installLauncher({
-      bundleFolder: context.asAbsolutePath('dist'),
-      dataFolder: dataFolder(),
-      runtime: process.execPath,
-      version: PRODUCT_VERSION,
-    });
-  } catch (error) {
-    warnOnce(`The launcher could not be written, so agents may not connect. ${messageOf(error)}`);
-  }
+  await data.keep({
+    bundleFolder: context.asAbsolutePath('dist'),
+    dataFolder: dataFolder(),
+    runtime: process.execPath,
+    version: PRODUCT_VERSION,
+  });
   setImmediate(() => {
     tidy().catch((error: unknown) =>
       log.warn(`What earlier windows left could not be removed. ${messageOf(error)}`),

@@ -6,7 +6,8 @@ import { openProcessTable } from '../common/platform/system';
 import { systemLocations } from '../common/protocol/socket-folders';
 import { listAllSessions } from '../common/protocol/window-queries';
 import { userContext } from '../common/setup/context';
-import { examineHere, formatReport, SELF_TEST_OFFER } from '../common/setup/doctor';
+import { examineHere } from '../common/setup/doctor';
+import { formatReport } from '../common/setup/doctor-report';
 import { AgentProber, type AgentStatus } from '../common/setup/probe';
 import { dataFolder } from '../common/store/folders';
 import { ResumableStore } from '../common/store/resumable';
@@ -107,20 +108,18 @@ Exit codes: 0 listed, even if none is installed; 2 wrong usage.`,
 export const doctor: Subcommand = {
   help: `Usage: socratic-shell doctor [--json]
 
-Checks this shell's process chain, the sockets, the sessions and bridges of each window, the launcher and
-each agent's set-up. Every fault comes with a remedy. It calls no model.
+Says whether all is well, or lists the problems and what to do about each. The details follow: saved files,
+each agent's set-up, running agents and editor windows. It calls no model.
 
   --json  Print { version, faults, sections: [{ id, title, findings: [{ level, text, remedy? }] }] }
 
-Exit codes: 0 no faults, 1 faults, 2 wrong usage.`,
+Exit codes: 0 all is well, 1 there are problems, 2 wrong usage.`,
 
   async run(args) {
     const { values } = parseArgs({ args, options: { json: { type: 'boolean' } } });
     const context = userContext();
     const report = await examineHere(await loadCatalog(context.dataFolder), new AgentProber(context));
-    console.log(
-      values.json ? JSON.stringify(report, null, 2) : `${formatReport(report)}\n${SELF_TEST_OFFER}`,
-    );
+    console.log(values.json ? JSON.stringify(report, null, 2) : formatReport(report));
     return report.faults === 0 ? EXIT.ok : EXIT.failed;
   },
 };

@@ -106,9 +106,9 @@ export class Delivery {
     const { ask, claim } = request;
     requireOwned(session);
     const message = this.compose(ask);
-    if (!claim()) return queued({ kind: 'beingEdited' });
+    if (!this.prepare(message, claim)) return queued({ kind: 'beingEdited' });
     for (const note of message.notes) note.take();
-    const sent = this.begin(ask, message, 'unconfirmed');
+    const sent = handed.begin(ask, message, 'unconfirmed');
     const receipt = await session.channel.send(message.text);
     this.options.log.info(`Ask ${ask.id} was given to the channel: ${receipt.kind}.`);
     await session.catchUp();
@@ -129,8 +129,8 @@ export class Delivery {
     const commit = (): Obstacle | undefined => {
       const now = this.plan(ask, urge);
       if (now.way !== plan.way) return now.way === 'queue' ? now.obstacle : { kind: 'settling' };
-      if (!claim()) return { kind: 'beingEdited' };
-      sent = this.begin(ask, message, left ?? 'covered');
+      if (!this.prepare(message, claim)) return { kind: 'beingEdited' };
+      sent = handed.begin(ask, message, left ?? 'covered');
       return undefined;
     };
     const obstacle = await typist
@@ -153,9 +153,10 @@ export class Delivery {
     return this.outcomeOf(sent, 'enterIgnored');
   }
 
-  private begin(ask: Ask, { text, attachments }: Composed, why: LeftToUser): Handed {
+  /** The attachments come first, so that a queued ask stays queued while the disk refuses them. */
+  private prepare({ attachments }: Composed, claim: () => boolean): boolean {
     new Attachments(this.session.storage).add(attachments);
-    return this.handed.begin(ask, text, why);
+    return claim();
   }
 
   private async outcomeOf(sent: Handed, ifUnseen: LeftToUser): Promise<Delivered> {

@@ -1,22 +1,22 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
-import { messageOf, type Log } from '../../bridge/common/base/errors';
+import { messageOf, unlessFailing, type Log } from '../../bridge/common/base/errors';
 import { Disposables } from '../../bridge/common/base/events';
-import { listFolder, takeFile } from '../../bridge/common/base/files';
 import { systemClock, Timer } from '../../bridge/common/base/time';
+import { Attachments, type Attachment } from '../../bridge/common/store/attachments';
 import { StoredFormat } from '../../bridge/common/store/formats';
 import type { Sight } from '../status/area-signals';
 import { lastSequence } from '../status/evidence';
 import { askSchema, outlineOf, type Ask, type AskOutline } from './ask';
 import type { Addressee } from './checks';
+import type { Message } from './compose';
 import { Confirmations } from './confirmations';
 import type { AskHistory } from './history';
+import { MirroredFolder, type Custodian } from './mirrored-folder';
 import { LEFT_TO_USER, type LeftToUser } from './plan';
 
-const markFormat = new StoredFormat(
-  1,
-  z.object({ ask: askSchema, message: z.string(), why: z.enum(LEFT_TO_USER) }),
-);
+const markSchema = z.object({ ask: askSchema, message: z.string(), why: z.enum(LEFT_TO_USER) });
+const markFormat = new StoredFormat(1, markSchema);
 
 /** A paste that no box has shown by then is in none. */
 const SHOWING_MS = 5000;
@@ -41,6 +41,8 @@ interface Tracked extends Handed {
   readonly sequence: number;
   /** What the screen showed as it went. */
   readonly met: Sight['kind'];
+  /** What its message points at, which must be there whenever the user presses Enter. */
+  readonly attachments: readonly Attachment[];
   wasShown: boolean;
   leftBoxAt?: number;
 }
@@ -53,7 +55,7 @@ const wasPastedBlind = ({ why, met }: Tracked): boolean => why === 'covered' || 
 
 /** Follows one session's handed asks until the agent takes them or they leave its box. Marks outlive a reload. */
 export class HandedAsks {
-  private readonly folder: string;
+  private readonly marks: MirroredFolder<z.infer<typeof markSchema>>;
   private readonly tracked = new Set<Tracked>();
   private readonly confirmations = new Confirmations();
   private readonly timer = new Timer();
@@ -62,13 +64,14 @@ export class HandedAsks {
   constructor(
     private readonly session: Addressee,
     private readonly options: { readonly history: AskHistory; readonly log: Log },
+    custodian: Custodian,
     private readonly onChange: () => void,
   ) {
     const { monitor, storage } = session;
-    this.folder = path.join(storage, 'in-box');
-    for (const name of listFolder(this.folder)) {
-      const mark = markFormat.read(path.join(this.folder, name));
-      if (mark) Object.assign(this.track(mark.ask, mark.message), { why: mark.why, wasShown: true });
+    this.marks = new MirroredFolder(path.join(storage, 'in-box'), markFormat, ({ ask }) => ask.id, custodian);
+    for (const { ask, message, why } of this.marks.list()) {
+      const attachments = unlessFailing(() => new Attachments(storage).namedIn(message)) ?? [];
+      Object.assign(this.track(ask, message, attachments), { why, wasShown: true });
     }
     this.subscriptions = new Disposables(
       this.timer,
@@ -86,23 +89,28 @@ export class HandedAsks {
   }
 
   /** Call it just before the message goes, so that a reload at any moment leaves the ask marked. */
-  begin(ask: Ask, message: string, why: LeftToUser): Handed {
-    markFormat.write(this.fileOf(ask.id), { ask, message, why });
-    return this.track(ask, message);
+  begin(ask: Ask, { text, attachments }: Message, why: LeftToUser): Handed {
+    this.marks.put({ ask, message: text, why });
+    return this.track(ask, text, attachments);
+  }
+
+  /** Writes the marks and attachments that the disk lacks. */
+  restore(): void {
+    this.marks.restore();
+    new Attachments(this.session.storage).add([...this.tracked].flatMap(({ attachments }) => attachments));
   }
 
   /** It is the user's from here on. */
   mark(handed: Handed, why: LeftToUser): void {
-    const file = this.fileOf(handed.outline.id);
-    const stored = markFormat.read(file);
-    if (stored && stored.why !== why) markFormat.write(file, { ...stored, why });
+    const stored = this.marks.get(handed.outline.id);
+    if (stored && stored.why !== why) this.marks.put({ ...stored, why });
     handed.why = why;
     this.review();
     this.onChange();
   }
 
   get(id: string): Ask | undefined {
-    return markFormat.read(this.fileOf(id))?.ask;
+    return this.marks.get(id)?.ask;
   }
 
   /** Stops following the ask, and gives it if this window was the one to do so. */
@@ -112,7 +120,7 @@ export class HandedAsks {
     this.tracked.delete(found);
     this.confirmations.forget(id);
     const ask = this.get(id);
-    const isTaken = takeFile(this.fileOf(id));
+    const isTaken = this.marks.take(id);
     if (found.why) this.onChange();
     return isTaken ? ask : undefined;
   }
@@ -146,10 +154,11 @@ export class HandedAsks {
     this.subscriptions.dispose();
   }
 
-  private track(ask: Ask, message: string): Tracked {
+  private track(ask: Ask, message: string, attachments: readonly Attachment[]): Tracked {
     const at = systemClock.elapsed();
     const tracked = {
       outline: outlineOf(ask),
+      attachments,
       isEnterPressed: false,
       isSubmitted: false,
       wasShown: false,
@@ -235,9 +244,5 @@ export class HandedAsks {
         `The paste was not seen to reach the input box of ${this.session.agentName}.`,
         this.session,
       );
-  }
-
-  private fileOf(id: string): string {
-    return path.join(this.folder, `${id}.json`);
   }
 }

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
 import { MAX_HELD_ASKS } from '../../bridge/common/base/constants';
-import { listFolder, takeFile } from '../../bridge/common/base/files';
 import { StoredFormat } from '../../bridge/common/store/formats';
 import { askSchema } from './ask';
+import { MirroredFolder, type Custodian } from './mirrored-folder';
 
 export const HELD_FOLDER_NAME = 'held';
 
@@ -19,41 +19,25 @@ const heldSchema = z.object({
 export type Held = z.infer<typeof heldSchema>;
 const heldFormat = new StoredFormat(1, heldSchema);
 
+/** For a passing look at the files, after which nothing would be left of an ask in memory. */
+const VISITOR: Custodian = {
+  isInCharge: () => false,
+  onFault(error) {
+    throw error;
+  },
+};
+
 /** One session's held asks, oldest first. They are files, so they follow the session through reloads. */
-export class HeldAsks {
-  private readonly folder: string;
-
-  constructor(sessionStorage: string) {
-    this.folder = path.join(sessionStorage, HELD_FOLDER_NAME);
-  }
-
-  get count(): number {
-    return listFolder(this.folder).length;
-  }
-
-  list(): Held[] {
-    return listFolder(this.folder).flatMap((name) => heldFormat.read(path.join(this.folder, name)) ?? []);
-  }
-
-  get(id: string): Held | undefined {
-    return heldFormat.read(this.fileOf(id));
+export class HeldAsks extends MirroredFolder<Held> {
+  constructor(sessionStorage: string, custodian = VISITOR) {
+    super(path.join(sessionStorage, HELD_FOLDER_NAME), heldFormat, ({ ask }) => ask.id, custodian);
   }
 
   /** Adds the ask, or replaces the one with its id. Throws when there is no room. */
-  put(held: Held): void {
-    const { ask } = held;
-    if (this.count >= MAX_HELD_ASKS && !this.get(ask.id)) {
+  override put(held: Held): void {
+    if (this.count >= MAX_HELD_ASKS && !this.get(held.ask.id)) {
       throw new Error(`The session already has ${MAX_HELD_ASKS} queued asks, which is the limit.`);
     }
-    heldFormat.write(this.fileOf(ask.id), held);
-  }
-
-  /** Removes the ask. Of several windows that try, one gets true. */
-  take(id: string): boolean {
-    return takeFile(this.fileOf(id));
-  }
-
-  private fileOf(id: string): string {
-    return path.join(this.folder, `${id}.json`);
+    super.put(held);
   }
 }

@@ -1,6 +1,7 @@
 import { messageOf } from '../../bridge/common/base/errors';
 import { Disposables, Emitter, type Disposable } from '../../bridge/common/base/events';
 import { coalesced, Timer, until } from '../../bridge/common/base/time';
+import { isPidInUse } from '../../bridge/common/platform/processes';
 import { platform } from '../../bridge/common/platform/system';
 import { outlineOf, type Ask, type AskOutline, type AskResult } from './ask';
 import type { Addressee } from './checks';
@@ -29,6 +30,8 @@ const RETRY_MS: Partial<Record<Obstacle['kind'], number>> = {
 
 export interface OutboxOptions extends DeliveryOptions {
   readonly history: AskHistory;
+  /** Something could not be saved, and is kept in memory until `restore` succeeds. */
+  readonly onUnsaved: (error: unknown) => void;
 }
 
 export interface Manner {
@@ -76,8 +79,12 @@ export class Outbox {
     private readonly session: Addressee,
     private readonly options: OutboxOptions,
   ) {
-    this.queue = new Queue(session, () => options.history.workspace);
-    this.handed = new HandedAsks(session, options, () => this.changed.fire());
+    const custodian = {
+      isInCharge: () => isPidInUse(session.process.root.pid) && session.isOwned(),
+      onFault: options.onUnsaved,
+    };
+    this.queue = new Queue(session, () => options.history.workspace, custodian);
+    this.handed = new HandedAsks(session, options, custodian, () => this.changed.fire());
     this.delivery = new Delivery(session, this.handed, options);
     this.owned = new Disposables(
       this.handed,
@@ -261,6 +268,12 @@ export class Outbox {
     );
   }
 
+  /** Writes what the disk lacks, after a deletion or a failed write. */
+  restore(): void {
+    this.queue.restore();
+    this.handed.restore();
+  }
+
   /** The agent has exited. What has not gone is given back to the user. */
   end(): void {
     const { agentName, storage } = this.session;
@@ -271,6 +284,8 @@ export class Outbox {
   dispose(): void {
     this.isDisposed = true;
     this.owned.dispose();
+    const reason = `${this.session.agentName} left this window while the ask was queued.`;
+    for (const ask of this.queue.takeUnsaved()) this.options.history.strand(ask, reason);
   }
 
   private get isAtDialog(): boolean {

@@ -3,6 +3,7 @@ import { Emitter, type Disposable } from '../../bridge/common/base/events';
 import { outlineOf, type Ask, type AskOutline } from './ask';
 import { requireOwned, type Addressee } from './checks';
 import { HeldAsks, type Held } from './held-asks';
+import type { Custodian } from './mirrored-folder';
 import { whyNeverSubmitted, type Obstacle } from './plan';
 
 export type Queued = AskOutline & Pick<Held, 'freeAfter' | 'isCarriedOver'>;
@@ -23,8 +24,9 @@ export class Queue {
   constructor(
     private readonly session: Addressee,
     private readonly workspace: () => string,
+    custodian: Custodian,
   ) {
-    this.store = new HeldAsks(session.storage);
+    this.store = new HeldAsks(session.storage, custodian);
     this.reread();
   }
 
@@ -71,6 +73,17 @@ export class Queue {
     const taken = this.store.take(id);
     this.reread();
     return taken;
+  }
+
+  /** Writes the asks that the disk lacks. */
+  restore(): void {
+    this.store.restore();
+    this.reread();
+  }
+
+  /** Removes and gives the asks that no later window would find. */
+  takeUnsaved(): Ask[] {
+    return this.store.takeUnsaved().map(({ ask }) => ask);
   }
 
   /** Ends a pause. Gives whether the ask with this id was paused. */

@@ -21,8 +21,9 @@ export class ChannelServer implements Disposable {
   private server?: Server;
   private place?: Place;
   private disposed = false;
+  private lastFault?: string;
   private readonly timer = new Timer();
-  private readonly ensure = coalesced(() => this.listenIfNeeded());
+  readonly ensure = coalesced(() => this.listenIfNeeded());
   private readonly watch = new FolderWatch((name) => {
     if (name !== undefined && ![this.file, path.dirname(this.file)].some((of) => path.basename(of) === name))
       return;
@@ -64,8 +65,9 @@ export class ChannelServer implements Disposable {
       if (isOwned) await this.listen(createServer(), newPlace(this.file));
     } catch (error) {
       this.close();
-      if (!this.disposed)
+      if (!this.disposed && this.lastFault !== messageOf(error))
         this.log.warn(`${String(this.owner)} can have no channel, so asks are typed. ${messageOf(error)}`);
+      this.lastFault = messageOf(error);
     }
   }
 

@@ -30,4 +30,6 @@ export interface Channel extends Disposable {
   readonly onChange: Event<void>;
   /** Call it only while the agent is at rest. It never rejects, and settles within seconds. */
   send(text: string): Promise<Receipt>;
+  /** Listens again, if the session's folder was replaced or could not be written. */
+  restore(): void;
 }

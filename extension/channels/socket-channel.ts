@@ -43,6 +43,7 @@ export class SocketChannel implements Channel {
   private readonly waitTimer: Timer;
   private readonly offerTimer: Timer;
   private readonly owned: Disposables;
+  private readonly server?: ChannelServer;
 
   constructor(
     private readonly owner: ChannelOwner,
@@ -53,7 +54,8 @@ export class SocketChannel implements Channel {
     this.offerTimer = new Timer(clock);
     this.owned = new Disposables(this.waitTimer, this.offerTimer);
     const file = channelSocket(owner.storage);
-    if (file !== undefined) this.owned.add(new ChannelServer(file, owner, log, this.serve.bind(this)));
+    if (file !== undefined)
+      this.server = this.owned.add(new ChannelServer(file, owner, log, this.serve.bind(this)));
   }
 
   send(text: string): Promise<Receipt> {
@@ -65,6 +67,10 @@ export class SocketChannel implements Channel {
       this.offerTimer.start(COLLECT_MS, () => this.giveUp('The prompt was not collected in time.'));
       if (this.waiters.size > 0) this.answerWaiters(this.offer.id);
     });
+  }
+
+  restore(): void {
+    void this.server?.ensure();
   }
 
   dispose(): void {

@@ -7,18 +7,22 @@ import { every, Timer } from '../../bridge/common/base/time';
 import { parseJson } from '../../bridge/common/base/values';
 import { FolderWatch } from '../../bridge/common/platform/folder-watch';
 import { Spool } from '../../bridge/common/store/spool';
+import { isFileFault } from '../../bridge/common/store/write-faults';
 import type { Session } from './session';
+import type { StorageFaults } from './storage-faults';
 import { StrayHooks, type Household } from './stray-hooks';
 
 /** Events that no window has taken by then are of an agent outside the editor, or of a nested one. */
 const UNCLAIMED_LIFETIME_MS = 10 * 60 * 1000;
 /** An event that is still not whole by then never will be: its hook was killed, or the disk is full. */
 const WRITING_MS = 2000;
+const SUBJECT = 'what agents report';
 
 export interface HookInboxOptions {
   readonly dataFolder: string;
   readonly catalog: () => Catalog;
   readonly log: Log;
+  readonly faults: StorageFaults;
 }
 
 interface KnownSessions extends Household {
@@ -37,7 +41,9 @@ export class HookInbox {
   private readonly spool: Spool;
   private readonly watch = new FolderWatch(() => this.collectSoon());
   private readonly strays: StrayHooks;
-  /** The events that have been given up for lost. */
+  /** The events that are still in the spool and need no more reading: heard, or another process's. */
+  private settled = new Set<string>();
+  /** The events that have been given up for lost, and may yet be finished. */
   private lost = new Set<string>();
   private readonly secondLook = new Timer();
   private scheduled?: NodeJS.Immediate;
@@ -67,13 +73,18 @@ export class HookInbox {
 
   /** Reads the spool now. Gives the sessions whose hook is in the middle of writing an event. */
   collect(): Set<Session> {
-    const groups = this.spool.byEmitter();
+    const groups = this.guarded(() => this.spool.byEmitter()) ?? new Map<number, string[]>();
     const unfinished = new Set<Session>();
-    this.lost = new Set([...groups.values()].flat().filter((name) => this.lost.has(name)));
+    const present = [...groups.values()].flat();
+    this.settled = new Set(present.filter((name) => this.settled.has(name)));
+    this.lost = new Set(present.filter((name) => this.lost.has(name)));
     for (const session of this.sessions.all()) {
-      const names = session.family.flatMap(({ pid }) => groups.get(pid) ?? []);
+      const names = session.family
+        .flatMap(({ pid }) => groups.get(pid) ?? [])
+        .filter((name) => !this.settled.has(name));
       for (const { pid } of session.family) groups.delete(pid);
-      if (names.length > 0 && session.isOwned() && !this.take(session, names)) unfinished.add(session);
+      if (names.length === 0 || !session.isOwned()) continue;
+      if (this.guarded(() => this.take(session, names)) === false) unfinished.add(session);
     }
     if (unfinished.size > 0) this.secondLook.start(WRITING_MS, () => this.collectSoon());
     this.strays.note([...groups.keys()]);
@@ -93,8 +104,10 @@ export class HookInbox {
   private take(session: Session, names: readonly string[]): boolean {
     const events = this.spool.read(names);
     const starts = ['0', ...session.family.map(({ startTime }) => startTime)];
-    for (const { agent, event, emitterStartTime, payload, at } of events) {
-      if (!starts.includes(emitterStartTime)) continue;
+    // The same PID can be another agent's, in a container that shares the home. Its window takes those.
+    const own = events.filter(({ emitterStartTime }) => starts.includes(emitterStartTime));
+    for (const { name } of events) this.settled.add(name);
+    for (const { agent, event, emitterStartTime, payload, at } of own) {
       // An event with no start time may be of an earlier holder of the PID.
       if (emitterStartTime === '0' && at < (session.process.root.startedAt ?? 0)) continue;
       // Some agents also run the hooks in another agent's settings.
@@ -108,7 +121,10 @@ export class HookInbox {
       if (report) session.monitor.hearHook(report, at, whole === undefined, call);
     }
     // They are removed only once they are in the stored status, so that a crash in between loses none.
-    this.spool.remove(events.map(({ name }) => name));
+    this.guarded(() => {
+      this.spool.remove(own.map(({ name }) => name));
+      for (const { name } of own) this.settled.delete(name);
+    });
     const parts = names.filter(
       (name) => !this.lost.has(name) && !events.some((event) => event.name === name),
     );
@@ -116,7 +132,10 @@ export class HookInbox {
       (name) => Math.abs(Date.now() - (this.spool.timeOf(name) ?? 0)) >= WRITING_MS,
     );
     for (const name of abandoned) this.lost.add(name);
-    if (abandoned.length > 0) session.monitor.hearLostHook();
+    if (abandoned.length > 0) {
+      session.monitor.hearLostHook();
+      this.options.faults.suspect(SUBJECT);
+    }
     return parts.length === abandoned.length;
   }
 
@@ -127,11 +146,13 @@ export class HookInbox {
     );
   }
 
-  private guarded(action: () => void): void {
+  private guarded<T>(action: () => T): T | undefined {
     try {
-      action();
+      return action();
     } catch (error) {
-      this.options.log.error(`Hook events cannot be read. ${messageOf(error)}`);
+      if (isFileFault(error)) this.options.faults.report(SUBJECT, error);
+      else this.options.log.error(`Hook events cannot be read. ${messageOf(error)}`);
+      return undefined;
     }
   }
 }

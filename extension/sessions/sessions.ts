@@ -18,9 +18,10 @@ import {
   type ProcessInfo,
   type ProcessTable,
 } from '../../bridge/common/platform/processes';
-import { openProcessTable } from '../../bridge/common/platform/system';
+import { openProcessTable, platform } from '../../bridge/common/platform/system';
 import { identify, reportStatus, revoke } from '../../bridge/common/protocol/messages';
 import { sessionFolder, sessionIdFor, sessionIdOf } from '../../bridge/common/store/folders';
+import { isFileFault } from '../../bridge/common/store/write-faults';
 import type { CommandOutput } from '../seats/command-output';
 import { whyClosed, type Occupant, type Seat } from '../seats/seat';
 import { BridgeLink, type Bridge, type Placement, type Unlinked } from './bridge-link';
@@ -28,6 +29,7 @@ import { HookInbox } from './hook-inbox';
 import { Ownership, removeEndedSessions } from './ownership';
 import { Refresher } from './refresher';
 import { Session, type Departure, type SessionOptions, type SessionSnapshot } from './session';
+import type { StorageFaults } from './storage-faults';
 
 const DEPARTURES: Record<Departure, string> = {
   ended: 'Its agent has ended.',
@@ -48,7 +50,11 @@ function stillAlive(table: ProcessTable, known: ProcessInfo): Promise<ProcessInf
   });
 }
 
-export interface SessionsOptions extends Omit<SessionOptions, 'collectHooks'> {
+const stateOf = ({ agentName, name }: Pick<Session, 'agentName' | 'name'>): string =>
+  `the state of ${agentName} in "${name}"`;
+
+export interface SessionsOptions extends Omit<SessionOptions, 'collectHooks' | 'onUnsaved'> {
+  readonly faults: StorageFaults;
   readonly windowPid: number;
   /** `taken` has the `rootPid` of each seat that an agent was last seen to hold. */
   readonly seats: (table: ProcessTable, taken: ReadonlySet<number>) => Promise<readonly Seat[]>;
@@ -66,6 +72,9 @@ export class Sessions {
   private readonly resumed = new Emitter<{ formerId: string; session: Session }>();
   /** A new run has taken up the conversation of one that has ended. */
   readonly onResume = this.resumed.event;
+  private readonly restored = new Emitter<Session>();
+  /** A session's storage was deleted or could not be written. Whoever keeps a file there writes it again. */
+  readonly onRestore = this.restored.event;
   private readonly refresher = new Refresher({
     sessions: () => this.all(),
     seats: () => [...this.seats.values()],
@@ -80,7 +89,9 @@ export class Sessions {
   private readonly hooks: HookInbox;
   private seats: ReadonlyMap<number, Seat> = new Map();
   private lastUnlinked = '[]';
-  private lastFault?: string;
+  /** The last fault in the log, for each thing that can fail. */
+  private readonly lastFaults = new WeakMap<object, string>();
+  private isRestoreDue = false;
   /** Why the last refresh could not look at a new process. */
   private blindness?: string;
   private disposed = false;
@@ -184,11 +195,19 @@ export class Sessions {
       .catch((error: unknown) => this.logFault(messageOf(error)));
   }
 
+  /** Puts back what the data folder lacks, for all sessions. */
+  restoreSoon(): void {
+    this.isRestoreDue = true;
+    this.hooks.collectSoon();
+    this.refreshSoon();
+  }
+
   /** Also looks for workers that agents' launchers have started since they were found. */
   async refreshFamilies(): Promise<void> {
     await this.refresh();
     const table = openProcessTable({ isBroad: true, mayReuseListing: true, mayReuseFiles: true });
-    for (const session of this.all()) await this.updateFamily(table, session);
+    for (const session of this.all())
+      await this.updateFamily(table, session).catch((error: unknown) => this.noteFault(session, error));
   }
 
   /** Gives the user back the held asks of sessions that ended with no window looking. */
@@ -205,7 +224,7 @@ export class Sessions {
   dispose(): void {
     this.disposed = true;
     this.hooks.dispose();
-    for (const session of this.all()) session.dispose();
+    for (const session of this.all()) this.contain(session, () => session.dispose());
   }
 
   private async reconcile(table: ProcessTable): Promise<void> {
@@ -217,10 +236,12 @@ export class Sessions {
     const seats = new Map((await this.options.seats(table, taken)).map((seat) => [seat.rootPid, seat]));
     this.seats = seats;
 
-    // The details of a new process can fail to come. The sessions that are known must go on taking asks.
+    // A new agent can fail to be looked at or taken up. The sessions that are known must go on taking asks.
     let blindness: string | undefined;
     const excuse = (error: unknown): Rejection => {
-      if (!table.glance && !table.isListingLast) throw error;
+      // Where one listing serves all, its failure says nothing about this agent or bridge.
+      if (!isFileFault(error) && !table.glance && !table.isListingLast && !platform.isTableCheap())
+        throw error;
       this.logFault((blindness = messageOf(error)));
       return { reason: blindness };
     };
@@ -245,17 +266,34 @@ export class Sessions {
     }
     this.assignScreens();
     for (const session of this.byId.values()) {
-      session.monitor.findStatusFile(table);
-      session.review();
+      this.contain(session, () => {
+        session.monitor.findStatusFile(table);
+        session.review();
+      });
     }
     const unlinked = JSON.stringify(this.unlinked());
     if (unlinked !== this.lastUnlinked) this.changed.fire();
     this.lastUnlinked = unlinked;
   }
 
-  private logFault(fault: string): void {
-    if (this.lastFault !== fault) this.options.log.error(`Cannot list sessions. ${fault}`);
-    this.lastFault = fault;
+  private logFault(fault: string, session?: Session): void {
+    const lead = session ? `Session ${String(session)} has a fault.` : 'Cannot list sessions.';
+    if (this.lastFaults.get(session ?? this) !== fault) this.options.log.error(`${lead} ${fault}`);
+    this.lastFaults.set(session ?? this, fault);
+  }
+
+  private noteFault(session: Session, error: unknown): void {
+    if (isFileFault(error)) this.options.faults.report(stateOf(session), error);
+    else this.logFault(messageOf(error), session);
+  }
+
+  /** One session's fault stays its own. */
+  private contain(session: Session, action: () => void): void {
+    try {
+      action();
+    } catch (error) {
+      this.noteFault(session, error);
+    }
   }
 
   private sessionOf({ root }: AgentProcess): Session | undefined {
@@ -268,9 +306,12 @@ export class Sessions {
     const inFront = this.all().filter(({ inForeground }) => inForeground);
     const holders = [...new Map(inFront.map((session) => [session.seat.rootPid, session])).values()];
     // A screen has one reader, so a session that has left the foreground lets go of it first.
-    for (const session of this.all()) if (!holders.includes(session)) session.monitor.watch(undefined);
+    for (const session of this.all())
+      if (!holders.includes(session)) this.contain(session, () => session.monitor.watch(undefined));
     for (const session of holders)
-      session.monitor.watch({ ...session.seat, occupant: this.occupantOf(session) });
+      this.contain(session, () =>
+        session.monitor.watch({ ...session.seat, occupant: this.occupantOf(session) }),
+      );
   }
 
   private occupantOf(session: Session): Occupant {
@@ -288,6 +329,8 @@ export class Sessions {
   /** Drops the sessions that are over or no longer ours. Gives the seats whose foreground is a session. */
   private async reviewSessions(table: ProcessTable, seats: ReadonlyMap<number, Seat>): Promise<Set<Seat>> {
     const occupied = new Set<Seat>();
+    const { isRestoreDue } = this;
+    this.isRestoreDue = false;
     for (const session of this.byId.values()) {
       const agent = await stillAlive(table, session.process.root);
       const seat = seats.get(session.seat.rootPid);
@@ -296,17 +339,29 @@ export class Sessions {
       else if (!seat) this.remove(session, 'seatLeft');
       else if (!session.ownership.keep(seat)) this.remove(session, 'ownedElsewhere');
       else {
-        session.inForeground = !table.knowsForeground || (await hasForeground(table, agent, seat.rootPid));
+        if (session.ownership.takeLoss() || isRestoreDue) this.contain(session, () => this.restore(session));
+        await this.observe(table, session, agent).catch((error: unknown) => this.noteFault(session, error));
         if (session.inForeground) occupied.add(seat);
-        // A child that was caught between fork and exec looks like a worker, and its PID soon names a stranger.
-        const workers = await Promise.all(session.family.slice(1).map((worker) => stillAlive(table, worker)));
-        session.observeFamily([agent, ...workers.filter((worker) => worker !== undefined)]);
-        // A launcher is often found before it has started its workers, and only a bridge would tell of that.
-        if (!session.isConnected) await this.updateFamily(glanceAt(table), session);
-        else session.observeProcessFolder(await workingFolderOf(table, session.process, session.workerPid));
       }
     }
     return occupied;
+  }
+
+  private async observe(table: ProcessTable, session: Session, agent: ProcessInfo): Promise<void> {
+    session.inForeground =
+      !table.knowsForeground || (await hasForeground(table, agent, session.seat.rootPid));
+    // A child that was caught between fork and exec looks like a worker, and its PID soon names a stranger.
+    const workers = await Promise.all(session.family.slice(1).map((worker) => stillAlive(table, worker)));
+    session.observeFamily([agent, ...workers.filter((worker) => worker !== undefined)]);
+    // A launcher is often found before it has started its workers, and only a bridge would tell of that.
+    if (!session.isConnected) await this.updateFamily(glanceAt(table), session);
+    else session.observeProcessFolder(await workingFolderOf(table, session.process, session.workerPid));
+  }
+
+  private restore(session: Session): void {
+    if (!session.isOwned() || !session.ownership.isRecorded) return;
+    session.restore();
+    this.restored.fire(session);
   }
 
   private async detect(table: ProcessTable, catalog: Catalog, seat: Seat): Promise<void> {
@@ -345,17 +400,24 @@ export class Sessions {
     seat: Seat,
     why: string,
   ): Promise<Session | undefined> {
-    const { dataFolder, windowPid, catalog, log } = this.options;
+    const { dataFolder, windowPid, catalog, log, faults } = this.options;
     const family = await familyOf(table, catalog(), agent);
     const folder = await workingFolderOf(table, agent, (family.at(-1) ?? agent.root).pid);
     const wrappers = await wrappersAround(table, agent.root, await table.get(seat.rootPid));
-    const ownership = new Ownership(
-      sessionFolder(dataFolder, sessionIdFor(dataFolder, agent.root)),
-      windowPid,
-    );
+    const newcomer = { agentName: agent.definition?.name ?? 'an agent', name: seat.name };
+    const onUnsaved = (error: unknown): void =>
+      faults.report(stateOf(this.sessionOf(agent) ?? newcomer), error);
+    const storage = sessionFolder(dataFolder, sessionIdFor(dataFolder, agent.root));
+    const ownership = new Ownership(storage, windowPid, onUnsaved);
     if (this.disposed || !ownership.hold(seat)) return undefined;
     const collectHooks = () => this.hooks.collect();
-    const session = new Session(agent, seat, ownership, { ...this.options, collectHooks });
+    let session: Session;
+    try {
+      session = new Session(agent, seat, ownership, { ...this.options, collectHooks, onUnsaved });
+    } catch (error) {
+      onUnsaved(error);
+      throw error;
+    }
     session.observeFamily(family);
     session.wrappers = wrappers ?? [];
     session.observeProcessFolder(folder);
@@ -373,11 +435,13 @@ export class Sessions {
     this.byId.delete(session.id);
     for (const link of this.links.values()) if (link.session === session) link.release({ reason });
     log.info(`Session ${String(session)} removed. ${reason}`);
-    if (departure === 'ended') session.end();
+    if (departure === 'ended') this.contain(session, () => session.end());
     else {
       session.departure = departure;
-      session.dispose();
-      session.ownership.letGo();
+      this.contain(session, () => {
+        session.dispose();
+        session.ownership.letGo();
+      });
       const salvage = (): void =>
         void this.removeEnded().catch((error: unknown) =>
           log.warn(`An ended session is left. ${messageOf(error)}`),

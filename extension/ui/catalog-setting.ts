@@ -36,6 +36,16 @@ export class CatalogSetting implements Disposable {
     return this.loaded.catalog;
   }
 
+  /** Gives the command line its copy of the setting. */
+  save(): void {
+    try {
+      saveUserAgents(dataFolder(), userAgents());
+    } catch (error) {
+      // The window tells of a data folder that cannot be written.
+      this.log.warn(`The command line will not know the agents in socraticShell.agents. ${messageOf(error)}`);
+    }
+  }
+
   dispose(): void {
     this.subscription.dispose();
   }
@@ -43,13 +53,7 @@ export class CatalogSetting implements Disposable {
   private load(): UserCatalog {
     const loaded = catalogWith(userAgents());
     if (loaded.problems.length > 0) void this.warn(`Left out: ${loaded.problems.join(' ')}`);
-    try {
-      saveUserAgents(dataFolder(), userAgents());
-    } catch (error) {
-      void this.warn(
-        `The command line will not know the agents in socraticShell.agents. ${messageOf(error)}`,
-      );
-    }
+    this.save();
     return loaded;
   }
 

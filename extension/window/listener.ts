@@ -1,4 +1,4 @@
-import { chmodSync, lstatSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, lstatSync, rmSync } from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { messageOf, unlessMissing, type Log } from '../../bridge/common/base/errors';
@@ -80,7 +80,7 @@ export class Listener {
     // Closing a server deletes its path, so the old one must go before the new one takes the name.
     this.stopListening();
     try {
-      const { folder, passedOver } = prepareSocketFolder(locations);
+      const { folder, passedOver } = prepareSocketFolder({ folders: await this.freeFolders() });
       for (const fault of passedOver) log.warn(`${fault}, so it is not used.`);
       this.watch.watch([folder]);
       const endpoint = endpointIn(folder, pid, locations);
@@ -97,13 +97,30 @@ export class Listener {
     }
   }
 
+  /** A window in another container can have this one's PID. Each would replace the other's socket for ever. */
+  private async freeFolders(): Promise<string[]> {
+    const { locations, pid } = this.options;
+    const free = [];
+    for (const folder of locations.folders) {
+      const endpoint = endpointIn(folder, pid, locations);
+      const mayBeTaken = !locations.pipePrefix && existsSync(endpoint.file) && !faultOfFolder(folder);
+      const rival = mayBeTaken ? await dial(endpoint).catch(() => undefined) : undefined;
+      if (rival) rival.socket.destroy();
+      else free.push(folder);
+    }
+    if (free.length > 0) return free;
+    throw new Error(
+      `A window in another container also has PID ${pid}. Reload this window to get a new one.`,
+    );
+  }
+
   private undoIfDisposed(): void {
     if (this.disposed) this.dispose();
   }
 
   private async listen(endpoint: Endpoint): Promise<Listening> {
     const { file, pipePrefix } = endpoint;
-    // Whatever bears our PID was left by a dead process.
+    // Nobody answers there, so it was left by a dead process.
     rmSync(file, { force: true });
     if (pipePrefix !== undefined) writeAtomically(file, `${crypto.randomUUID()} ${crypto.randomUUID()}`);
     const address = addressOf(endpoint);

@@ -13,6 +13,7 @@ import { queryWindow, queryWindows, type WindowAnswers } from '../../bridge/comm
 import type { EditorTerminal } from '../seats/seat';
 import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
+import type { StorageFaults } from '../sessions/storage-faults';
 import type { ReturningSessions } from './returning-sessions';
 
 export interface ForeignSession {
@@ -69,12 +70,14 @@ export class OtherWindows {
 export interface Listed {
   readonly sessions: Sessions;
   readonly returning: Pick<ReturningSessions, 'mayBePending'>;
+  readonly faults: Pick<StorageFaults, 'current'>;
   readonly terminals: () => readonly EditorTerminal[];
   readonly raiseWindow: () => void;
 }
 
 /** Answers the one-off commands about this window's sessions, from what it knows: a refresh can take seconds. */
-export function serveListings(peer: Peer, { sessions, returning, terminals, raiseWindow }: Listed): void {
+export function serveListings(peer: Peer, listed: Listed): void {
+  const { sessions, returning, faults, terminals, raiseWindow } = listed;
   const living = (): Session[] => sessions.all().filter(({ process }) => isPidInUse(process.root.pid));
   peer.onRequest(listSessions, () => {
     // For whoever asks again.
@@ -100,6 +103,7 @@ export function serveListings(peer: Peer, { sessions, returning, terminals, rais
         underOwnTerminal: kind !== 'inNoOwnTerminal',
         offTerminal: kind === 'offTerminal',
       })),
+      problems: faults.current(),
     };
   });
 }

@@ -12,7 +12,9 @@ import { Router } from '../routing/router';
 import type { EditorTerminal, PaneSurroundings } from '../seats/seat';
 import { SeatFinder } from '../seats/seat-finder';
 import { Sessions } from '../sessions/sessions';
+import { StorageFaults } from '../sessions/storage-faults';
 import { Connections } from './connections';
+import { DataFolder } from './data-folder';
 import { Listener } from './listener';
 import { OtherWindows, serveListings } from './other-windows';
 import { ReturningSessions } from './returning-sessions';
@@ -57,20 +59,37 @@ export function assembleWindow(surroundings: Surroundings) {
   const finder = new SeatFinder({ ...surroundings, panesFile: inWorkspace('tmux-panes.json') });
   const history = new AskHistory(inWorkspace('asks'), log, workspaceFolders);
   const openChannel = (owner: ChannelOwner) => new SocketChannel(owner, log);
-  const sessions = new Sessions({ ...surroundings, history, openChannel, seats: finder.find.bind(finder) });
+  const faults = new StorageFaults(surroundings.dataFolder, log);
+  const data = new DataFolder(surroundings.dataFolder, faults);
+  const sessions = new Sessions({
+    ...surroundings,
+    history,
+    faults,
+    openChannel,
+    seats: finder.find.bind(finder),
+  });
   const router = new Router({ sessions, choicesFile: inWorkspace('choices.json'), workspaceFolders, log });
   const returning = new ReturningSessions(sessions, inWorkspace('sessions.json'));
-  const standIns = new StandIns({ ...surroundings, openChannel });
+  const standIns = new StandIns({ ...surroundings, faults, openChannel });
 
   connections.onBridge((bridge) => standIns.take(bridge) || sessions.addBridge(bridge));
-  connections.onCommand((peer) => serveListings(peer, { sessions, returning, terminals, raiseWindow }));
+  connections.onCommand((peer) =>
+    serveListings(peer, { sessions, returning, faults, terminals, raiseWindow }),
+  );
   const detection = every(DETECTION_INTERVAL_MS[platform.isTableCheap() ? 'cheap' : 'costly'], () => {
     if (finder.hasSeats) sessions.refreshSoon();
   });
-  const owned = new Disposables(connections, listener, sessions, returning, detection);
+  const restore = (): void => {
+    sessions.restoreSoon();
+    // The fault is in the log, and the listener keeps trying.
+    listener.ensure().catch(() => undefined);
+  };
+  faults.onWritable(restore);
+  data.onRemade(restore);
+  const owned = new Disposables(faults, data, connections, listener, sessions, returning, detection);
 
   return {
-    ...{ listener, connections, sessions, router, history, returning, standIns },
+    ...{ listener, connections, sessions, router, history, returning, standIns, faults, data },
     otherWindows: new OtherWindows(locations, windowPid),
     /** Clears away what earlier windows left: dead sockets, ended sessions, and records past the limit. */
     tidy: async (): Promise<void> => {

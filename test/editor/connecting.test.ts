@@ -121,7 +121,7 @@ describe('connecting in one step [slow]', () => {
 
     await window.executeCommand('socraticShell.doctor');
     const report = await window.evaluate((vscode) => vscode.window.activeTextEditor?.document.getText());
-    assert.match(report!, /FAULT +Codex has its settings, but its shared background server/);
+    assert.match(report!, /^\d\. Codex has its settings, but its shared background server/m);
     assert.equal(daemon.signalCode, null);
     await window.notifications.click('background server is still running', 'Stop Server');
     await window.notifications.waitFor('Codex is connected.');

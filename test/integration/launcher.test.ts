@@ -70,6 +70,21 @@ describeOnPosix('the launcher, in a long and odd home', () => {
     assert.equal(path.dirname(report(['mcp']).env.NODE_COMPILE_CACHE), data('lib', copy));
   });
 
+  it('replaces a copy of the bridge, or a launcher, that is cut short or altered', async () => {
+    writeBundle('a');
+    const [launcher, bridge] = await install();
+    for (const [file, damage] of [
+      [bridge, (text: string) => text.slice(0, 20)],
+      [bridge, (text: string) => text.replace("'a'", "'b'")],
+      [launcher, (text: string) => text.slice(0, 200)],
+      [launcher, (text: string) => text.replace('1.9.0', '2.0.0').split('runtime=')[0]],
+    ] as const) {
+      fs.writeFileSync(file, damage(fs.readFileSync(file, 'utf8')));
+      await install();
+      assert.equal(report().label, 'a');
+    }
+  });
+
   it("is not broken by an agent's NODE_OPTIONS, or by a package.json in the home", async () => {
     writeBundle('a');
     await install();

@@ -1,3 +1,5 @@
+import { spawnSync } from 'node:child_process';
+
 export const ON_WINDOWS = process.platform === 'win32';
 export const ON_LINUX = process.platform === 'linux';
 
@@ -12,3 +14,10 @@ export const describeOnLinux = (title: string, body: (this: Mocha.Suite) => void
   (ON_LINUX ? describe : describe.skip)(title, body);
 export const itOnLinux = (title: string, body: Mocha.AsyncFunc | Mocha.Func) =>
   (ON_LINUX ? it : it.skip)(title, body);
+
+/** Skips the enclosing tests where this user cannot have the namespaces that these options of `unshare` make. */
+export function needNamespaces(...options: string[]) {
+  before(function () {
+    if (spawnSync('unshare', [...options, 'true']).status !== 0) this.skip();
+  });
+}

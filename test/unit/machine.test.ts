@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import os from 'node:os';
+import path from 'node:path';
 import { mock } from 'node:test';
 import { linux } from '../../bridge/common/platform/linux';
 import { openProcessTable, platform } from '../../bridge/common/platform/system';
@@ -58,7 +59,7 @@ describe('telling this machine from others that share the home', () => {
     it(`${isSame ? 'lists and clears' : 'leaves alone'} the ended sessions of ${what}`, async () => {
       beOn(...before);
       storeSession();
-      const ownership = new Ownership(sessionFolder(at(), ENDED), process.pid);
+      const ownership = new Ownership(sessionFolder(at(), ENDED), process.pid, assert.ifError);
       ownership.hold({ since: 1, terminal: { since: 1 } } as never);
       ownership.letGo();
 
@@ -78,6 +79,15 @@ describe('telling this machine from others that share the home', () => {
     await store().trim(openProcessTable());
     beOn('dhcp-17.example', 'A');
     assert.deepEqual(store().all(), [{ ...stored, machine: 'A' }]);
+  });
+
+  it('respects the claim of a window in another container, whose PID means nothing here', () => {
+    const namespace = { boot: 'boot', startedAt: 0 };
+    platform.machineId = () => ({ id: 'boot one', outlastsRestart: false, namespace });
+    store().claim(ENDED);
+    writeFileSync(path.join(store().folderOf(ENDED), 'claim'), '4194305');
+    platform.machineId = () => ({ id: 'boot two', outlastsRestart: false, namespace });
+    assert.equal(store().claim(ENDED), undefined);
   });
 
   itOnLinux('has an id on Linux that names the boot and the namespace', () =>

@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { uptime } from 'node:os';
 import { unlessFailing } from '../base/errors';
 import { runProgram } from '../base/run';
 import { ALERT_TITLE, type MachineId, type Platform } from './platform';
@@ -8,6 +9,7 @@ import { PS_DATES } from './ps-output';
 import { PsTables } from './ps-table';
 
 const PSEUDO_TERMINAL_MAJOR = 136;
+const TICK_MS = 10;
 
 /** Parses /proc/<pid>/stat. The name may hold spaces and brackets, so fields count from the last ")". */
 export function parseStat(line: string): ProcessInfo | undefined {
@@ -108,7 +110,9 @@ export function openProcTable(): ProcessTable {
 function machineId(): MachineId | undefined {
   const [boot, namespace] = [readProc('sys/kernel/random/boot_id')?.trim(), followProc('self/ns/pid')];
   if (!boot || !namespace) return undefined;
-  return { id: [boot, namespace, readProcess(1)?.startTime].join(' '), outlastsRestart: false };
+  const ticks = readProcess(1)?.startTime;
+  const startedAt = Date.now() - uptime() * 1000 + Number(ticks ?? 0) * TICK_MS;
+  return { id: [boot, namespace, ticks].join(' '), outlastsRestart: false, namespace: { boot, startedAt } };
 }
 
 const psTables = new PsTables(async (tool, args) => runProgram(...toolCall(tool, args, PS_DATES)));

@@ -21,6 +21,8 @@ export interface LauncherTarget {
 export interface MachineId {
   readonly id: string;
   readonly outlastsRestart: boolean;
+  /** Set where containers on one kernel have PIDs of their own. Their ids all begin with `boot`. */
+  readonly namespace?: { readonly boot: string; readonly startedAt: number };
 }
 
 /** One hook, for each way in which an agent may run it. Each ends with 0, and prints only what the launcher does. */

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { platform } from '../platform/system';
+import { CHANNEL_SOCKET_NAME } from '../store/folders';
 import { MAX_SOCKET_PATH_BYTES } from './endpoints';
 
 /**
@@ -26,9 +27,6 @@ export const MAX_ANSWER_BYTES = 3 * 1024 * 1024;
 
 /** On a named pipe, each end proves itself in this header. `channel-pipe.ts` says how. */
 export const SECRET_HEADER = 'channel-secret';
-
-/** The name carries the version of the routes. */
-export const CHANNEL_SOCKET_NAME = 'channel-v1';
 
 /**
  * Undefined where a session can have no channel. The socket is in the session's folder, since an agent's end

@@ -133,5 +133,7 @@ export const diagnose = request(
         offTerminal: z.optional(z.boolean()),
       }),
     ),
+    /** What the window fails to save. */
+    problems: z.optional(z.array(z.object({ text: z.string(), remedy: z.string() }))),
   }),
 );

@@ -5,14 +5,14 @@ import type { AgentDefinition } from '../agents/definition';
 import type { UserCatalog } from '../agents/user-agents';
 import { PRODUCT_VERSION } from '../base/constants';
 import { messageOf } from '../base/errors';
-import { oneLine } from '../base/text';
 import { ancestorsOf, type ProcessTable } from '../platform/processes';
 import { openProcessTable } from '../platform/system';
 import { listEndpoints } from '../protocol/endpoints';
 import { diagnose, type ResultOf } from '../protocol/messages';
 import { faultOfFolder, systemLocations, type SocketLocations } from '../protocol/socket-folders';
 import { queryWindows, type WindowAnswers } from '../protocol/window-queries';
-import { identityOf, launcherPath } from '../store/folders';
+import { dataFolder, identityOf, launcherPath } from '../store/folders';
+import { explainWriteFault, tryWriting } from '../store/write-faults';
 import { GAINS } from './context';
 import { COST_OF_STOPPING, DAEMON_RUNS, stopCommand } from './daemon';
 import { faultOfServer } from './launcher';
@@ -25,7 +25,7 @@ export type Finding =
   | { readonly level: 'fault'; readonly text: string; readonly remedy: string };
 
 export interface Section {
-  readonly id: 'processes' | 'sockets' | 'sessions' | 'launcher' | 'agents';
+  readonly id: 'processes' | 'sockets' | 'sessions' | 'launcher' | 'agents' | 'storage';
   readonly title: string;
   readonly findings: readonly Finding[];
 }
@@ -42,33 +42,17 @@ export const fault = (text: string, remedy: string): Finding => ({ level: 'fault
 
 export const RELOAD = 'Run "Developer: Reload Window" in the editor.';
 
-/** What follows a report. Only the editor can open the terminal that the self-test needs. */
-export const SELF_TEST_OFFER =
-  'To try a stand-in for an agent in a real terminal, run "Socratic Shell: Run the Self-Test" in the editor.';
-
-const MARKS = { ok: 'ok     ', note: 'note   ', fault: 'FAULT  ' };
-
-/** Plain text. Names of terminals, files and processes cannot carry escape sequences through it. */
-export function formatReport({ sections, faults }: Report): string {
-  const lines = ({ level, text, remedy }: Finding): string[] => [
-    `  ${MARKS[level]}${oneLine(text)}`,
-    ...(remedy === undefined ? [] : [`         -> ${oneLine(remedy)}`]),
-  ];
-  const verdict = faults === 0 ? 'No faults.' : `${faults} ${faults === 1 ? 'fault' : 'faults'}.`;
-  const blocks = sections.map(({ title, findings }) => [title, ...findings.flatMap(lines)].join('\n'));
-  return [...blocks, verdict].join('\n\n');
-}
-
 const LAUNCHER_TIMEOUT_MS = 10_000;
 
 export async function checkLauncher(launcher: string): Promise<Finding[]> {
-  const remedy = `${RELOAD} That writes the launcher anew.`;
+  const remedy = `${RELOAD} That puts this program back.`;
   if (!existsSync(launcher)) return [fault(`${launcher} is missing.`, remedy)];
   // Agents strip their servers' environment, so the launcher has to work with none.
   const options = { folder: homedir(), environment: {}, timeoutMs: LAUNCHER_TIMEOUT_MS };
   const output = await runProbe(launcher, ['--version'], options);
   if (output?.exitCode !== 0) return [fault(`${launcher} does not run. ${output?.stderr ?? ''}`, remedy)];
   const version = output.stdout.trim();
+  if (version === '') return [fault(`${launcher} is damaged: it prints nothing.`, remedy)];
   const silence = version === PRODUCT_VERSION ? await faultOfServer(launcher, options) : undefined;
   if (silence !== undefined) return [fault(`"${launcher} mcp" does not answer an agent. ${silence}`, remedy)];
   if (version === PRODUCT_VERSION) return [ok(`${launcher} runs version ${version}.`)];
@@ -128,6 +112,19 @@ export function checkAgent(status: AgentStatus, isRunning = false): Finding[] {
 
 export type Windows = WindowAnswers<ResultOf<typeof diagnose>>;
 
+/** If nothing can be written, that is the one cause of all that the windows fail to save. */
+export function checkStorage(folder: string, { answers }: Windows): Finding[] {
+  const problems = answers.flatMap(({ result }) => result.problems ?? []);
+  try {
+    tryWriting(folder);
+  } catch (error) {
+    const { cause, remedy } = explainWriteFault(error, folder);
+    const cost = 'Status can be late, turns may not be kept, and a reload can lose queued asks.';
+    return [fault(`Socratic Shell cannot save its files: ${cause}. ${cost}`, remedy)];
+  }
+  return [ok(`${folder} can be written.`), ...problems.map(({ text, remedy }) => fault(text, remedy))];
+}
+
 /** The chain from `pid` upwards, with the part that each process plays. */
 export async function checkProcesses(
   table: ProcessTable,
@@ -162,17 +159,19 @@ export function checkSockets({ folders }: SocketLocations, { answers, faults }: 
   });
   for (const { endpoint } of answers) findings.push(ok(`${endpoint.file} answers.`));
   for (const silent of faults)
-    findings.push(fault(`${silent.endpoint.file} cannot be used. ${silent.fault}`, RELOAD));
+    findings.push(
+      fault(`An editor window cannot be reached at ${silent.endpoint.file}. ${silent.fault}`, RELOAD),
+    );
   if (answers.length + faults.length === 0) {
     const remedy = 'Open a trusted folder in the editor on this machine, with Socratic Shell enabled.';
-    findings.push(fault('No window is listening.', remedy));
+    findings.push(fault('No editor window is running Socratic Shell.', remedy));
   }
   return findings;
 }
 
 const NO_TERMINAL_REMEDY =
   "To ask that agent, start it in one of the editor's terminals. If it is in one, a shared background " +
-  'server runs its bridge: connect the agent, stop that server, and start the agent again.';
+  'server runs it: connect the agent, stop that server, and start the agent again.';
 const NO_BRIDGE_REMEDY = 'For status and tools, connect the agent and restart it.';
 const NO_SESSION_REMEDY =
   'Only an interactive agent that holds its terminal is a session. If this is one, start it with Start Session.';
@@ -184,8 +183,8 @@ export function checkSessions({ answers }: Windows): Finding[] {
     if (result.sessions.length === 0) findings.push(ok(`${window} has no session.`));
     for (const { agent, terminal, shellPid, cwd, connected } of result.sessions) {
       const session = `${window} has ${agent} in terminal "${terminal}" (shell ${shellPid}, ${cwd})`;
-      if (connected) findings.push(ok(`${session}, and has claimed its bridge.`));
-      else findings.push(note(`${session}, with no bridge. Asks reach it.`, NO_BRIDGE_REMEDY));
+      if (connected) findings.push(ok(`${session}, connected.`));
+      else findings.push(note(`${session}, not connected. Asks reach it.`, NO_BRIDGE_REMEDY));
     }
   }
   // Every window hears from every bridge, so one that a window does not list is that window's own.
@@ -196,7 +195,7 @@ export function checkSessions({ answers }: Windows): Finding[] {
     if (!refusal || ofBridge.length < answers.length) continue;
     const { agent, reason, underOwnTerminal, offTerminal } = refusal;
     const remedy = underOwnTerminal && !offTerminal ? NO_SESSION_REMEDY : NO_TERMINAL_REMEDY;
-    findings.push(note(`No window has claimed bridge ${pid} (${agent}). ${reason}`, remedy));
+    findings.push(note(`No window lists ${agent}, which connected from process ${pid}. ${reason}`, remedy));
   }
   return findings.length > 0 ? findings : [note('No window answered.')];
 }
@@ -206,6 +205,7 @@ export interface Patient {
   readonly pid: number;
   readonly table: ProcessTable;
   readonly locations: SocketLocations;
+  readonly dataFolder: string;
   readonly launcher: string;
   readonly agents: UserCatalog;
   readonly prober: AgentProber;
@@ -278,11 +278,12 @@ export async function examine(patient: Patient): Promise<Report> {
   // The windows go first: the probes could keep a small machine too busy for them to answer in time.
   const windows = await queryWindows(listEndpoints(locations), diagnose, {});
   const sections = await Promise.all([
-    section('processes', 'Process chain', () => checkProcesses(table, pid, windows)),
-    section('sockets', 'Sockets', () => checkSockets(locations, windows)),
-    section('sessions', 'Sessions and bridges', () => checkSessions(windows)),
-    section('launcher', 'Launcher', () => checkLauncher(launcher)),
+    section('processes', 'Where Doctor was started', () => checkProcesses(table, pid, windows)),
+    section('sockets', 'Editor windows', () => checkSockets(locations, windows)),
+    section('sessions', 'Running agents', () => checkSessions(windows)),
+    section('launcher', 'The program that agents connect through', () => checkLauncher(launcher)),
     section('agents', 'Agents', () => checkAgents(patient, windows)),
+    section('storage', 'Saved files', () => checkStorage(patient.dataFolder, windows)),
   ]);
   const faults = sections.flatMap(({ findings }) => findings).filter(({ level }) => level === 'fault');
   return { version: 1, faults: faults.length, sections };
@@ -291,5 +292,5 @@ export async function examine(patient: Patient): Promise<Report> {
 /** Examines this process, and the real user's set-up. */
 export function examineHere(agents: UserCatalog, prober: AgentProber): Promise<Report> {
   const here = { pid: process.pid, table: openProcessTable(), locations: systemLocations() };
-  return examine({ ...here, launcher: launcherPath(), agents, prober });
+  return examine({ ...here, dataFolder: dataFolder(), launcher: launcherPath(), agents, prober });
 }

@@ -23,26 +23,27 @@ export interface Installation {
 
 /**
  * Puts the launcher in place, with a copy of the bridge beside it. The copy outlives updates and removal of
- * the extension, so an entry in an agent's settings keeps working.
+ * the extension, so an entry in an agent's settings keeps working. Whatever differs from the original is
+ * replaced. Gives the files that agents now depend on.
  */
-export async function installLauncher(installation: Installation): Promise<void> {
+export async function installLauncher(installation: Installation): Promise<string[]> {
   const { bundleFolder, dataFolder, runtime, version } = installation;
   const launcher = launcherPath(dataFolder);
-  const current = unlessMissing(() => readFileSync(launcher, 'utf8'));
+  const current = unlessFailing(() => readFileSync(launcher, 'utf8'));
   if (current !== undefined && isLater(versionOfLauncher(current), version) && (await works(launcher)))
-    return;
+    return [launcher];
 
   const { size, mtimeMs } = statSync(path.join(bundleFolder, 'bridge.js'));
   const copies = path.join(dataFolder, 'lib');
   const copy = path.join(copies, `${version}-${size}-${Math.floor(mtimeMs)}`);
   const bridge = path.join(copy, 'bridge.js');
-  if (!existsSync(bridge)) {
-    copyBridge(bundleFolder, copy);
-    removeOldCopies(copies);
-  }
+  const isNew = !existsSync(bridge);
+  copyBridge(bundleFolder, copy);
+  if (isNew) removeOldCopies(copies);
   const target = { version, runtime, bridge, dataFolder, hookScript: HOOK_SCRIPT };
   for (const [file, text] of platform.launcher.companions?.(target) ?? []) writeScript(file, text);
   writeScript(launcher, platform.launcher.script(target));
+  return [launcher, bridge];
 }
 
 function writeScript(file: string, text: string): void {
@@ -52,7 +53,7 @@ function writeScript(file: string, text: string): void {
 }
 
 const holds = (file: string, content: Buffer): boolean =>
-  unlessMissing(() => readFileSync(file))?.equals(content) === true;
+  unlessFailing(() => readFileSync(file))?.equals(content) === true;
 
 /** A window that still runs an older release must not take the launcher back from a newer one. */
 function isLater(installed: string | undefined, own: string): boolean {
@@ -65,8 +66,10 @@ export function versionOfLauncher(script: string): string | undefined {
   return /Socratic Shell (\d+\.\d+\.\d+) wrote/.exec(script)?.[1];
 }
 
+/** A launcher or a bridge that is cut short can still end with 0. */
 async function works(launcher: string): Promise<boolean> {
-  return (await runProbe(launcher, ['--version'], { timeoutMs: 5000 }))?.exitCode === 0;
+  const output = await runProbe(launcher, ['--version'], { timeoutMs: 5000 });
+  return output?.exitCode === 0 && output.stdout !== '';
 }
 
 const INITIALIZE = {
@@ -93,7 +96,8 @@ function copyBridge(bundleFolder: string, copy: string): void {
     listFolder(path.join(bundleFolder, folder)).map((name) => path.join(folder, name)),
   );
   // A package.json in the user's home could otherwise make Node read the bundle as a module.
-  writeAtomically(path.join(copy, 'package.json'), '{ "type": "commonjs" }');
+  const [manifest, type] = [path.join(copy, 'package.json'), Buffer.from('{ "type": "commonjs" }')];
+  if (!holds(manifest, type)) writeAtomically(manifest, type);
   // The entry file goes last: its presence says that the copy is whole.
   for (const name of [...helpers, 'bridge.js']) {
     const [file, content] = [path.join(copy, name), readFileSync(path.join(bundleFolder, name))];

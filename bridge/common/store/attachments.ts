@@ -3,6 +3,7 @@ import path from 'node:path';
 import { MAX_ATTACHMENTS } from '../base/constants';
 import { unlessMissing } from '../base/errors';
 import { listFolder, writeAtomically } from '../base/files';
+import { explainWriteFault } from './write-faults';
 
 const ATTACHMENT_ID = /^[0-9a-z]+-\d+$/;
 export const MENTION_WORDS = 'socratic-shell attachment';
@@ -43,10 +44,23 @@ export class Attachments {
     return ATTACHMENT_ID.test(id) ? unlessMissing(() => readFileSync(this.pathOf(id), 'utf8')) : undefined;
   }
 
+  /** Those that a message points at, by mention or by path. */
+  namedIn(message: string): Attachment[] {
+    return this.ids().flatMap((id) => {
+      const text = message.includes(id) ? this.read(id) : undefined;
+      return text === undefined ? [] : { id, text };
+    });
+  }
+
   add(attachments: readonly Attachment[]): void {
     if (attachments.length === 0) return;
+    try {
+      for (const { id, text } of attachments) writeAtomically(this.pathOf(id), text);
+    } catch (error) {
+      const { cause, remedy } = explainWriteFault(error, this.folder);
+      throw new Error(`The ask's code has to go as a file, and ${cause}. ${remedy}`, { cause: error });
+    }
     const older = this.ids().filter((id) => !attachments.some((added) => added.id === id));
-    for (const { id, text } of attachments) writeAtomically(this.pathOf(id), text);
     const excess = older.length + attachments.length - MAX_ATTACHMENTS;
     for (const id of older.slice(0, Math.max(0, excess))) rmSync(this.pathOf(id), { force: true });
   }

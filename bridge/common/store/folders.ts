@@ -52,6 +52,9 @@ export function sessionFolder(dataFolder: string, sessionId: string): string {
   return path.join(sessionsFolder(dataFolder), sessionId);
 }
 
+/** The socket in a session's folder. The name carries the version of the channel's routes. */
+export const CHANNEL_SOCKET_NAME = 'channel-v1';
+
 /** Says which window serves a session. Every session's folder has one, written while its agent ran. */
 export const ownerFile = (storage: string): string => path.join(storage, 'owner.json');
 

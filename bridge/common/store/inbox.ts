@@ -1,5 +1,6 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
+import { unlessFailing } from '../base/errors';
 import { listFolder, takeFile } from '../base/files';
 import { StoredFormat } from './formats';
 
@@ -30,9 +31,10 @@ export class Inbox {
     return listFolder(this.folder).length;
   }
 
-  /** The messages, which stay unread. */
+  /** The messages, which stay unread. A folder that cannot be read shows none. */
   peek(): Mail[] {
-    return listFolder(this.folder).flatMap((name) => mailFormat.read(path.join(this.folder, name)) ?? []);
+    const read = (name: string) => mailFormat.read(path.join(this.folder, name)) ?? [];
+    return unlessFailing(() => listFolder(this.folder).flatMap(read)) ?? [];
   }
 
   /** `stamp` sorts by time. Throws when there is no room. */

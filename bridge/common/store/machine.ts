@@ -15,3 +15,11 @@ export function isThisMachine({ host, machine }: Machine): boolean {
   if (own && (own.id === machine || own.outlastsRestart)) return own.id === machine;
   return host === os.hostname();
 }
+
+/** Whether it was written since this boot where PIDs mean other processes: in a container, or outside this one. */
+export function isOtherNamespace({ machine }: Pick<Machine, 'machine'>): boolean {
+  const own = machine === undefined ? undefined : platform.machineId?.();
+  return (
+    own?.namespace !== undefined && machine !== own.id && machine?.startsWith(own.namespace.boot) === true
+  );
+}

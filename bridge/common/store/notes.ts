@@ -1,5 +1,6 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
+import { unlessFailing } from '../base/errors';
 import { listFolder, takeFile } from '../base/files';
 import { StoredFormat } from './formats';
 
@@ -21,12 +22,15 @@ export class Notes {
     noteFormat.write(path.join(this.folder, `${stamp}.json`), { text });
   }
 
-  /** Each note stays until its `take` is called. Of several readers, that gives true to one. */
+  /**
+   * Each note stays until its `take` is called. Of several readers, that gives true to one.
+   * A note is not worth an ask, so a disk that refuses throws nothing.
+   */
   list(): { text: string; take: () => boolean }[] {
-    return listFolder(this.folder).flatMap((name) => {
+    return (unlessFailing(() => listFolder(this.folder)) ?? []).flatMap((name) => {
       const file = path.join(this.folder, name);
-      const note = noteFormat.read(file);
-      return note ? { text: note.text, take: () => takeFile(file) } : [];
+      const note = unlessFailing(() => noteFormat.read(file));
+      return note ? { text: note.text, take: () => unlessFailing(() => takeFile(file)) === true } : [];
     });
   }
 }

@@ -5,9 +5,10 @@ import { codeOf, unlessMissing } from '../base/errors';
 import type { Disposable } from '../base/events';
 import { listFolder } from '../base/files';
 import { isPidInUse, type ProcessTable } from '../platform/processes';
-import { isRunning, SESSION_ID } from './folders';
+import { isRunning, SESSION_ID, sessionFolder } from './folders';
 import { StoredFormat } from './formats';
-import { isThisMachine, machineFields, thisMachine } from './machine';
+import { isOtherNamespace, isThisMachine, machineFields, thisMachine } from './machine';
+import { isOver, isServed } from './whereabouts';
 
 const LIFETIME_MS = 30 * 24 * 60 * 60 * 1000;
 const MAX_KEPT = 100;
@@ -63,9 +64,9 @@ export const sharesConversation = (one: Resumable, other: Resumable): boolean =>
 
 /** One folder for each session of all windows, running or ended. */
 export class ResumableStore {
-  private readonly folder: string;
+  readonly folder: string;
 
-  constructor(dataFolder: string) {
+  constructor(private readonly dataFolder: string) {
     this.folder = path.join(dataFolder, 'resumable-v1');
   }
 
@@ -90,13 +91,19 @@ export class ResumableStore {
   /** Keeps other windows from resuming the session until the result is disposed of. Undefined if one is at it. */
   claim(id: string): Disposable | undefined {
     const file = path.join(this.folderOf(id), 'claim');
-    const dispose = (): void => rmSync(file, { force: true });
+    // A file of its own, since earlier releases read the whole claim as a PID.
+    const machineFile = `${file}-machine`;
+    const dispose = (): void => [machineFile, file].forEach((part) => rmSync(part, { force: true }));
     const age = Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
-    const holder = unlessMissing(() => readFileSync(file, 'utf8'));
-    if (age > CLAIM_LIFETIME_MS || (holder && !isPidInUse(Number(holder)))) dispose();
+    const [holder, machine] = [file, machineFile].map((part) =>
+      unlessMissing(() => readFileSync(part, 'utf8')),
+    );
+    const hasEnded = holder && !isOtherNamespace({ machine }) && !isPidInUse(Number(holder));
+    if (age > CLAIM_LIFETIME_MS || hasEnded) dispose();
     try {
       mkdirSync(this.folderOf(id), { recursive: true, mode: 0o700 });
       writeFileSync(file, String(process.pid), { flag: 'wx' });
+      writeFileSync(machineFile, thisMachine().machine ?? '');
       return { dispose };
     } catch (error) {
       if (codeOf(error) === 'EEXIST') return undefined;
@@ -120,7 +127,7 @@ export class ResumableStore {
   async ended(table: ProcessTable): Promise<Resumable[]> {
     const [running, ended] = [[] as Resumable[], [] as Resumable[]];
     for (const session of this.all())
-      ((await isRunning(table, session.id, session.seenAt)) ? running : ended).push(session);
+      ((await isOver(table, this.dataFolder, session, session.seenAt)) ? ended : running).push(session);
     return ended.filter(
       (session, index) =>
         ![...running, ...ended.slice(0, index)].some((other) => sharesConversation(other, session)),
@@ -131,12 +138,14 @@ export class ResumableStore {
   async trim(table: ProcessTable, now = Date.now()): Promise<void> {
     const here = thisMachine();
     for (const { id, host, machine } of this.all())
-      if (host !== here.host || machine !== here.machine) this.amend(id, here);
+      if ((host !== here.host || machine !== here.machine) && !isOtherNamespace({ machine }))
+        this.amend(id, here);
     const surplus = this.all().slice(MAX_KEPT);
     for (const id of listFolder(this.folder)) {
       const seenAt = this.read(id)?.seenAt ?? statSync(this.folderOf(id), { throwIfNoEntry: false })?.mtimeMs;
       const isSpare = now - (seenAt ?? now) > LIFETIME_MS || surplus.some((session) => session.id === id);
-      if (isSpare && !(await isRunning(table, id, seenAt))) this.remove(id);
+      if (!isSpare || (await isRunning(table, id, seenAt))) continue;
+      if (!(await isServed(sessionFolder(this.dataFolder, id)))) this.remove(id);
     }
   }
 

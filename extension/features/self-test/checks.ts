@@ -58,7 +58,7 @@ export class Checks {
     if (this.whyGone !== undefined) return fault(this.whyGone, START_REMEDY);
     if (!bridge || bridge.fault !== undefined) {
       const cause = bridge?.fault ?? `It did not answer ${this.inTime}.`;
-      return fault(`Its bridge does not work. ${cause}`, `${RELOAD} That writes the launcher anew.`);
+      return fault(`Its bridge does not work. ${cause}`, `${RELOAD} That puts this program back.`);
     }
     const [refusal] = sessions.unlinked();
     if (refusal) return fault(`This window did not claim its bridge. ${refusal.reason}`, REPORT_IT);

@@ -6,7 +6,8 @@ import { inert } from '../../../bridge/common/base/text';
 import { systemClock } from '../../../bridge/common/base/time';
 import { textAt } from '../../../bridge/common/base/values';
 import { receiptPath } from '../../../bridge/common/setup/connect/receipt';
-import { examineHere, formatReport, SELF_TEST_OFFER } from '../../../bridge/common/setup/doctor';
+import { examineHere } from '../../../bridge/common/setup/doctor';
+import { formatReport } from '../../../bridge/common/setup/doctor-report';
 import { AgentProber, connectionOf } from '../../../bridge/common/setup/probe';
 import { isSameTarget, targetOf } from '../../../bridge/common/setup/target';
 import type { Session } from '../../sessions/session';
@@ -45,7 +46,7 @@ async function showDoctor(tools: AgentTools): Promise<void> {
   prober.forget();
   const progress = { location: vscode.ProgressLocation.Notification, title: 'Checking Socratic Shell…' };
   const report = await vscode.window.withProgress(progress, () => examineHere(catalog.loaded, prober));
-  await showReadOnlyText(DOCTOR_DOCUMENT, `${formatReport(report)}\n${SELF_TEST_OFFER}`);
+  await showReadOnlyText(DOCTOR_DOCUMENT, formatReport(report));
   await offerToStopDaemons(tools);
 }
 

@@ -64,6 +64,12 @@ export class KeptTurns implements Shelf {
     this.forget([...this.byId.keys()]);
   }
 
+  /** For after the store has been deleted from outside. */
+  forgetMissing(): void {
+    const stored = new Set(this.store.ids());
+    this.forget([...this.byId.keys()].filter((id) => !stored.has(id)));
+  }
+
   private forget(ids: readonly string[]): void {
     if (ids.filter((id) => this.byId.delete(id)).length > 0) this.publish();
   }

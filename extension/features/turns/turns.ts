@@ -2,10 +2,10 @@ import { baseIdOf } from '../../../bridge/common/agents/definition';
 import { messageOf, type Log } from '../../../bridge/common/base/errors';
 import { Disposables, Emitter, type Disposable } from '../../../bridge/common/base/events';
 import { oneAtATime, Timer } from '../../../bridge/common/base/time';
-import { findAlive } from '../../../bridge/common/platform/processes';
 import { openProcessTable } from '../../../bridge/common/platform/system';
 import { identityOf } from '../../../bridge/common/store/folders';
 import { isThisMachine, thisMachine } from '../../../bridge/common/store/machine';
+import { isOver } from '../../../bridge/common/store/whereabouts';
 import { writeRecording, type Recording } from '../../../bridge/common/turns/recording';
 import { newStepId, Steps, USER } from '../../../bridge/common/turns/steps';
 import type { Turn } from '../../../bridge/common/turns/store';
@@ -30,7 +30,7 @@ export interface TurnSettings extends Limits {
 }
 
 export interface TurnsOptions {
-  readonly sessions: Pick<Sessions, 'follow' | 'all' | 'get' | 'onResume'>;
+  readonly sessions: Pick<Sessions, 'follow' | 'all' | 'get' | 'onResume' | 'onRestore'>;
   readonly dataFolder: string;
   /** Tells this workspace from the others. */
   readonly workspace: string;
@@ -60,6 +60,7 @@ export class Turns implements Disposable {
   constructor(private readonly options: TurnsOptions) {
     this.kept = new KeptTurns(options.dataFolder);
     this.owned.add(options.sessions.follow((session) => this.follow(session)));
+    this.owned.add(options.sessions.onRestore((session) => this.guarded(() => this.tellHooks(session))));
     this.owned.add(
       options.sessions.onResume(({ formerId, session }) =>
         this.enqueue(session.id, () => this.handOn(formerId, session.id)),
@@ -244,16 +245,16 @@ export class Turns implements Disposable {
       startedAt,
       endedAt,
     } of this.kept.all()) {
-      const identity = identityOf(session);
       if (
         endedAt !== undefined ||
         !isThisMachine({ host, machine }) ||
         workspace !== this.options.workspace ||
-        !identity
+        !identityOf(session)
       )
         continue;
       const recording = this.recordingFor(root);
-      if (!recording || (await findAlive(table, identity, startedAt))) continue;
+      const run = { id: session, host, machine };
+      if (!recording || !(await isOver(table, this.options.dataFolder, run, startedAt))) continue;
       const recorder = new Recorder(
         this.kept,
         { session, agent, agentName, host, machine, workspace },

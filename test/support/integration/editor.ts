@@ -88,10 +88,10 @@ export class HeadlessEditor {
   }
 
   /** Windows on the same folder share their recent asks and remembered choices. By default it is a new one. */
-  async openWindow(folder = `project-${this.windows.length + 1}`) {
+  async openWindow(folder = `project-${this.windows.length + 1}`, wrapper?: string[]) {
     const storage = this.path('storage', createHash('sha256').update(folder).digest('hex').slice(0, 8));
     for (const made of [this.path(folder), storage]) mkdirSync(made, { recursive: true });
-    const window = new HeadlessWindow(this, this.path(folder), storage);
+    const window = new HeadlessWindow(this, this.path(folder), storage, wrapper);
     this.windows.push(window);
     await window.start();
     return window;

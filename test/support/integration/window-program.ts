@@ -123,6 +123,7 @@ history['record'] = (ask, result, session) => {
   record(ask, result, session);
   emit('recorded', { id: ask.id, question: ask.question, outcome: result.outcome, reason: result.reason });
 };
+for (const { onNotice } of [window.faults, window.data]) onNotice((notice) => emit('notice', notice));
 history.onStranded(({ ask, result }) => emit('stranded', { id: ask.id, question: ask.question, ...result }));
 
 function sessionWith(id: string) {
@@ -288,6 +289,9 @@ const methods = {
     await window.tidy();
     await turns.tidy();
   },
+  keepLauncher: (bundleFolder: string, version: string) =>
+    window.data.keep({ bundleFolder, dataFolder: dataFolder(), runtime: process.execPath, version }),
+  rename: (sessionId: string, name: string) => sessionWith(sessionId).rename(name),
   async stopKeepingTurns() {
     turnSettings.isOn = false;
     turns.applySettings();

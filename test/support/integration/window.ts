@@ -48,7 +48,7 @@ export const WITHOUT_BRIDGE = { programName: 'claude', bridge: false };
  * One window, whose extension host is a child process that runs the real logic. Its terminals outlive a reload.
  *
  * Events: `write` (shell PID, text), `focus` and `stalled` (shell PID), `raised`, `late`, `dialog`, `recorded` and
- * `stranded` (an ask with its outcome), `copied`, `spawn` (program), `log` (level, message) and `crashed` (stderr).
+ * `stranded` (an ask with its outcome), `notice`, `copied`, `spawn` (program), `log` (level, message) and `crashed` (stderr).
  */
 export class HeadlessWindow extends EventEmitter {
   readonly terminals = new Map<number, HeadlessTerminal>();
@@ -71,6 +71,8 @@ export class HeadlessWindow extends EventEmitter {
     readonly editor: HeadlessEditor,
     readonly folder: string,
     readonly storage: string,
+    /** A command line that runs the extension host, as in a container. */
+    public wrapper: string[] = [],
   ) {
     super();
     this.setMaxListeners(0);
@@ -100,7 +102,8 @@ export class HeadlessWindow extends EventEmitter {
   }
 
   async start() {
-    const child = spawn(process.execPath, ['--expose-gc', (await programs()).window, this.folder], {
+    const [program, ...args] = [...this.wrapper, process.execPath, '--expose-gc', (await programs()).window];
+    const child = spawn(program, [...args, this.folder], {
       cwd: this.storage,
       env: this.editor.windowEnvironment,
       stdio: ['pipe', 'ignore', 'pipe', 'pipe', 'pipe'],

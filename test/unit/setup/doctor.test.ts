@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { chmodSync, mkdirSync, symlinkSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { catalogWith } from '../../../bridge/common/agents/user-agents';
 import { PRODUCT_VERSION } from '../../../bridge/common/base/constants';
 import { openProcessTable } from '../../../bridge/common/platform/system';
@@ -8,14 +8,16 @@ import {
   checkLauncher,
   checkSessions,
   checkSockets,
+  checkStorage,
   examine,
-  formatReport,
   ok,
   type Finding,
   type Windows,
 } from '../../../bridge/common/setup/doctor';
+import { formatReport } from '../../../bridge/common/setup/doctor-report';
 import { AgentProber, type AgentStatus } from '../../../bridge/common/setup/probe';
 import { agentWithId, useTemporaryHome } from '../../support/agents/temporary-home';
+import { assertIncludes } from '../../support/assertions';
 import { itOnPosix } from '../../support/systems';
 
 const lines = (findings: readonly Finding[]) =>
@@ -55,7 +57,7 @@ describe('Doctor', () => {
     );
     assert.match(
       lines(findings),
-      /mode 0777.*-> Remove it.*\n.*is a link[^]*2\.sock .*did not answer\. -> Run/,
+      /mode 0777.*-> Remove it.*\n.*is a link[^]*2\.sock\. .*did not answer\. -> Run/,
     );
   });
 
@@ -65,8 +67,11 @@ describe('Doctor', () => {
       windowWith(2, [10, 'It runs under a daemon.', true, true]),
     ];
     const text = lines(checkSessions({ answers, faults: [] }));
-    assert.match(text, /bridge 10 \(codex\)\. It runs under a daemon\. -> .*stop that server/);
-    assert.doesNotMatch(text, /bridge 11|Not mine/);
+    assert.match(
+      text,
+      /codex, which connected from process 10\. It runs under a daemon\. -> .*stop that server/,
+    );
+    assert.doesNotMatch(text, /process 11|Not mine/);
   });
 
   itOnPosix('runs the launcher', async () => {
@@ -82,6 +87,7 @@ describe('Doctor', () => {
     assert.match(await withServer(`echo Welcome; ${answer}`), /^fault: .*It printed "Welcome/);
     assert.match(await check('echo 0.0.1'), /^note: .*version 0\.0\.1.* -> Update/);
     assert.match(await check('echo moved >&2; exit 1'), /^fault: .*does not run\. moved\s+-> .*Reload/);
+    assert.match(await check(''), /^fault: .*is damaged/);
     assert.match(await check('', 0o600), /^fault: .*does not run/);
   });
 
@@ -108,6 +114,7 @@ describe('Doctor', () => {
       pid: 2 ** 30,
       table: openProcessTable(),
       locations: { folders: [home.path('run')] },
+      dataFolder: context.dataFolder,
       launcher: context.launcher,
       agents: catalogWith('wrong'),
       prober: new AgentProber(context),
@@ -115,20 +122,28 @@ describe('Doctor', () => {
     const text = formatReport(report);
     for (const part of [
       /could not be checked/,
-      /No window is listening/,
+      /No editor window is running/,
       /is missing/,
       /must be a list/,
       /No agent is installed/,
     ])
-      assert.match(text, new RegExp(`FAULT .*${part.source}.*\n +-> \\w`));
-    assert.match(text, /\n5 faults\.$/);
+      assert.match(text, new RegExp(`^\\d\\. .*${part.source}.*\n +What to do: \\w[^]*^Details`, 'm'));
+    assert.match(text, /^Doctor found 5 problems\.\n\n1\. /);
   });
 
   it('prints no escape sequence that a name holds', () => {
     const sections = [{ id: 'sessions', title: 'Sessions', findings: [ok('a\x1b[2J\nb')] }] as const;
-    assert.equal(
+    assert.match(
       formatReport({ version: 1, faults: 0, sections }),
-      'Sessions\n  ok     a [2J b\n\nNo faults.',
+      /^All is well.*\n\nDetails\n-+\n\nSessions\n {2}ok +a \[2J b\n/,
     );
+  });
+
+  it('names a file in place of a folder of its own, and leaves no trace of its trial', () => {
+    const windows = { answers: [], faults: [] };
+    assert.match(lines(checkStorage(home.path('data'), windows)), /^ok: .*can be written/);
+    const file = home.write('data/sessions-v1', '');
+    assertIncludes(lines(checkStorage(home.path('data'), windows)), `in the way of the folder ${file}.`);
+    assert.deepEqual(readdirSync(home.path('data')), ['sessions-v1']);
   });
 });

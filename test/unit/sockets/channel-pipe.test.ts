@@ -9,7 +9,8 @@ import { serverSetup } from '../../../bridge/common/agents/opencode/v2/server-pl
 import { terminalHooks } from '../../../bridge/common/agents/opencode/v2/terminal-hooks';
 import { unlessFailing } from '../../../bridge/common/base/errors';
 import { platform } from '../../../bridge/common/platform/system';
-import { CHANNEL_ROUTES, CHANNEL_SOCKET_NAME, SECRET_HEADER } from '../../../bridge/common/protocol/channel';
+import { CHANNEL_ROUTES, SECRET_HEADER } from '../../../bridge/common/protocol/channel';
+import { CHANNEL_SOCKET_NAME } from '../../../bridge/common/store/folders';
 import { postToPipe } from '../../../bridge/common/protocol/channel-pipe';
 import type { ChannelOwner } from '../../../extension/channels/channel';
 import { SocketChannel } from '../../../extension/channels/socket-channel';

@@ -13,7 +13,7 @@ export const STARTING_TERMINAL =
 
 /** Source text of `setup(context)`: the server's end of the relay. It runs once for each folder that is in use. */
 export const serverSetup = (launcher: string): string => `import { execFile } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rm } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -50,7 +50,11 @@ function tell(terminal, message, patience) {
 function liveTerminals() {
   const names = readdirSync(RELAY).filter((name) => /^\\d+$/.test(name));
   const gone = names.filter((name) => isGone(Number(name)));
-  for (const name of gone) rmSync(join(RELAY, name), { force: true });
+  // One that answers is in another container, whose PIDs cannot be seen from here.
+  for (const path of gone.map((name) => join(RELAY, name))) {
+    const socket = connect({ path }, () => socket.destroy());
+    socket.on('error', () => rm(path, { force: true }, () => undefined));
+  }
   return names.filter((name) => !gone.includes(name));
 }
 
