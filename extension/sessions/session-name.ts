@@ -45,6 +45,10 @@ export class SessionName {
 
   give(name: string): void {
     this.record = { ...this.record, name: oneLine(name, 80), shown: undefined };
+    this.save();
+  }
+
+  save(): void {
     recordFormat.write(this.file, this.record);
   }
 
@@ -68,6 +72,6 @@ export class SessionName {
     if (JSON.stringify(record) === JSON.stringify(this.record)) return;
     this.record = record;
     // On a full disk the name holds until the next reload, and the status tells of the fault.
-    unlessFailing(() => recordFormat.write(this.file, record));
+    unlessFailing(() => this.save());
   }
 }

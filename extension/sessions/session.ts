@@ -338,7 +338,7 @@ export class Session implements Addressee {
   /** Writes all that is in memory to the storage, which was deleted or could not be written. */
   restore(): void {
     this.outbox.restore();
-    if (this.givenName !== '') this.rename(this.givenName);
+    this.naming.save();
     if (this.successor !== undefined) this.retireFor(this.successor);
     if (this.hasLaunchBridge) this.noteLaunchBridge();
     this.notedFamily = undefined;
