@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { connectAsFirstRelease } from '../support/agents/first-release-connect';
 import { agentWithId } from '../support/agents/temporary-home';
@@ -335,19 +335,23 @@ describe('setting agents up in the editor', () => {
   describe('Doctor', () => {
     const shownReport = () => window.evaluate((vscode) => vscode.window.activeTextEditor?.document.getText());
 
-    it('shows who claimed what, why not, and a missing launcher with its remedy', async () => {
+    it('shows who claimed what, why not, and a damaged launcher with its remedy', async () => {
       const claimed = await window.startAgent({ name: 'claimed' });
       const headless = await window.startAgent({ name: 'headless', args: ['-p'], listed: false });
       await window.waitForLog(new RegExp(`\\b${headless.bridgePid}\\b.*headless`));
-      renameSync(editor.launcher, `${editor.launcher}.away`);
+      const launcher = readFileSync(editor.launcher);
+      writeFileSync(editor.launcher, '#!/bin/sh\n');
       try {
         await window.executeCommand('socraticShell.doctor');
         const report = (await shownReport()) ?? '';
         assertIncludes(report, `claude in terminal "claimed" (shell ${claimed.terminal.shellPid}`);
-        assertIncludes(report, `bridge ${headless.bridgePid} (claude-code). Its agent runs headless (-p).`);
-        assert.match(report, /FAULT .*socratic-shell is missing\.\n +-> Run "Developer: Reload Window"/);
+        assertIncludes(report, `from process ${headless.bridgePid}. Its agent runs headless (-p).`);
+        assert.match(
+          report,
+          /^Doctor found.*\n\n1\. .*is damaged.*\n +What to do: Run "Developer: Reload Window"/,
+        );
       } finally {
-        renameSync(`${editor.launcher}.away`, editor.launcher);
+        writeFileSync(editor.launcher, launcher);
       }
     });
 
