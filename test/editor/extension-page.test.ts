@@ -40,4 +40,20 @@ describe('what a new user reads in the editor [slow]', () => {
       assert.ok(Math.abs(top) < 50, `The page about agents is ${top} pixels from the top.`);
     });
   });
+
+  it('shows the screenshots in the walkthrough', async () => {
+    for (const [step, picture] of [
+      ['ask', 'ask'],
+      ['connect', 'answer'],
+      ['review', 'review'],
+    ]) {
+      const category = 'socratic-shell.socratic-shell#firstAsk';
+      await window.executeCommand('workbench.action.openWalkthrough', {
+        category,
+        step: `${category}#${step}`,
+      });
+      const frame = await frameWith(`img[src$="/${picture}.png"]`);
+      await eventually(async () => assert.deepEqual(await brokenPictures(frame, 'img'), []));
+    }
+  });
 });
