@@ -13,7 +13,7 @@ import {
 } from 'node:fs';
 import path from 'node:path';
 import { codeOf, unlessFailing, unlessMissing } from './errors';
-import { overwrite } from './overwrite';
+import { isNewFileRefused, overwrite } from './overwrite';
 
 export interface WriteOptions {
   /** Without it, only this user can read the file. */
@@ -85,8 +85,16 @@ export function replaceUserFile(file: string, content: string | Uint8Array): voi
   const old = unlessMissing(() => statSync(target));
   const options = { flush: true, mode: old && old.mode & 0o7777, owner: old, orInPlace: true };
   // A rename would part the file from its other hard links.
-  if (old && old.nlink > 1) overwrite(target, content);
-  else writeAtomically(target, content, options);
+  if (old && old.nlink > 1) {
+    overwrite(target, content);
+    return;
+  }
+  try {
+    writeAtomically(target, content, options);
+  } catch (error) {
+    if (!old || !isNewFileRefused(error)) throw error;
+    overwrite(target, content);
+  }
 }
 
 const LACKS_OF_ROOM: Readonly<Record<string, string>> = {
