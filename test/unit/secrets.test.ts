@@ -63,6 +63,11 @@ describe('secrets in text', () => {
     assert.deepEqual(findSecrets(markers + PRIVATE_KEY + markers), [{ start, end, kind: 'private key' }]);
   });
 
+  it('finds a key whose material is one run of megabytes', () => {
+    const text = `-----BEGIN PRIVATE KEY-----\n${'A'.repeat(8e6)}`;
+    assert.deepEqual(findSecrets(text), [{ start: 0, end: text.length, kind: 'private key' }]);
+  });
+
   it('gets through a megabyte of near misses', () => {
     for (const piece of ['eyJ', 'eyJaaaaaaaaa.', 'sk-', 'token=', '://a:', 'TOKEN="', keyLines[0] ?? '']) {
       const text = `${piece.repeat(2 ** 20 / piece.length)} ${TOKENS.github}`;

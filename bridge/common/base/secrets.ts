@@ -41,7 +41,8 @@ const POSSIBLE_SECRETS = [
 
 const KEY_MARKER = /-----(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----|(PuTTY-User-Key-File-\d):/g;
 const MATERIAL_LENGTH = 40;
-const KEY_MATERIAL = new RegExp(`(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{${MATERIAL_LENGTH},}`, 'g');
+/** Written as `{40,}`, it would overflow the stack on a run of megabytes. */
+const KEY_MATERIAL = new RegExp(`(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{${MATERIAL_LENGTH}}[A-Za-z0-9+/]*`, 'g');
 /** How far from its marker a key's material may start, past headers such as `DEK-Info`. */
 const KEY_HEADER_LENGTH = 300;
 
