@@ -2,6 +2,7 @@ import {
   chmodSync,
   chownSync,
   closeSync,
+  lstatSync,
   mkdirSync,
   openSync,
   readdirSync,
@@ -178,25 +179,42 @@ export function requireUnchanged({ source, stamp }: Rewrite): void {
     throw new Error(`${source} was changed at the same moment. Try again.`);
 }
 
+/** A change to one name of a file shows in the stamps of its other names, so all are checked before the first. */
+async function checkerOf(rewrites: readonly Rewrite[]): Promise<(rewrite: Rewrite) => void> {
+  const byFile = new Map<string, Rewrite[]>();
+  const unchecked = new Map<Rewrite, Rewrite[]>();
+  for await (const rewrite of inSlices(rewrites)) {
+    const status = unlessFailing(() => lstatSync(rewrite.source, { bigint: true }));
+    if (!status?.isFile() || status.nlink < 2) continue;
+    const key = `${status.dev} ${status.ino}`;
+    const names = byFile.get(key) ?? [];
+    names.push(rewrite);
+    byFile.set(key, names);
+    unchecked.set(rewrite, names);
+  }
+  return (rewrite) => (unchecked.get(rewrite)?.splice(0) ?? [rewrite]).forEach(requireUnchanged);
+}
+
 /** Puts the drafts in place. After a failure, each file holds its old content or its new, whole. */
 export async function commitDrafts(rewrites: readonly Rewrite[], turnStartedAt: number): Promise<void> {
   const linked = await linkedGroups(rewrites, turnStartedAt);
+  const check = await checkerOf(rewrites);
   for await (const [first, ...others] of inSlices(linked)) {
     if (!first) continue;
-    requireUnchanged(first);
+    check(first);
     pourDraft(first);
     for (const { draft } of others) rmSync(draft);
   }
   const poured = new Set(linked.flat());
   const leaving = rewrites.filter(({ written, source, target }) => !written || source !== target);
   for await (const rewrite of inSlices(leaving.filter(({ written }) => !written))) {
-    requireUnchanged(rewrite);
+    check(rewrite);
     if (statusOf(rewrite.source)?.isDirectory() === false) rmSync(rewrite.source);
   }
   for await (const rewrite of inSlices(rewrites)) {
     const { source, target, written } = rewrite;
     if (!written || poured.has(rewrite)) continue;
-    requireUnchanged(rewrite);
+    check(rewrite);
     // The old name goes first only where it is in the way. Its content is in the draft and the store.
     if (target.startsWith(source + path.sep) || source.startsWith(target + path.sep))
       rmSync(source, { force: true });

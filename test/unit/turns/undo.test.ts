@@ -24,6 +24,17 @@ describe('undo and redo', () => {
     assert.equal(statSync(bench.path('../outside')).mtime.getFullYear(), 2020);
   });
 
+  for (const command of [
+    'echo more >> a.txt; ln a.txt new.txt',
+    'echo more >> a.txt; ln -f a.txt b.txt',
+    'echo new > one; ln one two',
+  ]) {
+    itOnPosix(`does not take its own change to a linked file for another's: ${command}`, async () => {
+      const bench = benchWith({ 'a.txt': numbered(), 'b.txt': 'b\n' });
+      assert.equal((await bench.roundTrip((agent) => agent.run(command))).length, 2);
+    });
+  }
+
   const FILES = { 'a.txt': numbered(), 'dir/b.txt': 'b\n', 'run.sh': 'true\n' };
   const CASES: Record<string, { prepare?: string; command: string; lists: string[] }> = {
     'a new file in a new folder': { command: 'mkdir -p x/y; echo n > x/y/n', lists: ['x/y/n added'] },
