@@ -83,7 +83,7 @@ function removeNode(text: string, node: Placed['node']): string {
     const [previous, next] = [node.parent.body[index - 1], node.parent.body[index + 1]];
     return previous ? splice(text, previous.range[1], end) : splice(text, start, next?.range[0] ?? end);
   }
-  const lead = node.type === 'TOMLTable' ? /(\r?\n){0,2}[ \t]*$/ : /(\r?\n)?[ \t]*$/;
+  const lead = node.type === 'TOMLTable' ? /(\r?\n){0,2}(?<![ \t])[ \t]*$/ : /(\r?\n)?(?<![ \t])[ \t]*$/;
   const from = text.slice(0, start).search(lead);
   const rest = text.slice(endOfLine(text, end));
   return start === 0 ? rest.replace(/^\r?\n/, '') : text.slice(0, from) + rest;
