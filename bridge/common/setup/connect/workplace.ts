@@ -1,6 +1,6 @@
 import type { Thread } from '../../base/thread';
 import type { FileWork } from './file-work';
-import { SetupError } from './files';
+import { reasonOf, SetupError } from './files';
 
 export interface Job {
   readonly name: keyof FileWork;
@@ -18,13 +18,21 @@ export interface FileWorkplace {
   readonly thread?: Thread<Job, JobResult>;
 }
 
+/** The thread's program is read at each start, and an update or a removal of the extension can take it away. */
+function threadFailed(error: unknown): never {
+  const remedy = 'If Socratic Shell was updated or removed meanwhile, reload the window. Then try again.';
+  throw new SetupError('', `The work on agents' settings has stopped (${reasonOf(error)}). ${remedy}`);
+}
+
 export async function workOnFiles<Name extends keyof FileWork>(
   { thread }: FileWorkplace,
   name: Name,
   ...args: Parameters<FileWork[Name]>
 ): Promise<Awaited<ReturnType<FileWork[Name]>>> {
   const job = { name, args };
-  const result = await (thread ? thread.ask(job) : (await import('./file-work')).runJob(job));
+  const result = await (thread
+    ? thread.ask(job).catch(threadFailed)
+    : (await import('./file-work')).runJob(job));
   if ('error' in result) throw result.error;
   if ('fault' in result) throw new SetupError(result.fault.file, result.fault.message, result.fault.line);
   return result.value as Awaited<ReturnType<FileWork[Name]>>;
