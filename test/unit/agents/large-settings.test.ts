@@ -83,6 +83,36 @@ describe('large settings', () => {
     });
   }
 
+  for (const [kind, text] of [
+    ['nothing but a long comment', `// ${LONG}\n`],
+    ['a long comment in an empty list', `{ "permissions": { "allow": [ /* ${LONG} */ ] } }`],
+  ]) {
+    it(`with ${kind} come back byte for byte, also after a change of mind`, async () => {
+      const [agent, context] = [agentWithId('claude'), home.context()];
+      home.write(CLAUDE, text);
+      for (const allowTools of [true, false, true]) {
+        const plan = await planConnect(agent, context, { allowTools });
+        assert.doesNotMatch(plan.receipt.after!, /too long to show/);
+        await applyPlan(plan);
+      }
+      await applyPlan(await planDisconnect(agent, context));
+      assert.equal(home.read(CLAUDE), text);
+    });
+  }
+
+  it('lose an entry that comes after a very long run of spaces', () => {
+    const own = `a = 1${' '.repeat(500_000)}# Mine`;
+    assert.equal(tomlSyntax.remove(`${own}\nb = 2\n\n[c]`, ['b']), `${own}\n\n[c]`);
+    assert.equal(tomlSyntax.remove(`${own}\n\n[c]`, ['c']), own);
+  });
+
+  it('are a problem with a remedy once the program of the thread has gone', async () => {
+    const context = { ...home.context(), thread: new Thread<Job, JobResult>(home.path('gone')) };
+    const { connected, problem } = await connectionOf(agentWithId('claude'), context);
+    assert.equal(connected, 'unknown');
+    assert.match(problem!, /MODULE_NOT_FOUND.*reload the window/);
+  });
+
   it('shows the whole of a file of an ordinary size in the diff', async () => {
     const text = largeJson(100_000);
     home.write('.claude.json', text);

@@ -18,6 +18,8 @@ interface Container {
   readonly signs?: readonly string[];
   readonly members: Member[];
   readonly comments: Stretch[];
+  /** Whether something of the user's lies in it, at any depth, so that no edit can leave it empty. */
+  holdsOthers?: boolean;
 }
 
 const asProperty = (label: string): string => `"${label}": "…"`;
@@ -38,9 +40,12 @@ function containerAt(path: KeyPath, isList: boolean, entries: readonly ConfigEnt
   return { path, signs: isList ? signs : undefined, members: [], comments: [] };
 }
 
-/** The last member joins no other, since a new one takes its layout from it. An empty container is kept in receipts. */
-function stretchesOf({ signs, members, comments }: Container): Stretch[] {
-  if (members.length === 0) return [];
+/**
+ * The last member joins no other, since a new one takes its layout from it. A container that can become empty keeps
+ * its comments, since receipts hold its text.
+ */
+function stretchesOf({ signs, members, comments, holdsOthers }: Container): Stretch[] {
+  if (!holdsOthers && members.every(({ isNeeded }) => isNeeded)) return [];
   const runs: Stretch[] = [];
   members.forEach(({ start, end, isNeeded }, index) => {
     if (isNeeded) return;
@@ -84,8 +89,10 @@ export function jsonFolds(text: string, entries: readonly ConfigEntry[]): Stretc
   const end = (offset: number): void => {
     if (depth > 0) depth--;
     else {
-      found.push(stretchesOf(container));
+      const stretches = stretchesOf(container);
+      found.push(stretches);
       open.pop();
+      if (stretches.length > 0) for (const outer of open) outer.holdsOthers = true;
       container = open.at(-1) ?? outermost;
     }
     if (depth === 0) endValue(offset + 1);
