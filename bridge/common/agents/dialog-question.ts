@@ -1,4 +1,5 @@
 /** What an agent's dialog asks, as one line for the user. Nothing is decided by it. */
+import { redactFragments } from '../base/secrets';
 
 /** A match of the pattern in a dialog's rows, and the question for it, in which `$1` is the first group. */
 export type DialogPhrase = readonly [pattern: RegExp, question: string];
@@ -20,7 +21,7 @@ const COMMON_PHRASES: readonly DialogPhrase[] = [
 /** A row without its frame, and without a side bar or a scroll bar that is set off by a gap. */
 const wordsOf = (line: string): string => line.replace(/^[\s│┃]+/, '').replace(/(\s{4}.*|[\s│┃█]+)$/, '');
 
-/** `phrases` are the agent's own, and come first. */
+/** `phrases` are the agent's own, and come first. A screen wraps and cuts tokens, so their pieces are redacted. */
 export function questionOn(
   lines: readonly string[],
   phrases: readonly DialogPhrase[] = [],
@@ -35,7 +36,7 @@ export function questionOn(
   const dialog = rows.slice(top).filter(Boolean).join('\n');
   for (const [pattern, question] of [...phrases, ...COMMON_PHRASES]) {
     const match = pattern.exec(dialog);
-    if (match) return question.replace('$1', () => match[1]?.replaceAll('\n', ' ') ?? '');
+    if (match) return question.replace('$1', () => redactFragments(match[1]?.replaceAll('\n', ' ') ?? ''));
   }
   return lastQuestionIn(rows.slice(top, choices));
 }
@@ -46,7 +47,7 @@ function lastQuestionIn(rows: readonly string[]): string | undefined {
   const start = rows.findLastIndex(
     (row, index) => index <= end && (/^\p{Lu}/u.test(row) || !rows[index - 1]),
   );
-  const question = ASKS.exec(rows.slice(start, end + 1).join(' '))?.[1];
+  const question = ASKS.exec(redactFragments(rows.slice(start, end + 1).join(' ')))?.[1];
   // A side bar has room for about five words.
   return question?.replace(/^(?:Do you want|Would you like) to (.)/, (_, first: string) =>
     first.toUpperCase(),

@@ -38,6 +38,17 @@ describe('what a waiting agent asks', () => {
     assert.equal(questionOn(rows), undefined);
   });
 
+  it('has no piece of a token that the screen has wrapped or cut', () => {
+    const [head, tail] = ['ghp_a1B2c3D4e5F6g7H8', 'i9J0k1L2m3N4o5P6q7R8'];
+    const wrapped = ['Bash command', '╌╌╌', `login ${head}`, tail, '╌╌╌', '❯ 1. Yes'];
+    assert.equal(questionOn(wrapped, READERS.claude.dialogPhrases), 'Run login [redacted] [redacted]?');
+    assert.equal(questionOn([`$ login ${head}`, tail, '› 1. Yes']), 'Run login [redacted]?');
+    assert.equal(
+      questionOn([`Log in with ${head}`, `${tail}?`, '› 1. Yes']),
+      'Log in with [redacted] [redacted]?',
+    );
+  });
+
   const after = (signals: object[], onScreen?: string) =>
     questionOf(
       signals.reduce(
