@@ -116,4 +116,17 @@ describe("the target of a shell's ask", () => {
     assert.throws(() => target([window(1, [api]), window(2, [web])], 'claude'), refused(/names 2 sessions/));
     assert.throws(() => target(windows, ''), refused(/No session is named/));
   });
+
+  it("is not another session's terminal, where a session is shown by that name", () => {
+    const named = (names: string[], ...rows: string[]) => {
+      const offer = window(1, rows);
+      offer.result.sessions.forEach((row, index) => (row.name = names[index]));
+      return [offer];
+    };
+    const clash = named(['api', 'api (Codex)'], '1-1/claude/zsh', '2-2/codex/api');
+    assert.throws(() => target(clash, 'api'), refused(/names 2 sessions/));
+    assert.equal(target(clash, 'api (Codex)'), '2-2');
+    assert.equal(target(named(['api', 'Fix it'], api, '2-2/codex/zsh'), 'api'), '1-1');
+    assert.equal(target(named(['codex', 'Fix it'], api, '2-2/codex/codex'), 'codex'), '2-2');
+  });
 });

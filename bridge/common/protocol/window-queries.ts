@@ -72,13 +72,17 @@ export async function listAllSessions(
 
 type Named = Pick<SessionListing, 'id' | 'agent' | 'terminal' | 'name'>;
 
-/** The sessions that a word names: by id, else by terminal, agent or shown name, in that order. Case plays no part. */
+/**
+ * The sessions that a word names: by id, else by terminal or shown name, else by agent. An agent's id is never
+ * taken for a shown name. Case plays no part.
+ */
 export function sessionsNamed<T extends Named>(sessions: readonly T[], word: string): T[] {
-  const fields = ['id', 'terminal', 'agent', 'name'] as const;
-  const matches = fields.map((field) =>
-    sessions.filter((row) => row[field]?.toLowerCase() === word.toLowerCase()),
-  );
-  return matches.find(({ length }) => length > 0) ?? [];
+  const by = (...fields: (keyof Named)[]): T[] =>
+    sessions.filter((row) => fields.some((field) => row[field]?.toLowerCase() === word.toLowerCase()));
+  const ofAgent = by('agent');
+  // One session can be shown by the title of another's terminal, and then either may be meant.
+  const called = ofAgent.length > 0 ? by('terminal') : by('terminal', 'name');
+  return [by('id'), called, ofAgent].find(({ length }) => length > 0) ?? [];
 }
 
 export function describeSession({ id, agent, terminal, name = terminal }: Named): string {
