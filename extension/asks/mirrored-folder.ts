@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { unlessFailing, unlessMissing } from '../../bridge/common/base/errors';
 import { listFolder, takeFile } from '../../bridge/common/base/files';
@@ -94,7 +94,8 @@ export class MirroredFolder<T extends object> {
         this.save();
       }
       for (const id of only === undefined ? new Set([...this.entries.keys(), ...this.storedIds()]) : [only]) {
-        if ((this.entries.get(id)?.file ?? 'current') !== 'current') continue;
+        const file = this.entries.get(id)?.file;
+        if (file === 'none' || (file === 'outdated' && existsSync(this.fileOf(id)))) continue;
         const record = this.format.read(this.fileOf(id));
         if (record) this.entries.set(id, { record, file: 'current' });
         else this.entries.delete(id);
