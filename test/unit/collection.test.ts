@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
+import { StoredFormat } from '../../bridge/common/store/formats';
 import { askSchema, createAsk } from '../../extension/asks/ask';
 import { secretFilesBy, withoutSecrets } from '../../extension/asks/secret-asks';
 import { anchorOfText } from '../../extension/features/answers/anchor';
@@ -48,6 +49,26 @@ describe('the collection', () => {
       assert.deepEqual(open().items, JSON.parse(items).slice(1));
     });
   }
+
+  it('shows an earlier list that the disk does not let it move, and moves what is left of it later', () => {
+    writeFileSync(at('collected.json'), `{"version":2,"items":[${code},${comment}]}`);
+    const write = StoredFormat.prototype.write;
+    StoredFormat.prototype.write = () => assert.fail('The disk is full.');
+    let collection: Collection;
+    try {
+      collection = open();
+    } finally {
+      StoredFormat.prototype.write = write;
+    }
+    assert.deepEqual(collection.items, JSON.parse(`[${code},${comment}]`));
+    collection.remove(['mjl0a1b2x9']);
+    collection.changeComment('mjl0a1b3x9', { number: 5 });
+    for (const { items } of [collection, open()])
+      assert.deepEqual(
+        items.map((item) => item.comment?.number),
+        [5],
+      );
+  });
 
   it('refuses what could not be sent, and keeps what it had', () => {
     const collection = open();

@@ -78,21 +78,16 @@ export function subjectOfCollected({ id, excerpt, folder, fileTime }: Collected)
 /** What the user has gathered for one question. Each item is a file, so that a workspace's windows share the list. */
 export class Collection {
   private current: readonly Collected[] = [];
+  /** The items of an earlier release's list that the disk has yet to take. */
+  private unmoved?: readonly Collected[];
 
   constructor(
     private readonly folder: string,
     private readonly secretFiles: () => SecretFiles,
   ) {
-    const listFile = `${folder}.json`;
-    const listed = listFormat.read(listFile)?.items;
-    if (listed) {
-      // On a full disk the list stays where it is, and the next window tries again.
-      unlessFailing(() => {
-        for (const item of listed) this.store(item);
-        rmSync(listFile, { force: true });
-      });
-    }
+    this.unmoved = listFormat.read(`${folder}.json`)?.items;
     this.reread();
+    this.moveList();
   }
 
   /** Oldest first, as last read. */
@@ -149,6 +144,7 @@ export class Collection {
   }
 
   changeComment(id: string, change: Partial<Comment>): void {
+    this.moveList();
     const item = itemFormat.read(this.fileOf(id));
     if (item?.comment) {
       // An earlier ask has the old words, and must not take the new ones off the list.
@@ -163,6 +159,8 @@ export class Collection {
     this.reread();
     for (const { id } of this.current) if (ids.includes(id)) rmSync(this.fileOf(id), { force: true });
     this.current = this.current.filter(({ id }) => !ids.includes(id));
+    this.unmoved = this.unmoved?.filter(({ id }) => !ids.includes(id));
+    this.moveList();
   }
 
   /**
@@ -186,14 +184,27 @@ export class Collection {
     return true;
   }
 
+  /** On a full disk the list stays where it is, and is tried again at the next change or start. */
+  private moveList(): void {
+    const { unmoved } = this;
+    if (!unmoved) return;
+    unlessFailing(() => {
+      for (const item of unmoved) this.store(item);
+      rmSync(`${this.folder}.json`, { force: true });
+      this.unmoved = undefined;
+    });
+  }
+
   private reread(): void {
     const before = new Map(this.current.map((item) => [item.id, item]));
-    this.current = listFolder(this.folder).flatMap((name) => {
+    const stored = listFolder(this.folder).flatMap((name) => {
       const item = itemFormat.read(path.join(this.folder, name));
       if (!item?.withheld) return item ?? [];
       const text = before.get(item.id)?.excerpt.text ?? withheldTextOf(item);
       return { ...item, excerpt: { ...item.excerpt, text } };
     });
+    this.unmoved = this.unmoved?.filter(({ id }) => !stored.some((item) => item.id === id));
+    this.current = [...stored, ...(this.unmoved ?? [])].sort((one, other) => (one.id < other.id ? -1 : 1));
   }
 
   private store(item: Collected): void {
