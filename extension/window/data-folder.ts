@@ -93,6 +93,7 @@ export class DataFolder implements Disposable {
         this.faults.report('the program that agents connect through', error);
         return undefined;
       });
+      if (this.needed) this.installation = { ...this.installation, isRepair: true };
     }
     this.watchAgain();
     this.tellOfDeletion();

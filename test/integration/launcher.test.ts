@@ -7,9 +7,12 @@ import { windows } from '../../bridge/common/platform/windows';
 import { installLauncher, versionOfLauncher, type Installation } from '../../bridge/common/setup/launcher';
 import { launcherPath } from '../../bridge/common/store/folders';
 import { Spool } from '../../bridge/common/store/spool';
+import { StorageFaults } from '../../extension/sessions/storage-faults';
+import { DataFolder } from '../../extension/window/data-folder';
 import { programs } from '../support/integration/programs';
 import { describeOnPosix } from '../support/systems';
 import { useTemporaryFolder } from '../support/temporary-folder';
+import { waitFor } from '../support/wait';
 
 const ODD_HOME = `it's "my" $HOME \`id\` \\ * ; ü 漢\n${'x'.repeat(150)}`;
 
@@ -168,6 +171,33 @@ describeOnPosix('the launcher, in a long and odd home', () => {
       ['1.3.0', '1.4.0', '1.5.0'],
     );
     assert.equal(report().label, '5');
+  });
+
+  it("takes no other window's copy away as it puts back its own", async () => {
+    const faults = new StorageFaults(data(), console);
+    const kept = new DataFolder(data(), faults);
+    try {
+      const own = {
+        bundleFolder: at('own'),
+        dataFolder: data(),
+        runtime: process.execPath,
+        version: '1.9.0',
+      };
+      writeBundle('own');
+      const [, bridge] = await install();
+      fs.cpSync(path.dirname(bridge), own.bundleFolder, { recursive: true });
+      fs.rmSync(data('lib'), { recursive: true });
+      await kept.keep(own);
+      const [copy] = fs.readdirSync(data('lib'));
+      for (const other of ['a', 'b', 'c'])
+        fs.cpSync(data('lib', copy), data('lib', other), { recursive: true });
+      fs.rmSync(data('lib', copy), { recursive: true });
+      await waitFor('its copy', () => fs.existsSync(data('lib', copy, 'bridge.js')));
+      assert.deepEqual(fs.readdirSync(data('lib')).sort(), [copy, 'a', 'b', 'c']);
+    } finally {
+      kept.dispose();
+      faults.dispose();
+    }
   });
 });
 

@@ -19,6 +19,8 @@ export interface Installation {
   readonly dataFolder: string;
   readonly runtime: string;
   readonly version: string;
+  /** Running windows put their copies back, so a repair that removed one would set off the next without end. */
+  readonly isRepair?: boolean;
 }
 
 /**
@@ -39,7 +41,7 @@ export async function installLauncher(installation: Installation): Promise<strin
   const bridge = path.join(copy, 'bridge.js');
   const isNew = !existsSync(bridge);
   copyBridge(bundleFolder, copy);
-  if (isNew) removeOldCopies(copies);
+  if (isNew && !installation.isRepair) removeOldCopies(copies);
   const target = { version, runtime, bridge, dataFolder, hookScript: HOOK_SCRIPT };
   for (const [file, text] of platform.launcher.companions?.(target) ?? []) writeScript(file, text);
   writeScript(launcher, platform.launcher.script(target));
