@@ -64,7 +64,7 @@ export class HandedAsks {
   constructor(
     private readonly session: Addressee,
     private readonly options: { readonly history: AskHistory; readonly log: Log },
-    custodian: Custodian,
+    private readonly custodian: Custodian,
     private readonly onChange: () => void,
   ) {
     const { monitor, storage } = session;
@@ -97,7 +97,11 @@ export class HandedAsks {
   /** Writes the marks and attachments that the disk lacks. */
   restore(): void {
     this.marks.restore();
-    new Attachments(this.session.storage).add([...this.tracked].flatMap(({ attachments }) => attachments));
+    try {
+      new Attachments(this.session.storage).add([...this.tracked].flatMap(({ attachments }) => attachments));
+    } catch (error) {
+      this.custodian.onFault(error instanceof Error ? (error.cause ?? error) : error);
+    }
   }
 
   /** It is the user's from here on. */

@@ -160,6 +160,11 @@ export class Session implements Addressee {
     return this.naming.shown ?? plainName(this.nameFacts());
   }
 
+  /** A name that holds no words of a prompt. */
+  get nameWithoutTask(): string {
+    return plainName({ ...this.nameFacts(), task: undefined });
+  }
+
   /** The `terminal` of listings and messages: the name from Rename Session, else its terminal's title. */
   get terminalName(): string {
     return this.naming.given ?? this.seat.name;

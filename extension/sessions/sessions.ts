@@ -50,8 +50,9 @@ function stillAlive(table: ProcessTable, known: ProcessInfo): Promise<ProcessInf
   });
 }
 
-const stateOf = ({ agentName, name }: Pick<Session, 'agentName' | 'name'>): string =>
-  `the state of ${agentName} in "${name}"`;
+/** It goes into the log and Doctor's report, which people pass on. */
+const stateOf = ({ agentName, nameWithoutTask }: Pick<Session, 'agentName' | 'nameWithoutTask'>): string =>
+  `the state of ${agentName} in "${nameWithoutTask}"`;
 
 export interface SessionsOptions extends Omit<SessionOptions, 'collectHooks' | 'onUnsaved' | 'siblings'> {
   readonly faults: StorageFaults;
@@ -404,7 +405,7 @@ export class Sessions {
     const family = await familyOf(table, catalog(), agent);
     const folder = await workingFolderOf(table, agent, (family.at(-1) ?? agent.root).pid);
     const wrappers = await wrappersAround(table, agent.root, await table.get(seat.rootPid));
-    const newcomer = { agentName: agent.definition?.name ?? 'an agent', name: seat.name };
+    const newcomer = { agentName: agent.definition?.name ?? 'an agent', nameWithoutTask: seat.name };
     const onUnsaved = (error: unknown): void =>
       faults.report(stateOf(this.sessionOf(agent) ?? newcomer), error);
     const storage = sessionFolder(dataFolder, sessionIdFor(dataFolder, agent.root));

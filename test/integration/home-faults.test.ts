@@ -81,6 +81,20 @@ describe('faults of the home folder', () => {
       assert.equal(notices.length, 1, notices.join('\n'));
     });
 
+    it('keeps the prompt that names a session out of the log and of Doctor', async () => {
+      const agent = await window.startAgent({ ...WITHOUT_BRIDGE, name: 'zsh', turns: true, hooks: true });
+      await agent.press('Plan the merger\r');
+      await window.waitForSession(agent.terminal, { status: 'working', sight: 'busy' });
+      await eventually(async () => assert.equal((await editor.sessions())[0].name, 'Plan the merger'));
+      limitFiles('0');
+      assert.equal(await outcomeOf(agent, 'Later?'), 'held');
+      const { stdout } = await doctor();
+      for (const text of [stdout, window.log.join('\n')]) {
+        assert.match(text, /cannot save the state of Claude Code/);
+        assert.doesNotMatch(text, /merger/);
+      }
+    });
+
     it('gives back a queued ask that was never saved when its agent exits', async () => {
       const agent = await startWorking();
       limitFiles('0');
@@ -159,6 +173,23 @@ describe('faults of the home folder', () => {
     await window.whileHalted(async () => rmSync(editor.dataFolder, { recursive: true }));
     assert.equal((await window.sessions())[0].inBox.length, 1);
     assert.equal(readFileSync(inStorage(agent, 'attachments', name), 'utf8'), LONG_CODE[0].text);
+  });
+
+  it('[slow] puts back the rest of a session while the disk refuses that code, and the code afterwards', async () => {
+    const agent = await window.startAgent(WITHOUT_BRIDGE);
+    window.configure({ pressEnter: false });
+    assert.equal(await outcomeOf(agent, 'Waiting?', LONG_CODE), 'typed');
+    const attachments = inStorage(agent, 'attachments');
+    const [name] = listFolder(attachments);
+    await window.whileHalted(async () => {
+      rmSync(inStorage(agent), { recursive: true });
+      editor.writeFiles({ [attachments]: '' });
+    });
+    await window.sessions();
+    assert.ok(existsSync(inStorage(agent, 'name.json')));
+    assert.match(await waitFor('a notice', () => notices[0]), /a file is in the way/);
+    rmSync(attachments);
+    await waitFor('the code', () => existsSync(path.join(attachments, name)));
   });
 
   it('puts back a copy of the bridge without a word', async () => {
