@@ -93,7 +93,7 @@ describe('asking', () => {
       await window.quickInput.type('Typed once');
       await choose();
       await window.quickInput.pick('web');
-      await assertPrompt(/terminal web/);
+      await assertPrompt(/To “web”/);
       assert.equal(await window.quickInput.value(), 'Typed once');
       await window.quickInput.accept();
       assertIncludes(await receive(web, 'Typed once'), editor.path('shop/api/orders.py'));

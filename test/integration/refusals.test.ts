@@ -81,12 +81,15 @@ describe('when typing would be unsafe', () => {
 
   it('sends again to the session that was chosen, and not to the one that routing would take', async () => {
     const [, chosen] = await Promise.all([start(), start({ cwd: 'other' })]);
-    // A file in the place of its folder of marks makes the ask fail.
-    const blocker = path.join(editor.dataFolder, 'sessions-v1', chosen.id, 'in-box');
+    // A file in the place of its folder of attachments makes a long ask fail.
+    const blocker = path.join(editor.dataFolder, 'sessions-v1', chosen.id, 'attachments');
     writeFileSync(blocker, '');
-    const asked = ask('You?', { choose: true });
+    const asked = ask('You?', {
+      choose: true,
+      excerpts: [{ source: 'a log', text: 'line\n'.repeat(5000), onDisk: false }],
+    });
     await window.pick(chosen);
-    const offer = await assertRefused(asked, /in-box/);
+    const offer = await assertRefused(asked, /attachments/);
     rmSync(blocker);
     offer.answer('sendAgain');
     await receive(chosen, 'You?');

@@ -105,15 +105,15 @@ describe('asking from a shell', () => {
     await api.press('\x1b\x03');
     await receivePaste(api, 'queued');
 
-    // A file in the place of its folder of marks makes the ask fail.
-    const blocker = path.join(editor.dataFolder, 'sessions-v1', api.id, 'in-box');
+    // A file in the place of its folder of attachments makes a long ask fail.
+    const blocker = path.join(editor.dataFolder, 'sessions-v1', api.id, 'attachments');
     await window.waitForSession(api.terminal, { sight: 'draft' });
-    rmSync(blocker, { recursive: true });
+    rmSync(blocker, { recursive: true, force: true });
     writeFileSync(blocker, '');
-    const refused = await askFromOutside('refused', 'log');
+    const refused = await askFromOutside('refused', 'log\n'.repeat(5000));
     rmSync(blocker);
     assert.deepEqual([refused.code, refused.answer.outcome], [1, 'failed']);
-    assert.match(refused.stderr, /Nothing was sent\..*in-box/);
+    assert.match(refused.stderr, /Nothing was sent\..*attachments/);
   });
 
   it('marks an ask whose pipe ends late, and does not raise the window for it [slow]', async () => {

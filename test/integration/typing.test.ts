@@ -275,7 +275,8 @@ describe('typing an ask', () => {
   it('leaves to the user what comes from outside, has no question or is asked with the setting off', async () => {
     await start();
     await assertLeft(window.ask('Why?', { origin: 'socket' }), 'fromOutside');
-    await assertLeft(window.ask(' '), 'noQuestion');
+    const excerpts = [{ source: 'a log', text: 'line', onDisk: false }];
+    await assertLeft(window.ask(' ', { excerpts }), 'noQuestion');
     window.configure({ pressEnter: false });
     await assertLeft(window.ask('By hand?'), 'settingOff');
     assert.deepEqual(window.focused, Array(3).fill(agent.terminal));

@@ -147,17 +147,32 @@ function replaceOrPour(rewrite: Rewrite): void {
 /** Some disks round a file's time down to the second. */
 const TIME_GRAIN_MS = 1000;
 
+export interface TurnStart {
+  readonly at: number;
+  /** What each of the turn's files held then, by where the file is now. */
+  readonly contents: ReadonlyMap<string, Version>;
+}
+
 /**
- * For each file that must keep its hard links, the rewrites of its names. One that was last written before `since`,
- * or whose names get different contents, was linked by the turn: a write in place would destroy another file.
+ * For each file that must keep its hard links, the rewrites of its names. One that was last written before the turn,
+ * or whose names had or get different contents, was linked by the turn: a write in place would destroy another file.
  */
-async function linkedGroups(rewrites: readonly Rewrite[], since: number): Promise<Rewrite[][]> {
+async function linkedGroups(rewrites: readonly Rewrite[], start: TurnStart): Promise<Rewrite[][]> {
   const groups = new Map<string, Rewrite[]>();
   for await (const rewrite of inSlices(rewrites)) {
     if (!staysAFile(rewrite)) continue;
     const { nlink, mtimeMs, dev, ino } = statSync(rewrite.target, { bigint: true });
     const key = `${dev} ${ino}`;
-    if (nlink > 1 && mtimeMs >= since - TIME_GRAIN_MS) groups.set(key, [...(groups.get(key) ?? []), rewrite]);
+    if (nlink > 1 && mtimeMs >= start.at - TIME_GRAIN_MS)
+      groups.set(key, [...(groups.get(key) ?? []), rewrite]);
+  }
+  const earlier = new Map<string, string | undefined>();
+  for await (const [file, version] of inSlices(groups.size > 0 ? [...start.contents] : [])) {
+    const status = unlessFailing(() => lstatSync(file, { bigint: true }));
+    if (!status) continue;
+    const key = `${status.dev} ${status.ino}`;
+    if (earlier.has(key) && earlier.get(key) !== version?.hash) groups.delete(key);
+    earlier.set(key, version?.hash);
   }
   return [...groups.values()].filter(
     (names) => new Set(names.map(({ written }) => written?.hash)).size === 1,
@@ -196,8 +211,8 @@ async function checkerOf(rewrites: readonly Rewrite[]): Promise<(rewrite: Rewrit
 }
 
 /** Puts the drafts in place. After a failure, each file holds its old content or its new, whole. */
-export async function commitDrafts(rewrites: readonly Rewrite[], turnStartedAt: number): Promise<void> {
-  const linked = await linkedGroups(rewrites, turnStartedAt);
+export async function commitDrafts(rewrites: readonly Rewrite[], start: TurnStart): Promise<void> {
+  const linked = await linkedGroups(rewrites, start);
   const check = await checkerOf(rewrites);
   for await (const [first, ...others] of inSlices(linked)) {
     if (!first) continue;
@@ -225,5 +240,5 @@ export async function commitDrafts(rewrites: readonly Rewrite[], turnStartedAt: 
     // Where case is ignored, a name that differs only by it is the file that has just been written.
     if (statusOf(source)?.isDirectory() === false && !isSameFile(source, target)) rmSync(source);
   }
-  for await (const { source } of inSlices(leaving)) unlessFailing(() => prune(source, turnStartedAt));
+  for await (const { source } of inSlices(leaving)) unlessFailing(() => prune(source, start.at));
 }

@@ -165,7 +165,8 @@ export class Undoer {
       const texts = moves.flatMap(({ text }) => text ?? []);
       if (texts.length > 0 && !(await this.documents.change(texts)))
         throw new Error('A file was edited at the same moment. Try again.');
-      await commitDrafts(rewrites, turn.startedAt);
+      const contents = new Map(turn.files.map((file) => [placeOf(turn, file), file.before]));
+      await commitDrafts(rewrites, { at: turn.startedAt, contents });
     } catch (error) {
       this.settle({ ...latest(), moving });
       throw error;

@@ -24,6 +24,13 @@ describe('undo and redo', () => {
     assert.equal(statSync(bench.path('../outside')).mtime.getFullYear(), 2020);
   });
 
+  itOnPosix('undoes one of two files that the turn has linked, and leaves the other', async () => {
+    const bench = benchWith({ 'a.txt': 'a\n', 'b.txt': 'b\n' });
+    const turn = await bench.agent().turn((agent) => agent.run('echo more >> a.txt; ln -f a.txt b.txt'));
+    await bench.undo(turn, 'b.txt');
+    assert.deepEqual([bench.read('a.txt'), bench.read('b.txt')], ['a\nmore\n', 'b\n']);
+  });
+
   for (const command of [
     'echo more >> a.txt; ln a.txt new.txt',
     'echo more >> a.txt; ln -f a.txt b.txt',
