@@ -88,7 +88,7 @@ describe("agents in the editor's terminals", () => {
       await window.quickInput.pick('gone');
       await window.quickInput.inputBox();
       await gone.exit();
-      await eventually(async () => assert.match(await window.quickInput.prompt(), /Claude Code has gone/));
+      await eventually(async () => assert.match(await window.quickInput.prompt(), /“gone” has gone/));
       await window.quickInput.answer('Elsewhere?');
       assert.equal(await asked, 'failed');
       await window.notifications.click(/Nothing was sent.*has exited/, 'Send Elsewhere');
@@ -124,7 +124,7 @@ describe("agents in the editor's terminals", () => {
       await askLate('web', 'Routed?');
       await receivePaste(web, 'Routed?');
       assert.ok(await window.textEditorHasFocus());
-      await window.notifications.waitFor('An ask from a shell is in the box of Claude Code');
+      await window.notifications.waitFor('An ask from a shell is in the box of “web”');
       await web.press('\r');
 
       await window.notifications.clear();

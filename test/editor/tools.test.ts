@@ -160,7 +160,7 @@ describe("the agent's tools", () => {
 
   it('get_selection withholds a secret file, a token and a part of a key', async () => {
     const cases = [
-      ['api/.env', [1, 1], /matches socraticShell\.secretFiles/],
+      ['api/.env', [1, 1], /setting socraticShell\.secretFiles/],
       ['api/deploy.txt', [1, 1], /holds a token/],
       ['api/deploy.txt', [1, 15, 1, 30], /part of a token/],
       ['api/deploy.txt', [3, 3], /part of a private key/],
