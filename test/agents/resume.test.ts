@@ -212,7 +212,7 @@ describe('real agents that are resumed', () => {
 
     rmSync(path.join(editor.home, '.claude/projects'), { recursive: true });
     assert.equal(await run('resumeSession', { id }), 'failed');
-    await window.notifications.click(/no longer has the conversation of "mine"/, 'Start Afresh');
+    await window.notifications.click(/no longer has the conversation of “mine”/, 'Start Afresh');
     const second = await backAs(claude, 'mine');
     assert.doesNotMatch(await memoryOf(second), /apples/);
     assert.deepEqual(await editor.endedSessions(), []);

@@ -118,7 +118,7 @@ describe('an update from the first release, under running agents', () => {
     assertIncludes(text, '1 unread message');
     await claude.requestWith(MAIL);
     await assertTurnEnded(claude, 'I have read the mail.');
-    await eventually(async () => assert.doesNotMatch(await view.text(), /Why this rate|unread message/));
+    await eventually(async () => assert.doesNotMatch(await view.text(), /^ .*Why this rate|unread message/m));
 
     // Two agents work in the folder, so only the choice keeps the picker away.
     await codex.terminal.focus();

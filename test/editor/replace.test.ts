@@ -51,7 +51,10 @@ describe('Replace Agent', () => {
     const successor = installFakeAgent(stage, 'claude');
     const ending = window.executeCommand('socraticShell.replaceAgent');
     await window.quickInput.pick('old');
-    await waitFor('the agent picker', async () => (await window.quickInput.title()) === 'Replace old');
+    await waitFor(
+      'the agent picker',
+      async () => (await window.quickInput.title()) === 'Replace the agent of “old”',
+    );
     await window.quickInput.pick('Claude Code');
     const draft = await handOverText(window);
     for (const part of ['> Fix the tax, with the key [redacted]', 'npm test', '- prices.py (untracked)'])

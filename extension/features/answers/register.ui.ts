@@ -146,7 +146,7 @@ export function registerAnswers(parts: AnswersParts): Disposable {
       key: id,
       spot,
       label: inert(
-        `${number === undefined ? 'Ask' : `Comment ${number}`} to ${(sessions.get(session.id) ?? session).name}`,
+        `${number === undefined ? 'Ask' : `Comment ${number}`} to “${(sessions.get(session.id) ?? session).name}”`,
       ),
       contextValue: 'answer',
       canReply: true,

@@ -72,7 +72,7 @@ async function chooseAgent(tools: AgentTools, old: Session, id?: string) {
   if (id !== undefined) return agentNamed(agents, id);
   const where = old.seat.pane ? ', outside tmux' : '';
   const placeholder = `Which agent takes over${where}? The old one runs until the new one is ready.`;
-  return pickAgent(tools, { title: `Replace ${inert(old.name)}`, placeholder, agents });
+  return pickAgent(tools, { title: `Replace the agent of “${inert(old.name)}”`, placeholder, agents });
 }
 
 async function mayInterrupt(old: Session, agent: AgentDefinition, isSure: boolean): Promise<boolean> {

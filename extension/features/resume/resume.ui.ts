@@ -104,9 +104,9 @@ export class Resumer {
       );
     const agent = tools.catalog.current.find((each) => each.id === ended.agent);
     if (!agent)
-      throw new Error(`"${nameOfEnded(ended)}" cannot be resumed: ${ended.agent} is no known agent.`);
+      throw new Error(`“${nameOfEnded(ended)}” cannot be resumed: ${ended.agent} is no known agent.`);
     const claim = store.claim(id);
-    if (!claim) throw new Error(`"${nameOfEnded(ended, agent)}" is already being resumed.`);
+    if (!claim) throw new Error(`“${nameOfEnded(ended, agent)}” is already being resumed.`);
     return work(ended, agent).finally(() => claim.dispose());
   }
 

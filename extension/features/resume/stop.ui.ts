@@ -49,14 +49,14 @@ async function lossesOf({ tools, keeper }: ResumeParts, session: Session): Promi
 async function isAgreed(verb: string, { name }: Session, losses: readonly string[]): Promise<boolean> {
   if (losses.length === 0) return true;
   const options = { modal: true, detail: inert(losses.join(' '), 900) };
-  return (await vscode.window.showWarningMessage(`${verb} "${inert(name)}"?`, options, verb)) !== undefined;
+  return (await vscode.window.showWarningMessage(`${verb} “${inert(name)}”?`, options, verb)) !== undefined;
 }
 
 /** Gives false if the agent does not exit when told to, and the user lets it be. */
 async function end({ tools, keeper }: ResumeParts, session: Session): Promise<boolean> {
   const { sessions } = tools;
   await sessions.refreshFamilies();
-  if (!session.hasEnded && !session.isOwned()) throw new Error(`"${session.name}" has left this window.`);
+  if (!session.hasEnded && !session.isOwned()) throw new Error(`“${session.name}” has left this window.`);
   const expected = new Disposables(keeper.expectEnd(session), session.outbox.pause());
   try {
     if (!(await endAgent(openProcessTable, session.family, 'SIGTERM'))) {
@@ -129,7 +129,7 @@ export async function restartSession(
   const record = { ...follower.record, droppedOptions: [] };
   const keep = store.folderOf(session.id);
   const claim = store.claim(session.id);
-  if (!claim) throw new Error(`"${session.name}" is already being restarted.`);
+  if (!claim) throw new Error(`“${session.name}” is already being restarted.`);
   const vacated = await terminalToReuse(session);
   const held = new HeldAsks(keep);
   for (const queued of new HeldAsks(session.storage).list()) held.put(queued);

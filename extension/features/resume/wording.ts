@@ -21,26 +21,26 @@ export function whyNoWayBack(
   switch (way.kind) {
     case 'running':
       return way.pid === undefined
-        ? `The conversation of "${name}" is still running, so it was not resumed.`
-        : `The conversation of "${name}" is open in another ${agent.name} (PID ${way.pid}). Quit that one, then resume it here.`;
+        ? `The conversation of “${name}” is still running, so it was not resumed.`
+        : `The conversation of “${name}” is open in another ${agent.name} (PID ${way.pid}). Quit that one, then resume it here.`;
     case 'mayBeRunning':
-      return `Another ${agent.name} (PID ${way.pid}) has resumed a conversation${way.isFolderUnknown ? ', perhaps' : ''} in the folder of "${name}", and does not say which. Two runs in one conversation write over each other.`;
+      return `Another ${agent.name} (PID ${way.pid}) has resumed a conversation${way.isFolderUnknown ? ', perhaps' : ''} in the folder of “${name}”, and does not say which. Two runs in one conversation write over each other.`;
     case 'folderGone':
-      return `The folder of "${name}" has gone: ${startFolder}. Put it back to resume, or start afresh in another.`;
+      return `The folder of “${name}” has gone: ${startFolder}. Put it back to resume, or start afresh in another.`;
     case 'conversationGone':
-      return `${agent.name} no longer has the conversation of "${name}", so it cannot be resumed.`;
+      return `${agent.name} no longer has the conversation of “${name}”, so it cannot be resumed.`;
     case 'conversationUnknown':
-      return `${agent.name} did not say which conversation "${name}" was in. Start it afresh, and open the conversation there.`;
+      return `${agent.name} did not say which conversation “${name}” was in. Start it afresh, and open the conversation there.`;
   }
 }
 
 export const pickerNotice = (ended: Resumable, agent: AgentDefinition): string =>
-  `"${nameOfEnded(ended, agent)}" was not connected, so its conversation is not known. Choose it from the list in ${agent.name}.`;
+  `“${nameOfEnded(ended, agent)}” was not connected, so its conversation is not known. Choose it from the list in ${agent.name}.`;
 
 export function droppedOptionsNotice(ended: Resumable, agent: AgentDefinition): string[] {
   const { droppedOptions } = ended;
   if (droppedOptions.length === 0) return [];
   return [
-    `"${nameOfEnded(ended, agent)}" comes back without ${listOf(droppedOptions)}, which it was started with. If it needs that, resume it by hand in a terminal.`,
+    `“${nameOfEnded(ended, agent)}” comes back without ${listOf(droppedOptions)}, which it was started with. If it needs that, resume it by hand in a terminal.`,
   ];
 }
