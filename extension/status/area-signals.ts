@@ -42,6 +42,7 @@ export class AreaSignals {
   constructor(
     private readonly status: AreaListener,
     private readonly clock = systemClock,
+    private readonly screenLagMs: () => number | undefined = () => undefined,
   ) {
     this.timer = new Timer(clock);
   }
@@ -61,7 +62,7 @@ export class AreaSignals {
     if (!this.reading) return;
     this.lagEndsAt = this.isInReportedTurn ? 0 : this.clock.elapsed() + HOOK_LEAD_MS;
     if (this.isInReportedTurn || this.reading.state === 'working')
-      this.timer.start(HOOK_LEAD_MS, () => this.say());
+      this.timer.start(this.hookLeadOver(this.reading), () => this.say());
     else if (this.timer.isRunning) this.say();
   }
 
@@ -79,6 +80,10 @@ export class AreaSignals {
 
   private get isInReportedTurn(): boolean {
     return isBusy(this.status.evidence.hook?.state);
+  }
+
+  private hookLeadOver({ state, ending }: Reading): number {
+    return (state === 'idle' && !ending ? this.screenLagMs() : undefined) ?? HOOK_LEAD_MS;
   }
 
   private readingOf(sight: Sight, trouble: Trouble | undefined): Reading | undefined {
@@ -122,7 +127,7 @@ export class AreaSignals {
     if (this.isTurnDue && !this.isInReportedTurn) return TURN_START_MS;
     const wasAtRest = area?.state === 'idle' || area?.state === 'failed';
     if (this.isInReportedTurn && !(wasAtRest && isAfter(area, hook)))
-      return reading.state === 'failed' || reading.ending ? REST_MS : HOOK_LEAD_MS;
+      return reading.state === 'failed' || reading.ending ? REST_MS : this.hookLeadOver(reading);
     return isBusy(area?.state) ? REST_MS : 0;
   }
 

@@ -55,7 +55,13 @@ async function main(names: string[]) {
   const figures: Figure[] = [];
   for (const name of names.length > 0 ? names : Object.keys(BENCHMARKS)) {
     console.log(`== ${name}`);
-    figures.push(...(await BENCHMARKS[name]()));
+    try {
+      figures.push(...(await BENCHMARKS[name]()));
+    } catch (error) {
+      // The others take many minutes, and their figures still hold.
+      console.error(error);
+      process.exitCode = 1;
+    }
   }
   console.log(
     `\n${tableOf([...figures, vsixSize()])}\n\n${os.availableParallelism()} cores of ${os.cpus()[0].model}`,

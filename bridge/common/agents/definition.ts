@@ -42,6 +42,8 @@ export interface AgentDefinition {
   readonly screen?: ScreenReader;
   /** When its channel is known to turn a prompt down. That decides only what the user is told to expect. */
   readonly channelRefuses?: 'shell' | CutShort;
+  /** How long its screen can go on showing rest after a hook has told of a turn, where that is longer than usual. */
+  readonly screenLagMs?: number;
   readonly signals?: AgentSignals;
   /** The last arguments of a launch that opens with a prompt. PROMPT_PLACEHOLDER stands for its text. */
   readonly promptArgs?: readonly string[];

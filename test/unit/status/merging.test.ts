@@ -260,6 +260,19 @@ describe("a session's status", () => {
       assert.deepEqual([status.state, status.verdict.cutShort], ['idle', undefined]);
     });
 
+    it('only after the lag of an agent whose screen can be far behind, unless it shows an interrupt', () => {
+      area = new AreaSignals(status, clock, () => 5000);
+      area.see({ kind: 'empty' });
+      hook('working');
+      assert.deepEqual([stateAfter(4999), stateAfter(1)], ['working', 'idle']);
+      hook('working');
+      area.see({ kind: 'busy' });
+      area.see({ kind: 'empty' });
+      assert.equal(stateAfter(4999), 'working');
+      area.see({ kind: 'empty', cutShort: 'interrupted' });
+      assert.equal(stateAfter(REST_MS), 'idle');
+    });
+
     it('with a retry that a fast spinner has since hidden, until the screen shows none', () => {
       const trouble = { kind: 'error', isRetrying: true } as const;
       area.see({ kind: 'busy' }, trouble);

@@ -36,6 +36,8 @@ export const opencode: AgentDefinition = {
   paste: { keepsTabs: true, expandsMentions: false },
   screen,
   channelRefuses: 'shell',
+  // The animations of opencode 2 can put its screen seconds behind, and its channel takes a prompt during a turn.
+  screenLagMs: 5000,
   promptArgs: [`--prompt=${PROMPT_PLACEHOLDER}`],
   accountVariables: ['OPENCODE_CONFIG_DIR', 'XDG_CONFIG_HOME', 'XDG_DATA_HOME'],
   signals,
