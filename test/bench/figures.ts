@@ -41,7 +41,7 @@ export function excess(work: string, measured: number, baseline: number, limit: 
     work,
     measured: amount(measured, 'ms'),
     baseline: amount(baseline, 'ms'),
-    result: `${amount(measured - baseline, 'ms')} more, ${(measured / baseline).toFixed(2)}x`,
+    result: `${amount(measured - baseline, 'ms')} more`,
     target: `at most ${limit} ms more`,
     holds: measured - baseline <= limit,
   };
