@@ -99,7 +99,9 @@ export class SessionMonitor {
     );
     this.requests = this.owned.add(new RequestLog(session, this.status, (error) => this.logFault(error)));
     this.requests.follow();
-    this.area = this.owned.add(new AreaSignals(this.status, systemClock, () => session.definition?.screenLagMs));
+    this.area = this.owned.add(
+      new AreaSignals(this.status, systemClock, () => session.definition?.screenLagMs),
+    );
     this.screen = this.owned.add(new Screen(session.process.root.terminal?.device, this.screenListener()));
     this.checkSilence();
   }

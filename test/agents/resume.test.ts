@@ -174,7 +174,7 @@ describe('real agents that are resumed', () => {
     await window.openFile('project/prices.py', [1, 2]);
     assert.equal(await window.ask('Is the factor right?'), 'held');
     assert.equal(await run('resumeSession', { id }), 'failed');
-    await window.notifications.waitFor(/"work" is still running/);
+    await window.notifications.waitFor(/“work” is still running/);
 
     await first.kill();
     const view = await new SessionsView(window).show();

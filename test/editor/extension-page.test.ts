@@ -42,16 +42,11 @@ describe('what a new user reads in the editor [slow]', () => {
   });
 
   it('shows the screenshots in the walkthrough', async () => {
-    for (const [step, picture] of [
-      ['ask', 'ask'],
-      ['connect', 'answer'],
-      ['review', 'review'],
-    ]) {
-      const category = 'socratic-shell.socratic-shell#firstAsk';
-      await window.executeCommand('workbench.action.openWalkthrough', {
-        category,
-        step: `${category}#${step}`,
-      });
+    await window.runFromPalette('Welcome: Open Walkthrough');
+    await window.quickInput.pick('Get Started with Socratic Shell');
+    const steps = { ask: 'Ask about code', answer: 'Connect an agent', review: 'Review what it changed' };
+    for (const [picture, title] of Object.entries(steps)) {
+      await window.page.locator('.getting-started-step .step-title', { hasText: title }).click();
       const frame = await frameWith(`img[src$="/${picture}.png"]`);
       await eventually(async () => assert.deepEqual(await brokenPictures(frame, 'img'), []));
     }

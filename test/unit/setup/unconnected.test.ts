@@ -36,7 +36,9 @@ describeOnLinux('what is not connected', () => {
   async function run(definition, env = {}, canBeConnected = true) {
     const child = spawn('/bin/cat', { env: { HOME: home.path(), ...env }, cwd: home.path() });
     children.push(child);
-    await once(child, 'spawn');
+    // At the `spawn` event the system may not show its environment yet.
+    child.stdin.write('\n');
+    await once(child.stdout, 'data');
     const root = (await openProcessTable().get(child.pid!))!;
     return { definition, canBeConnected, process: { root, commandLine: [] } };
   }
