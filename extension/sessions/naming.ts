@@ -63,7 +63,6 @@ export function distinctName(
   const marked = (['agentName', 'branch'] as const).flatMap((fact) =>
     facts[fact] === undefined ? [] : { fact, name: `${plain} (${facts[fact]})` },
   );
-  const numbered = others.map((_, index) => `${plain} (${index + 2})`);
   const isNumbered = current?.replace(/ \(\d+\)$/, '') === plain;
   if (
     current !== undefined &&
@@ -72,6 +71,8 @@ export function distinctName(
   )
     return current;
   const twin = holderOf(plain);
-  const telling = marked.filter(({ fact }) => twin?.[fact] !== facts[fact]).map(({ name }) => name);
-  return [plain, ...telling, ...numbered].find((name) => !holderOf(name)) ?? plain;
+  if (!twin) return plain;
+  const numbered = others.map((_, index) => `${plain} (${index + 2})`);
+  const telling = marked.filter(({ fact }) => twin[fact] !== facts[fact]).map(({ name }) => name);
+  return [...telling, ...numbered].find((name) => !holderOf(name)) ?? plain;
 }

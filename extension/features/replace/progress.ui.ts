@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { Disposables, Emitter, type Disposable } from '../../../bridge/common/base/events';
 import { inert } from '../../../bridge/common/base/text';
+import { Timer } from '../../../bridge/common/base/time';
 import type { Replacement } from './replacements';
 
 /** An agent with hooks has taken over by then, unless it shows a login or trust screen. */
@@ -56,9 +57,9 @@ async function offerToFinish(replacement: Replacement): Promise<void> {
 /** Tells how a replacement is getting on, with a button wherever the next step is the user's. */
 export function narrate(replacement: Replacement): Disposable {
   let progress: Disposable | undefined;
-  let patience: NodeJS.Timeout | undefined;
+  const patience = new Timer();
   const changes = replacement.onChange(() => {
-    clearTimeout(patience);
+    patience.stop();
     if (progressOf(replacement) !== undefined) progress ??= showProgress(replacement);
     else {
       progress?.dispose();
@@ -66,13 +67,7 @@ export function narrate(replacement: Replacement): Disposable {
     }
     if (replacement.stage === 'editing') void offerToStart(replacement);
     if (replacement.stage === 'troubled') void offerToFinish(replacement);
-    if (replacement.stage === 'waiting')
-      patience = setTimeout(() => void offerToFinish(replacement), PATIENCE_MS);
+    if (replacement.stage === 'waiting') patience.start(PATIENCE_MS, () => void offerToFinish(replacement));
   });
-  return new Disposables(changes, {
-    dispose() {
-      clearTimeout(patience);
-      progress?.dispose();
-    },
-  });
+  return new Disposables(changes, patience, { dispose: () => progress?.dispose() });
 }

@@ -10,6 +10,7 @@ import {
   readlinkSync,
   renameSync,
   statSync,
+  type BigIntStats,
 } from 'node:fs';
 import { accessSync, constants, rmdirSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
@@ -144,6 +145,9 @@ function replaceOrPour(rewrite: Rewrite): void {
   }
 }
 
+/** The same for all the names of one file. */
+const inodeOf = ({ dev, ino }: BigIntStats): string => `${dev} ${ino}`;
+
 /** Some disks round a file's time down to the second. */
 const TIME_GRAIN_MS = 1000;
 
@@ -161,16 +165,16 @@ async function linkedGroups(rewrites: readonly Rewrite[], start: TurnStart): Pro
   const groups = new Map<string, Rewrite[]>();
   for await (const rewrite of inSlices(rewrites)) {
     if (!staysAFile(rewrite)) continue;
-    const { nlink, mtimeMs, dev, ino } = statSync(rewrite.target, { bigint: true });
-    const key = `${dev} ${ino}`;
-    if (nlink > 1 && mtimeMs >= start.at - TIME_GRAIN_MS)
+    const status = statSync(rewrite.target, { bigint: true });
+    const key = inodeOf(status);
+    if (status.nlink > 1 && status.mtimeMs >= start.at - TIME_GRAIN_MS)
       groups.set(key, [...(groups.get(key) ?? []), rewrite]);
   }
   const earlier = new Map<string, string | undefined>();
   for await (const [file, version] of inSlices(groups.size > 0 ? [...start.contents] : [])) {
     const status = unlessFailing(() => lstatSync(file, { bigint: true }));
     if (!status) continue;
-    const key = `${status.dev} ${status.ino}`;
+    const key = inodeOf(status);
     if (earlier.has(key) && earlier.get(key) !== version?.hash) groups.delete(key);
     earlier.set(key, version?.hash);
   }
@@ -201,7 +205,7 @@ async function checkerOf(rewrites: readonly Rewrite[]): Promise<(rewrite: Rewrit
   for await (const rewrite of inSlices(rewrites)) {
     const status = unlessFailing(() => lstatSync(rewrite.source, { bigint: true }));
     if (!status?.isFile() || status.nlink < 2) continue;
-    const key = `${status.dev} ${status.ino}`;
+    const key = inodeOf(status);
     const names = byFile.get(key) ?? [];
     names.push(rewrite);
     byFile.set(key, names);

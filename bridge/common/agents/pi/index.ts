@@ -22,10 +22,10 @@ const underHome = (folder: string, home: string): string => folder.replace(/^~(?
 const agentFolder = ({ home, environment }: UserPlace): string =>
   underHome(folderFrom(environment.PI_CODING_AGENT_DIR, '~/.pi/agent'), home);
 
-/** Dozens of variables can hold a key too, so no credential in its files is not "no". */
 /** Parsing more would stall the editor, for an answer that may as well be "unknown". */
 const MAX_PARSED_LENGTH = 2e6;
 
+/** Dozens of variables can hold a key too, so no credential in its files is not "no". */
 async function signedIn(tools: ProbeTools): Promise<Answer> {
   const read = async (name: string) => {
     const text = (await tools.read(join(agentFolder(tools), name))) ?? '';
