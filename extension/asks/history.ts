@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
-import { messageOf, type Log } from '../../bridge/common/base/errors';
+import { messageOf, unlessFailing, type Log } from '../../bridge/common/base/errors';
 import { Emitter } from '../../bridge/common/base/events';
 import { isInside, listFolder, writtenAt } from '../../bridge/common/base/files';
 import { StoredFormat } from '../../bridge/common/store/formats';
@@ -86,6 +86,12 @@ export class AskHistory {
     }
     this.underWay.delete(ask.id);
     return result;
+  }
+
+  /** Whether a window of this workspace has recorded that the ask is no longer queued. */
+  hasEnded(ask: Ask): boolean {
+    const record = unlessFailing(() => recordFormat.read(this.fileOf(ask)));
+    return record !== undefined && record.outcome !== 'held';
   }
 
   answer(id: string, answer: string): void {

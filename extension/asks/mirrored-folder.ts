@@ -23,6 +23,7 @@ interface Entry<T> {
  */
 export class MirroredFolder<T extends object> {
   private readonly entries = new Map<string, Entry<T>>();
+  private readonly vanished: T[] = [];
 
   constructor(
     private readonly folder: string,
@@ -70,6 +71,12 @@ export class MirroredFolder<T extends object> {
     return unsaved.map(([, { record }]) => record);
   }
 
+  /** Gives the records whose folder went while this window was not in charge. Another may have dealt with them. */
+  takeVanished(): T[] {
+    this.reread();
+    return this.vanished.splice(0);
+  }
+
   /** Writes what the disk lacks. */
   restore(): void {
     this.reread();
@@ -89,10 +96,7 @@ export class MirroredFolder<T extends object> {
 
   private reread(only?: string): void {
     try {
-      if (this.wasDeleted() && this.custodian.isInCharge()) {
-        for (const entry of this.entries.values()) entry.file = 'none';
-        this.save();
-      }
+      if (this.wasDeleted()) this.meetDeletion();
       for (const id of only === undefined ? new Set([...this.entries.keys(), ...this.storedIds()]) : [only]) {
         const file = this.entries.get(id)?.file;
         if (file === 'none' || (file === 'outdated' && existsSync(this.fileOf(id)))) continue;
@@ -102,6 +106,19 @@ export class MirroredFolder<T extends object> {
       }
     } catch (error) {
       this.custodian.onFault(error);
+    }
+  }
+
+  private meetDeletion(): void {
+    if (this.custodian.isInCharge()) {
+      for (const entry of this.entries.values()) entry.file = 'none';
+      this.save();
+      return;
+    }
+    for (const [id, { record, file }] of this.entries) {
+      if (file === 'none') continue;
+      this.vanished.push(record);
+      this.entries.delete(id);
     }
   }
 

@@ -285,7 +285,8 @@ export class Outbox {
     this.isDisposed = true;
     this.owned.dispose();
     const reason = `${this.session.agentName} left this window while the ask was queued.`;
-    for (const ask of this.queue.takeUnsaved()) this.options.history.strand(ask, reason);
+    const { history } = this.options;
+    for (const ask of this.queue.takeUnsaved((ask) => history.hasEnded(ask))) history.strand(ask, reason);
   }
 
   private get isAtDialog(): boolean {

@@ -81,9 +81,10 @@ export class Queue {
     this.reread();
   }
 
-  /** Removes and gives the asks that no later window would find. */
-  takeUnsaved(): Ask[] {
-    return this.store.takeUnsaved().map(({ ask }) => ask);
+  /** Removes and gives the asks that no later window would find. A deleted one may have ended in another window. */
+  takeUnsaved(hasEnded: (ask: Ask) => boolean): Ask[] {
+    const deleted = this.store.takeVanished().filter(({ ask }) => !hasEnded(ask));
+    return [...deleted, ...this.store.takeUnsaved()].map(({ ask }) => ask);
   }
 
   /** Ends a pause. Gives whether the ask with this id was paused. */

@@ -163,6 +163,20 @@ describe('faults of the home folder', () => {
     });
   }
 
+  it('gives back a queued ask when its agent exits before the deleted folder is put back', async () => {
+    const agent = await startWorking();
+    assert.equal(await outcomeOf(agent, 'Mine?'), 'held');
+    const stranded: string[] = [];
+    window.on('stranded', ({ question }) => stranded.push(question));
+    await window.whileHalted(async () => {
+      rmSync(inStorage(agent), { recursive: true });
+      await agent.exit();
+    });
+    assert.deepEqual(await window.sessions(), []);
+    assert.deepEqual(stranded, ['Mine?']);
+    assert.ok(!existsSync(inStorage(agent)));
+  });
+
   it('puts back the code that an ask in the agent’s box points at, also after a reload', async () => {
     const agent = await window.startAgent(WITHOUT_BRIDGE);
     window.configure({ pressEnter: false });

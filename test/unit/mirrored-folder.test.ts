@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { existsSync, rmSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { StoredFormat } from '../../bridge/common/store/formats';
 import { MirroredFolder } from '../../extension/asks/mirrored-folder';
@@ -27,5 +28,19 @@ describe('a folder with a copy in memory', () => {
     isFull = false;
     here.restore();
     for (const folder of [here, there]) assert.deepEqual(folder.list(), [{ id: 'kept', text: 'new' }]);
+  });
+
+  it('hands back, and does not write again, what was deleted while it was not in charge', () => {
+    const folder = new MirroredFolder(at('left'), format, ({ id }) => id, {
+      ...custodian,
+      isInCharge: () => false,
+    });
+    for (const id of ['deleted', 'taken']) folder.put({ id, text: '' });
+    rmSync(at('left/taken.json'));
+    assert.deepEqual(folder.takeVanished(), []);
+    rmSync(at('left'), { recursive: true });
+    assert.deepEqual(folder.list(), []);
+    assert.deepEqual(folder.takeVanished(), [{ id: 'deleted', text: '' }]);
+    assert.ok(!existsSync(at('left')));
   });
 });
