@@ -6,8 +6,9 @@ import { messageOf, type Log } from '../../../bridge/common/base/errors';
 import { Disposables, type Disposable } from '../../../bridge/common/base/events';
 import { redactSecrets } from '../../../bridge/common/base/secrets';
 import { headlineOf, oneLine } from '../../../bridge/common/base/text';
-import { coalesced, every, Timer } from '../../../bridge/common/base/time';
+import { coalesced, systemClock, Timer, type Clock } from '../../../bridge/common/base/time';
 import { openProcessTable } from '../../../bridge/common/platform/system';
+import { mayHaveOutputSince } from '../../../bridge/common/platform/tty';
 import { thisMachine } from '../../../bridge/common/store/machine';
 import type { Resumable, ResumableStore } from '../../../bridge/common/store/resumable';
 import { isDefaultTitle } from '../../sessions/naming';
@@ -26,6 +27,7 @@ export interface FollowerParts {
   readonly workspace: string;
   readonly context: UserPlace & { readonly dataFolder: string };
   readonly log: Log;
+  readonly clock?: Clock;
 }
 
 /** Keeps one running session's record up to date. Nothing is stored until there is something to bring back. */
@@ -34,16 +36,20 @@ export class Follower implements Disposable {
   readonly look = coalesced(() => this.lookNow());
   record: Resumable;
   private readonly owned = new Disposables();
-  private readonly timer = this.owned.add(new Timer());
+  private readonly clock: Clock;
+  private readonly timer: Timer;
   private readonly conversation: CurrentConversation;
   private summarisedAt?: number;
   private written?: string;
+  private lookedAt = 0;
 
   constructor(
     private readonly session: Session,
     private readonly agent: AgentDefinition,
     private readonly parts: FollowerParts,
   ) {
+    this.clock = parts.clock ?? systemClock;
+    this.timer = this.owned.add(new Timer(this.clock));
     const { id, folder, process } = session;
     const { options, dropped, resumed } = keptArguments(agent, process.commandLine, parts.context.dataFolder);
     this.record = {
@@ -57,7 +63,7 @@ export class Follower implements Disposable {
     );
     this.owned.add(this.conversation.onChange(() => this.noteConversation()));
     this.owned.add(session.onChange(() => this.lookSoon()));
-    if (agent.resumption?.find) this.owned.add(every(LOOK_INTERVAL_MS, () => this.lookSoon()));
+    if (agent.resumption?.find) this.followOutput(this.owned.add(new Timer(this.clock)));
     this.lookSoon();
   }
 
@@ -90,6 +96,15 @@ export class Follower implements Disposable {
     });
   }
 
+  /** A new conversation shows in the terminal, though the agent's files may follow a little later. */
+  private followOutput(timer: Timer): void {
+    timer.start(LOOK_INTERVAL_MS, () => {
+      this.followOutput(timer);
+      const device = this.session.process.root.terminal?.device;
+      if (mayHaveOutputSince(device, this.lookedAt - LOOK_INTERVAL_MS)) this.lookSoon();
+    });
+  }
+
   private noteConversation(): void {
     const { known: conversation } = this.conversation;
     this.change({
@@ -101,6 +116,7 @@ export class Follower implements Disposable {
 
   private async lookNow(): Promise<void> {
     const { session, agent } = this;
+    this.lookedAt = this.clock.now();
     if (!this.record.hasWorked || !this.record.shell) {
       // This runs at each change of a new session, and the refresh that found it has seen all that is needed.
       const table = openProcessTable({ mayReuseListing: true, mayReuseFiles: true });

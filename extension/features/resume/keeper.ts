@@ -23,7 +23,6 @@ export interface EndedSession extends Resumable {
 
 export interface KeeperParts extends FollowerParts {
   readonly sessions: Pick<Sessions, 'follow' | 'onClearing'>;
-  readonly clock?: Clock;
 }
 
 /** What is known of the last ending in one terminal. */

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { mkdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { mock } from 'node:test';
 import { Disposables, Emitter } from '../../../bridge/common/base/events';
 import { openProcessTable } from '../../../bridge/common/platform/system';
 import { sessionIdOf } from '../../../bridge/common/store/folders';
@@ -48,6 +49,7 @@ describe('the record of sessions', () => {
       args = [] as string[],
       definition = claude,
       typed = '',
+      device = undefined as string | undefined,
     } = {}) {
       const [agent, shell] = await Promise.all([startSleeper(), startSleeper()]);
       const [id, hooked] = [sessionIdOf(agent.info), new Emitter()];
@@ -55,7 +57,7 @@ describe('the record of sessions', () => {
         ...{ id, terminalName: 'work', folder: home.path(), storage: home.path(id), definition },
         ...{
           process: {
-            root: { ...agent.info, pid: shell.info.pid },
+            root: { ...agent.info, pid: shell.info.pid, terminal: { device } },
             commandLine: [definition.command, ...args],
           },
           family: [agent.info],
@@ -89,6 +91,28 @@ describe('the record of sessions', () => {
     }
     return { keeper, clock, clearing, start };
   }
+
+  it('looks for a new conversation only after the terminal has shown something', async () => {
+    const { clock, start } = openWindow();
+    const device = home.path('tty');
+    const show = () => utimesSync(device, 0, clock.now() / 1000);
+    let id = 'first';
+    const definition = { ...claude, resumption: { ...claude.resumption, find: async () => ({ id }) } };
+    writeFileSync(device, '');
+    show();
+    const { follower } = await start({ definition, device } as never);
+    clock.tick(62_000);
+    await follower.look();
+    const look = mock.method(follower, 'look');
+    clock.tick(60_000);
+    assert.equal(look.mock.callCount(), 0);
+
+    id = 'second';
+    show();
+    clock.tick(6000);
+    await look.mock.calls[0].result;
+    assert.equal(follower.record.conversation?.id, 'second');
+  });
 
   type Run = Awaited<ReturnType<ReturnType<typeof openWindow>['start']>>;
   type Window = ReturnType<typeof openWindow>;
