@@ -25,16 +25,15 @@ function targetIn(argument: unknown): TurnTarget {
 export interface TurnCommandParts {
   readonly turns: Turns;
   readonly undo: UndoCommands;
-  /** The turns that a picker offers, newest first. */
-  readonly offered: () => readonly Turn[];
   readonly nameOf: (session: string) => string;
 }
 
-export function registerTurnCommands({ turns, undo, offered, nameOf }: TurnCommandParts): Disposable {
+export function registerTurnCommands({ turns, undo, nameOf }: TurnCommandParts): Disposable {
   const { kept } = turns;
 
   async function pickTurn(verb: string, fits: (turn: Turn) => boolean): Promise<string | undefined> {
-    const rows = offered()
+    const rows = kept
+      .all()
       .filter(fits)
       .map((turn) => ({
         id: turn.id,
@@ -50,7 +49,7 @@ export function registerTurnCommands({ turns, undo, offered, nameOf }: TurnComma
   async function reviewSession(session: string, file: string | undefined): Promise<void> {
     const merger = new Merger(kept.store.blobs);
     const joined = [];
-    for (const [name, entries] of unreviewedIn(kept.of(session)))
+    for (const [name, entries] of unreviewedIn(await kept.load(session)))
       if ((file ?? name) === name) joined.push(await joinEntries(merger, entries));
     const entries = joined.filter((entry) => entry !== undefined);
     if (entries.length > 0) await showEntries(entries, `To review: ${nameOf(session)}`);
@@ -93,15 +92,14 @@ export function registerTurnCommands({ turns, undo, offered, nameOf }: TurnComma
     return undo.run({ direction, turn, wishes, mayAsk: given === undefined || isClick });
   }
 
-  function mark({ turn: id, file, session = '' }: TurnTarget, reviewed: boolean): void {
+  async function mark({ turn: id, file, session = '' }: TurnTarget, reviewed: boolean): Promise<void> {
+    const own = await kept.load(id === undefined ? session : kept.read(id).session);
     const turn = id === undefined ? undefined : kept.read(id);
     const meant = turn?.files.flatMap((each) =>
       (file ?? each.path) === each.path ? fileOf({ turn, file: each }) : [],
     );
     const isMeant = (name: string): boolean => (meant ? meant.includes(name) : (file ?? name) === name);
-    const earlier = kept
-      .of(turn?.session ?? session)
-      .filter(({ startedAt }) => startedAt <= (turn?.startedAt ?? Infinity));
+    const earlier = own.filter(({ startedAt }) => startedAt <= (turn?.startedAt ?? Infinity));
     const concerned = turn && !reviewed ? [turn] : earlier.flatMap((each) => kept.store.read(each.id) ?? []);
     for (const marked of withMarks(concerned, isMeant, reviewed)) kept.save(marked);
   }

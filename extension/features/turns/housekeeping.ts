@@ -54,8 +54,8 @@ function removeSpentSteps(store: TurnStore, oldest: number): void {
   for (const entry of closed) if (entry.endedAt < (entry.isNew ? oldest : neededFrom)) remove(entry);
 }
 
-/** Keeps the store within its limits, by dropping the oldest turns. Gives their ids. */
-export async function trimStore(store: TurnStore, { maxBytes, keepDays }: Limits): Promise<string[]> {
+/** Keeps the store within its limits, by dropping the oldest turns. */
+export async function trimStore(store: TurnStore, { maxBytes, keepDays }: Limits): Promise<void> {
   const startedAt = Date.now();
   const oldest = startedAt - keepDays * DAY_MS;
   removeSpentSteps(store, oldest);
@@ -88,11 +88,9 @@ export async function trimStore(store: TurnStore, { maxBytes, keepDays }: Limits
   await keepAllIn('open');
   await keepAllIn('checkpoints');
   await keepAllIn('steps', '.new');
-  const dropped: string[] = [];
   let isFull = false;
   for (const record of (await inStore('turns')).reverse()) {
-    const id = path.basename(record.file, '.json');
-    const turn = store.read(id);
+    const turn = store.read(path.basename(record.file, '.json'));
     const isInUse = turn !== undefined && (turn.endedAt === undefined || turn.moving !== undefined);
     const isYoung = (turn?.endedAt ?? record.at) >= oldest;
     const fate: string = isYoung && (isInUse || !isFull) ? await keep(record, isInUse) : 'old';
@@ -100,7 +98,6 @@ export async function trimStore(store: TurnStore, { maxBytes, keepDays }: Limits
     // A turn that is larger than the whole store takes no others with it.
     isFull ||= fate === 'noRoom';
     remove(record);
-    dropped.push(id);
   }
   await keepAllIn('steps', '.taken');
   // These only spare the next checkpoint some reading.
@@ -112,5 +109,4 @@ export async function trimStore(store: TurnStore, { maxBytes, keepDays }: Limits
     const usedAt = writtenAt(file);
     if (usedAt < startedAt - GRACE_MS) remove({ file });
   }
-  return dropped;
 }

@@ -79,7 +79,6 @@ export function registerTurns({ turns, sessions, view, workspace, log }: TurnsPa
     )
     .catch((error: unknown) => log.error(`The kept turns cannot be read. ${messageOf(error)}`));
 
-  const offered = () => kept.all().filter((turn) => turn.workspace === workspace || isLive(turn));
   return new Disposables(
     endedView,
     kept.onChange(redraw),
@@ -88,7 +87,7 @@ export function registerTurns({ turns, sessions, view, workspace, log }: TurnsPa
     watchUserEdits(new UserEdits(kept.store, turnSettings), log),
     registerVersions(kept.store.blobs),
     registerHunks(kept, undo),
-    registerTurnCommands({ turns, undo, offered, nameOf }),
+    registerTurnCommands({ turns, undo, nameOf }),
   );
 }
 

@@ -58,7 +58,7 @@ export class Turns implements Disposable {
   private readonly exitTimer = this.owned.add(new Timer());
 
   constructor(private readonly options: TurnsOptions) {
-    this.kept = new KeptTurns(options.dataFolder);
+    this.kept = new KeptTurns(options.dataFolder, (turn) => this.isShown(turn));
     this.owned.add(options.sessions.follow((session) => this.follow(session)));
     this.owned.add(options.sessions.onRestore((session) => this.guarded(() => this.tellHooks(session))));
     this.owned.add(
@@ -102,6 +102,12 @@ export class Turns implements Disposable {
 
   dispose(): void {
     this.owned.dispose();
+  }
+
+  /** Of a session that has left, the workspace shows the turns that have changes, or may yet get some. */
+  private isShown({ session, workspace, files, endedAt }: Turn): boolean {
+    const isOfUse = files.length > 0 || endedAt === undefined;
+    return this.followers.has(session) || (isOfUse && workspace === this.options.workspace);
   }
 
   private follow(session: Session): Disposable {
@@ -162,6 +168,7 @@ export class Turns implements Disposable {
           this.followers.delete(id);
           if (session.hasEnded) this.guarded(() => follower.stop());
           else this.exitTimer.start(EXIT_DELAY_MS, () => this.enqueue('', () => this.endOrphans()));
+          this.enqueue(id, () => this.kept.release(id));
           this.enqueue(id, () => this.followers.has(id) || this.queues.delete(id));
         },
       },
@@ -227,8 +234,10 @@ export class Turns implements Disposable {
     await this.kept.load(formerId);
     await this.endOrphans();
     await this.settled(formerId);
-    for (const turn of this.kept.of(formerId))
-      if (turn.endedAt !== undefined) this.kept.save({ ...turn, session });
+    for (const { id } of await this.kept.load(formerId)) {
+      const turn = this.kept.store.read(id);
+      if (turn?.endedAt !== undefined) this.kept.save({ ...turn, session });
+    }
   }
 
   private async endOrphans(): Promise<void> {

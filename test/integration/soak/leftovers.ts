@@ -23,10 +23,14 @@ export function descriptorsOf(pid: number) {
     .sort();
 }
 
-/** Call once the window has no session. */
+/** Call once the window has no session. The fake agents' turns change no files, so none is left to review. */
 export async function assertNothingRetained(window: HeadlessWindow) {
   const { uncollected: kept } = await window.call('memory');
-  assert.deepEqual(kept, { asks: 0, sessions: 0 }, `The window still holds ${JSON.stringify(kept)}.`);
+  assert.deepEqual(
+    kept,
+    { asks: 0, sessions: 0, turns: 0 },
+    `The window still holds ${JSON.stringify(kept)}.`,
+  );
 }
 
 /** The last hooks of an agent that was killed belong to no session, and are swept after ten minutes. */

@@ -6,7 +6,7 @@
 // - `planFor` types into a draft.
 // - `Delivery` types an ask whatever the channel's receipt, or `HeldAsks.take` leaves the file.
 // - `AskHistory.begin` records nothing.
-// - `Sessions` keeps the sessions that have ended.
+// - `Sessions` keeps the sessions that have ended, or `Turns` their turns.
 import assert from 'node:assert/strict';
 import { parseArgs } from 'node:util';
 import { isFullRun } from '../../support/full-run';

@@ -353,14 +353,17 @@ const methods = {
   /** Newest first. */
   recentAsks: () =>
     history.list().map(({ ask: { id, question }, outcome, reason }) => ({ id, question, outcome, reason })),
-  /** After a garbage collection: the bytes in use, and how many asks and sessions have not been freed. */
+  /** After a garbage collection: the bytes in use, and how many asks, sessions and turns have not been freed. */
   async memory() {
     for (let pass = 0; pass < 3; pass++) {
       gc!();
       await nextTurn();
     }
     const { heapUsed, arrayBuffers } = process.memoryUsage();
-    return { bytes: heapUsed + arrayBuffers, uncollected };
+    return {
+      bytes: heapUsed + arrayBuffers,
+      uncollected: { ...uncollected, turns: turns.kept.all().length },
+    };
   },
   /** Gives how many hooks have caused. With `hang` none ends, and without `isByTheClock` no regular timer runs. */
   refreshes: (changes: Partial<typeof refreshes> = {}) => Object.assign(refreshes, changes).forHooks,
