@@ -4,6 +4,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { codeOf } from '../../../bridge/common/base/errors';
 import type { HeadlessEditor } from '../../support/integration/editor';
 import { PATIENCE_MS } from '../../support/integration/terminal';
+import type { HeadlessWindow } from '../../support/integration/window';
 import { eventually } from '../../support/wait';
 import { AskingWindow } from './asking-window';
 import { Desk } from './desk';
@@ -72,9 +73,9 @@ export class Soak {
     await Promise.all(this.windows.map((window, index) => this.openDesks(window, index)));
 
     await this.playUntil(Math.round(plan.asks * WARM_UP));
-    this.heap.warm = (await steady.call('memory')).bytes;
+    this.heap.warm = await this.heapOf(steady);
     await this.playUntil(plan.asks);
-    this.heap.last = (await steady.call('memory')).bytes;
+    this.heap.last = await this.heapOf(steady);
     const growth = this.heap.last - this.heap.warm;
     assert.ok(growth < HEAP_ALLOWANCE_BYTES, `The heap has grown by ${growth} bytes.`);
 
@@ -92,6 +93,15 @@ export class Soak {
     for (const terminal of editor.terminals) terminal.run('exit');
     for (const window of editor.windows) await window.stop();
     await eventually(() => assertNothingLeft(editor));
+  }
+
+  /** With new agents, since a live one's output and turns take megabytes that depend on when it was last killed. */
+  private async heapOf(window: HeadlessWindow) {
+    const desks = this.users.map(({ desk }) => desk);
+    await Promise.all(desks.map((desk) => desk.kill()));
+    for (const desk of desks) await desk.startAgent();
+    await this.expectListed(desks);
+    return (await window.call('memory')).bytes;
   }
 
   private async openWindow() {

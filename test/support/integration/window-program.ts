@@ -355,6 +355,8 @@ const methods = {
     history.list().map(({ ask: { id, question }, outcome, reason }) => ({ id, question, outcome, reason })),
   /** After a garbage collection: the bytes in use, and how many asks, sessions and turns have not been freed. */
   async memory() {
+    // A trim of the store, which runs under no session's id, holds a list of all turns until it ends.
+    await turns.settled('');
     for (let pass = 0; pass < 3; pass++) {
       gc!();
       await nextTurn();
