@@ -59,6 +59,7 @@ describe('stored formats', () => {
     const session = new Session({ root, commandLine: ['claude'] }, seatOfTerminal(terminal), ownership, {
       dataFolder: at(),
       log,
+      history: new AskHistory(at('asks'), log),
       siblings: () => made,
       openChannel: () => ({ onChange: () => ({ dispose: ignore }), dispose: ignore }),
     } as never);
