@@ -50,7 +50,7 @@ async function alone(repository: Repository, store: TurnStore, dirty: string, li
   }
   const stored = (kept().length - length) / ROUNDS;
   return [
-    ratio(`A first checkpoint, ${dirty} of 100,000 files dirty`, [first], statuses),
+    ratio(`A first checkpoint, ${dirty} of 100,000 files dirty`, [first], statuses, limit),
     ratio('A later one, after one file has changed', checkpoints, statuses, limit),
     {
       work: 'Files that it stores',
